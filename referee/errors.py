@@ -9,7 +9,7 @@ from referee.limits import LINE_LENGTH
 
 
 class Place(NamedTuple):
-    """A span of one line. Lines count from 1 and columns from 0. In a sheet, `cell` names it in words."""
+    """A span of one line. Lines count from 1 and columns from 0. `cell` describes a sheet's cell."""
 
     file: str
     line: int
@@ -23,7 +23,7 @@ class Place(NamedTuple):
 
 
 class Mistake(NamedTuple):
-    """One mistake in a ruleset. `other` is the second place of a clash."""
+    """One mistake in a ruleset. If two places conflict, `other` is the second."""
 
     message: str
     place: Place | None
@@ -51,7 +51,7 @@ class NotALog(Unreadable):
 
 
 class UnreadableLines(Unreadable):
-    """Several `errors` in one file, by line. Its own message and place are those of the first met."""
+    """Several `errors` in one file, sorted by line. Its message and place are those of the first found."""
 
     def __init__(self, first: Unreadable, errors: Sequence[Unreadable]) -> None:
         super().__init__(first.message, first.place)
@@ -90,7 +90,7 @@ class NotSaved(RefereeError):
 
 
 class Terminated(BaseException):
-    """The process has been told to stop. Like Ctrl-C, it unwinds all that is half done."""
+    """The process has been told to stop. Like Ctrl-C, it unwinds the stack so that clean-up code runs."""
 
 
 def line_too_long() -> str:
@@ -98,19 +98,19 @@ def line_too_long() -> str:
 
 
 def with_sheet_cell(message: str, place: Place | None) -> str:
-    """Adds to a message the sheet's cell that it is about, if there is one."""
+    """Appends the sheet cell's description to a message, if the place has one and the message lacks it."""
     if not (place and place.cell) or place.cell in message:
         return message
     return message + _(" ({hint})").format(hint=place.cell)
 
 
 def split_errors(error: Unreadable) -> list[Unreadable]:
-    """The several errors that one may stand for."""
+    """The errors inside an `UnreadableLines`, or else a list of just this error."""
     return error.errors if isinstance(error, UnreadableLines) else [error]
 
 
 def mistakes_in(error: Unreadable) -> list[Mistake]:
-    """Each thing that an error has to say, with its place."""
+    """Converts an error to a list of `Mistake`s, one for each message and place in it."""
     if isinstance(error, RulesetError):
         return error.faults
     return [Mistake(with_sheet_cell(one.message, one.place), one.place) for one in split_errors(error)]
@@ -124,7 +124,7 @@ def closest(word: str, choices: Iterable[str]) -> str | None:
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
-    """The end of a message about an unknown word: the likely one, or all of a few."""
+    """A suffix for an unknown-word message: the closest choice, or else all choices if there are few."""
     known = list(dict.fromkeys(choices))
     if likely := closest(word, known):
         return _("; did you mean '{word}'?").format(word=likely)

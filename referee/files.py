@@ -1,4 +1,4 @@
-"""Reading a user's file within its limit, decoding it, and writing one whole or not at all."""
+"""Reading users' files with a size limit, decoding them, and writing them atomically."""
 
 import codecs
 import errno
@@ -65,7 +65,7 @@ class Encoding(NamedTuple):
 
 
 def decode_verbatim(data: bytes, file: str) -> tuple[str, Encoding]:
-    """Decodes a file, keeping its line ends. The encoding turns that text back into the same bytes."""
+    """Decodes a file, keeping its line ends. Also returns the encoding that restores the same bytes."""
     marked = (Encoding(codec, mark) for mark, codec in _BYTE_ORDER_MARKS.items() if data.startswith(mark))
     encoding = next(marked, Encoding())
     data = data.removeprefix(encoding.mark)
@@ -128,7 +128,7 @@ def open_atomic(path: Path, guard: AbstractContextManager[None] | None = None) -
             out.flush()
             if old:
                 _copy_permissions(old, temporary)
-            # Waiting for the disk is slow, and worth it where something could be lost.
+            # fsync is slow, so do it only when replacing a file or saving under a guard.
             if old or guard:
                 os.fsync(out.fileno())
         with guard or nullcontext():

@@ -28,7 +28,7 @@ from referee.replay.problems import Problem, SeveralPlayers
 RulesetName = str | os.PathLike[str]
 # The moves played so far, newest first, each with its round: shared between copies, so copying is free.
 _History = tuple[int, "Move", "_History"] | None
-# For a move from `legal_moves` that needs no judging again: after which moves, and the offer it takes up.
+# Lets a move from `legal_moves` skip judging: the history when it was listed, and the offer it answers.
 _Listing = tuple[_History, Offer] | None
 
 
@@ -91,7 +91,7 @@ class Rules:
     def __init__(self, names: Sequence[str]) -> None:
         self._game = game_key_value(names)
         self._machine: Machine = load_machine(names)
-        # The opening table for the last players who started a game with the default options and rulings.
+        # Caches the opening table for the most recent players to start with default options and rulings.
         self._default_starts: dict[tuple[str, ...], State] = {}
 
     @property
@@ -195,7 +195,7 @@ class Game:
         named = bool(state.owed) or (not state.current_phase.in_turn and len(setting.names) > 1)
         seats = None if player is None else [get_reader(setting).seat(player)]
         found = judge.legal_ways(state, seats, any_time=True)
-        # A move that rests on an unknown value is listed too, and a deck's cards may be unknown.
+        # With unknowns or decks, a listed move may not be legal, so `play` must still judge it.
         moves, is_sure = [], not (state.has_unknowns or setting.ruleset.decks)
         for seat, offer, ways in found:
             kind, with_name = offer.kind, named or offer.kind.any_time
@@ -205,7 +205,7 @@ class Game:
         return moves
 
     def play(self, move: Move | str) -> Move:
-        """Plays a move or its text, and gives it back with open values drawn. A refusal changes nothing."""
+        """Plays a move or its text, and returns it with random values drawn. A refusal changes nothing."""
         state = self._state.copy()
         if isinstance(move, str):
             move = self._read(move)
@@ -222,7 +222,7 @@ class Game:
         return move
 
     def _judge(self, state: State, move: Move) -> tuple[Move, Offer, int]:
-        """The move with its open values drawn, the offer that it takes up, and the number of draws so far."""
+        """Judges a move. Returns it with random values drawn, its offer, and the new count of draws."""
         seat, values, draws = move._seat, move._values, self._draws
         if move._setting.machine is not state.setting.machine or not (
             offer := judge.find_offer(state, seat, move._kind, values)

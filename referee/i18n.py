@@ -14,7 +14,7 @@ from referee.resources import read_cache, write_cache
 
 ENGLISH = "en"
 LANGUAGES = (ENGLISH, "zh-TW")
-# Other names that a locale, a flag or a catalogue's file may have for them.
+# Other names for these languages, as a locale, a flag or a catalogue's file name may give them.
 ALIASES = {ENGLISH: ("C", "POSIX"), "zh-TW": ("zh-Hant", "zh-HK", "zh-MO", "Chinese (Traditional)")}
 LOCALES = Path(__file__).parent / "locales"
 
@@ -27,7 +27,7 @@ def language() -> str:
 
 
 def find_language(name: str) -> str | None:
-    """The tag that a name stands for: in any case, with `_` for `-`, and with a region or an encoding."""
+    """The language tag for a name, or None. Case, `_` for `-`, and a region or encoding are accepted."""
     typed = re.sub("[_.@]", "-", name.strip().casefold()) + "-"
     for tag in LANGUAGES:
         if any(typed.startswith(f"{alias.casefold()}-") for alias in (tag, *ALIASES[tag])):
@@ -65,7 +65,7 @@ def ngettext(singular: str, plural: str, count: int) -> str:
 
 
 def N_(text: str) -> str:
-    """Marks a message for the catalogue that is translated later, where it is shown."""
+    """Marks a message for extraction without translating it. It is translated later, when it is shown."""
     return text
 
 
@@ -86,7 +86,7 @@ def _catalogue(tag: str) -> GNUTranslations:
 
 _HAN = "[\u3400-\u9fff]"
 _PUNCTUATION = "[\u3001-\u303f\uff01-\uff5e]"
-# Pairs of characters, as patterns that English never pays to compile.
+# Patterns for two adjacent characters. They are left uncompiled, so that English runs don't pay for them.
 _NEVER_SPACED = f"{_HAN}{{2}}|.{_PUNCTUATION}|{_PUNCTUATION}."
 _ALWAYS_SPACED = f"{_HAN}[A-Za-z0-9]|[A-Za-z0-9]{_HAN}"
 
@@ -96,7 +96,7 @@ def _template(text: str, tag: str) -> str:
 
 
 class _ChineseTemplate(str):
-    """A text whose `format` spaces each field by what it holds: apart from Latin words, close to Chinese."""
+    """A string whose `format` puts a space between Chinese and Latin text, and none within Chinese."""
 
     def format(self, /, *values: object, **fields: object) -> str:
         formatter, parts = Formatter(), []

@@ -22,7 +22,7 @@ GRID_SIDE = 26
 STEPS = 5_000_000
 LOG_STEPS = 50_000_000
 LOG_STEPS_A_MOVE = 20_000
-# Enough to walk the largest grid, and within what Python allows.
+# Deep enough to recurse over every cell of the largest grid, yet within Python's recursion limit.
 ACTION_DEPTH = 700
 OWED = 1_000
 LIST_TOLD = 200

@@ -27,7 +27,7 @@ def read_cache(key: str, version: bytes) -> bytes | None:
 
 
 def write_cache(key: str, version: bytes, payload: bytes) -> None:
-    """Caches a payload if it can. A write that is cut short fails its digest, so it only costs time."""
+    """Caches a payload, ignoring OS errors. A partial write fails its digest, so is only a cache miss."""
     with suppress(OSError):
         if path := cache_path(key):
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -24,7 +24,7 @@ _TOO_DEEP = N_("values are nested past the limit of {limit}")
 
 
 class _PureLoader(yaml.BaseLoader):
-    """The loader where libyaml is missing, as in a browser. Like it, this lets a word hold a `?`."""
+    """The fallback loader when libyaml is missing, as in a browser. Like libyaml, it allows `?` in words."""
 
     _in_word = False
 
@@ -48,7 +48,7 @@ class _Placed:
     line = column = 0
 
     def at(self, other: "_Placed", offset: int = 0) -> Self:
-        """Gives it the place of another value, or one so many columns to the right of that."""
+        """Copies another value's line and column, moved `offset` columns to the right, and returns self."""
         self.line, self.column = other.line, other.column + offset
         return self
 
@@ -71,7 +71,7 @@ Located = Text | YamlList | YamlMap
 
 
 def shift(value: Located, lines: int, columns: int = 0) -> None:
-    """Moves the places of a value that was parsed without what stands above it, or to its left."""
+    """Shifts the line and column of a value and all within it, for one that was parsed from a fragment."""
     value.line += lines
     value.column += columns
     if not isinstance(value, Text):
@@ -82,7 +82,7 @@ def shift(value: Located, lines: int, columns: int = 0) -> None:
 class Document:
     """A YAML file: its `lines`, its `root` value, and as `size` how many values it holds.
 
-    It is built from the parser's events, so that the limits hold while it is read.
+    It is built from the parser's events, so that limits are enforced during parsing.
     """
 
     def __init__(self, text: str, file: str) -> None:
@@ -114,7 +114,7 @@ class Document:
         return Place(self.file, line, column, width, self.lines[line - 1][: limits.LINE_LENGTH])
 
     def whole_line(self, index: int) -> Place:
-        """The place of all that a line holds. The index counts from 0."""
+        """The place that spans a line's text, without its indent. The index counts from 0."""
         content = self.lines[index].strip()
         return self.at(index + 1, self.lines[index].find(content), len(content))
 
@@ -178,7 +178,7 @@ class Document:
         """The first event of a sequence's next item or a mapping's next key, or None at its end."""
         if isinstance(event := self._next(), yaml.CollectionEndEvent):
             return None
-        # Nobody can tell how deep a tab was meant to go, which matters except in brackets.
+        # A tab's intended indent can't be known, so refuse it, except in brackets, which ignore indents.
         if self._tabbed and event.start_mark.line in self._tabbed and not opening.flow_style:
             raise Unreadable(_(_TAB), self.whole_line(event.start_mark.line))
         return event
@@ -214,7 +214,7 @@ class Document:
         return value
 
     def _check_joined(self, first: int, last: int) -> None:
-        """Refuses a text of several lines that has taken in an item of a list."""
+        """Refuses an unquoted multi-line scalar that has swallowed a list item."""
         for index in range(first + 1, min(last + 1, len(self.lines))):
             if _is_item(self.lines[index]):
                 if self.lines[first][:1] not in " -":
@@ -222,7 +222,7 @@ class Document:
                 raise Unreadable(_(_TAB if index in self._tabbed else OVER_INDENTED), self.whole_line(index))
 
     def _diagnose(self, error: Any) -> tuple[int, str]:
-        """Says on which line, and what, people usually mistyped to get this error from the parser."""
+        """Guesses the typing mistake behind a parser error, and returns its line's index and a message."""
         context, problem = error.context or "", error.problem or ""
         mark = error.context_mark if "simple key" in context or "quoted" in context else error.problem_mark
         index = min(mark.line, len(self.lines) - 1)
@@ -289,7 +289,7 @@ class _Dumper(yaml.SafeDumper):
         return True
 
     def represent_text(self, text: str) -> yaml.ScalarNode:
-        # Outside quotes, a log's reader takes any colon or full-width punctuation for YAML's own.
+        # Quote colons and full-width punctuation, which the log reader would otherwise take for YAML syntax.
         odd = not text.isprintable() or re.search("[:：，、；［］｛｝＃“”‘’＂－]", text)
         return self.represent_scalar("tag:yaml.org,2002:str", str(text), '"' if odd else None)
 
@@ -314,5 +314,5 @@ def entry_text(key: str, value: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _scalar(text: str) -> str:
-    # Most moves are plain words, and asking YAML about each would be slow.
+    # Most moves are plain words that need no quotes, and calling dump() for each would be slow.
     return text if re.fullmatch(r"[^\W\d][\w ;+?/-]*\w", text) and " " in text else dump(text)

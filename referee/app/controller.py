@@ -1,4 +1,4 @@
-"""Answers the page. Both hosts give the controller the same JSON, and pass its JSON back."""
+"""Handles the page's requests. The server and the export both pass JSON to the controller and back."""
 
 import base64
 import json
@@ -75,7 +75,7 @@ _REQUEST = Draft202012Validator(
 
 
 class NotARequest(Exception):
-    """The data is nothing that the app's page would send."""
+    """Raised for data that the app's page would never send."""
 
 
 class Controller:
@@ -101,7 +101,7 @@ class Controller:
             _handle(request, verb, word, is_stale)
         except RefereeError as error:
             request.notice = error_notice(error)
-        # Taken first, so that a change while the screen is drawn makes it stale, and not the other way round.
+        # Digest before drawing, so that a change made meanwhile marks the page as stale and isn't missed.
         request.state.seen = self._digest(request.state)
         screen, html = _draw(request)
         reply = {"mark": asdict(request.state), "html": html, "link": screen.link, "live": screen.is_live}
@@ -115,7 +115,7 @@ class Controller:
         return ""
 
     def _catch_up(self, request: Request) -> bool:
-        """Says whether the log has changed since the page showed it, and if so drops what was half done."""
+        """Returns whether the log changed since the page showed it, and if so drops unfinished picks."""
         state = request.state
         screen = SCREENS[state.screen].when_stale
         if screen is None or state.seen == self._digest(state):
@@ -128,7 +128,7 @@ class Controller:
 def _parse_request(data: str | bytes) -> tuple[dict[str, Any], Attachment | None]:
     try:
         sent = json.loads(data, parse_float=str)
-        # This refuses half a surrogate pair, which could never be saved.
+        # Encoding rejects a lone surrogate, which could never be saved.
         json.dumps(sent, ensure_ascii=False).encode()
         if _REQUEST.is_valid(sent):
             file = sent.get("upload")
@@ -139,7 +139,7 @@ def _parse_request(data: str | bytes) -> tuple[dict[str, Any], Attachment | None
 
 
 def _parse_state(stored: object) -> ClientState:
-    """Reads the state of the screen that the page names, or else gives the first screen's.
+    """Parses the state that the page sent. If it is invalid, returns the home screen's state.
 
     Another version of the app may have stored it, so keys that the screen doesn't have are left out.
     """
@@ -153,7 +153,7 @@ def _parse_state(stored: object) -> ClientState:
 
 
 def _handle(request: Request, verb: str, word: str, is_stale: bool) -> None:
-    """Takes a tap. Those named here work on any screen, and write nothing; "look" polls for changes."""
+    """Handles a tap. The verbs named here work on any screen and write nothing; "look" polls for changes."""
     if verb == "go":
         _go(request, *word.split(" "))
     elif verb == "resume":
@@ -182,16 +182,16 @@ def _go(request: Request, screen: str, *numbers: str) -> None:
 
 
 def _draw(request: Request) -> tuple[Screen[Any], str]:
-    """Draws the screen. One that fails gives way to a plainer one of the same game, and at last to home."""
+    """Draws the screen. On an error it falls back to the play screen, the game's menu, and then home."""
     for plainer in ("play", "keep", "home"):
         try:
             screen = SCREENS[request.state.screen](request)
             if request.state.file and isinstance(screen, GameMenuScreen):
-                # Even a damaged log has a menu, but one that has gone has none.
+                # A damaged log still has a menu, but a missing one doesn't: this raises if it has gone.
                 request.folder.read(request.state.file)
             return screen, screen.render()
         except RefereeError as error:
-            # The game's menu says what is wrong with a log or its rules, at the line.
+            # If the play screen failed, no notice is needed: the game's menu shows the error at its line.
             if request.state.screen != "play":
                 request.notice = request.notice or error_notice(error)
             elif isinstance(error, RulesetError):

@@ -34,7 +34,7 @@ class TableDrawer:
         self.board = Board(grid, sample_table(setting.machine).has_rim) if grid else None
 
     def panels(self, state: State, seats: Collection[int] | None = None) -> list[Panel]:
-        """The shared panel and those of some players, with no secret on them or under them."""
+        """The shared panel and those of `seats`, with secrets hidden in both their marks and their facts."""
         fields, panels = self.writer.ruleset.fields, picture(public_table(state), seats)
         self.make_room(Spot("", mark.outside) for panel in panels for mark in panel.marks)
         return [p._replace(facts=[f for f in p.facts if not fields[f.label].visible_if]) for p in panels]
@@ -50,7 +50,7 @@ class TableDrawer:
         return draw_panel(panel, self.writer, self.board, trails, news, score)
 
     def hotspots(self, picker: Picker, drawn: PanelDrawing) -> list[Hotspot]:
-        """The spots that can be picked, and those that have been, which a tap takes back."""
+        """The spots that can be picked, and those already picked, where a tap undoes the pick."""
         picked = {pick.spot: pick for pick in picker.taken if pick.spot}
         found = []
         for pick in picker.targets:

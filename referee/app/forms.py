@@ -1,4 +1,4 @@
-"""A move, a part of a question or a single value, as gaps that taps fill in."""
+"""Forms: a move, a part of a question or a single value, modelled as gaps that taps fill in."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,14 +16,14 @@ from referee.language.model.terms import PLACEHOLDER
 from referee.language.model.types import CELL, FLAG, NUMBER, PLAYER, Type
 from referee.language.model.values import Value, distinct, identical, is_known, with_none
 
-# The most buttons that one step joins its gaps into, the numbers offered at first, and those of each "more".
+# The most buttons for gaps combined in one step; how many numbers are offered at first; and on each page.
 _BUTTONS = 20
 _DIGITS = 9
 _PAGE = 100
 
 
 class Gap(NamedTuple):
-    """One value to fill in: a slot's, that of an item of its list, or that of a `part` of a piece there."""
+    """One value to fill in: a slot, an `item` of a slot's list, or a `part` of the piece in either."""
 
     slot: int
     item: int
@@ -34,9 +34,9 @@ class Gap(NamedTuple):
 class Form:
     """What is to be filled in for one kind of move.
 
-    The dictionaries are by a slot's index. A list with no length in `counts` goes on until it is closed.
+    The dictionaries are keyed by slot index. A list with no length in `counts` grows until it is closed.
     `ways` has every way to fill it in, if they can be listed, and `legal` those that the rules allow.
-    A form with a `brush`, which draws its piece, has its cell tapped last and is then kept for the next cell.
+    `brush` draws the form's piece. A form with one takes its cell last, and stays selected for the next cell.
     """
 
     name: str
@@ -45,7 +45,7 @@ class Form:
     kind: MoveKind
     settled: dict[int, Value] = field(default_factory=dict)
     counts: dict[int, int] = field(default_factory=dict)
-    # Whole values to choose from; pieces like those that will come; and the parts of a piece to ask for.
+    # In order: whole values to choose from; sample pieces, to guess likely numbers; the parts to ask for.
     sources: dict[int, list[Value]] = field(default_factory=dict)
     samples: dict[int, list[Value]] = field(default_factory=dict)
     parts: list[str] | None = None
@@ -59,7 +59,7 @@ class Form:
 
     @cached_property
     def pieces(self) -> list[Piece | None]:
-        """For each slot, the piece that it has, unless that is chosen whole."""
+        """For each slot, the type of piece to build from parts, or None if its value is chosen whole."""
         pieces, slots = self.setting.ruleset.pieces, enumerate(self.kind.slots)
         return [None if at in self.sources else pieces.get(slot.type.core.name) for at, slot in slots]
 
@@ -102,7 +102,7 @@ class Form:
         return self._parts[gap.slot][gap.part].index
 
     def choices(self, gap: Gap, more: int) -> tuple[list[Value], bool]:
-        """The values to offer once "more" has been tapped so often, and whether there are others."""
+        """The values to offer after `more` taps on "Other", and whether there are still others."""
         type_ = self.type(gap)
         if gap.slot in self.sources:
             return with_none(distinct(self.sources[gap.slot]), type_), False
@@ -147,7 +147,7 @@ class PartialForm:
 
     @cached_property
     def open(self) -> list[list[Gap]]:
-        """The gaps that are left, for each value."""
+        """The unfilled gaps, grouped by the value that they belong to."""
         slots = (slot for slot in range(len(self.form.kind.slots)) if slot not in self.form.settled)
         values = (self.form.gaps(slot, item) for slot in slots for item in self._items(slot))
         left = ([gap for gap in gaps if gap not in self.given] for gaps in values)
@@ -168,17 +168,17 @@ class PartialForm:
         return found
 
     def filled(self, gaps: Sequence[Gap]) -> list["PartialForm"]:
-        """This form with each way to fill these gaps that makes a piece which can exist."""
+        """A copy of this form for each way to fill these gaps, except those that make an impossible piece."""
         rows = product(*(self.form.choices(gap, self.more)[0] for gap in gaps))
         given = ({**self.given, **dict(zip(gaps, row, strict=True))} for row in rows)
         slot, item, part = gaps[0]
-        # "Other" holds until the value is whole.
+        # The count of taps on "Other" is kept until every gap of the value is filled.
         whole = all(gap in gaps or gap in self.given for gap in self.form.gaps(slot, item))
         made = (PartialForm(self.form, values, self.closed, 0 if whole else self.more) for values in given)
         return [one for one in made if not part or one.example(slot, item) is not None]
 
     def example(self, slot: int, item: int) -> Value:
-        """The value there, with the first choices that fit for what is still open."""
+        """The value of a slot's item, using the first valid choices for any gaps that are still open."""
         form, machine = self.form, self.form.setting.machine
         gaps, piece = form.gaps(slot, item), form.pieces[slot]
         choices = [[self.given[gap]] if gap in self.given else form.choices(gap, 0)[0] for gap in gaps]
@@ -227,7 +227,7 @@ def _every_value(setting: Setting, type_: Type) -> list[Value]:
 
 
 def step_value(setting: Setting, type_: Type, value: Value, by: int) -> Value:
-    """The next or the previous value. A number stops at its bounds, and other values go round."""
+    """The next or the previous value. A number stops at its bounds, and other values wrap round."""
     if type_.name == NUMBER.name:
         low, high = type_.bounds or (-limits.NUMBER, limits.NUMBER)
         return max(low, min(high, value + by if type(value) is int else max(low, 0)))
@@ -236,6 +236,6 @@ def step_value(setting: Setting, type_: Type, value: Value, by: int) -> Value:
 
 
 def deck_cards(state: State, type_name: str) -> list[Value]:
-    """The cards of a type in the game's decks, as samples of it."""
+    """The cards of one type in the game's decks, for use as a form's `samples`."""
     decks = state.setting.ruleset.decks.values()
     return [card for deck in decks if deck.type.core.name == type_name for card in state.run(deck.box, None)]

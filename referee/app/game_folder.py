@@ -31,7 +31,7 @@ _ROUND_LINE = rf"(?m)^ *- +(?:{spelling_pattern(ENTRY_KEYS, 'round')}): *([0-9]{
 
 
 class LogSummary(NamedTuple):
-    """What a log says of itself without being replayed. A damaged one has no `header`."""
+    """A log's header and last round, read without replaying it. `header` is None if it is damaged."""
 
     name: str
     header: Log | None
@@ -63,7 +63,7 @@ class GameFolder:
     # ---- Files
 
     def path(self, name: str, suffixes: tuple[str, ...] = YAML_SUFFIXES) -> Path:
-        """The file of that name. Raises Unreadable if the name leads anywhere else."""
+        """The path of a file in the folder. Raises Unreadable for a wrong suffix or a path outside it."""
         if not _is_plain(name) or not name.lower().endswith(suffixes):
             raise Unreadable(_("there is no file {file}").format(file=shorten(name)))
         return self.loader.confine(self.root / name)
@@ -112,7 +112,7 @@ class GameFolder:
         return hashlib.sha256(self.read(name)).hexdigest()[:16]
 
     def summary(self, name: str) -> LogSummary:
-        """Reads a log's header and its last round, if it can without parsing the moves."""
+        """Reads a log's header and last round number, without parsing the moves if possible."""
         try:
             text = mend_punctuation(decode(self.read(name), name))
             try:
@@ -129,7 +129,7 @@ class GameFolder:
         return [header for name in self.names(YAML_SUFFIXES) if (header := self.summary(name).header)]
 
     def open(self, name: str) -> Session:
-        """The session of a log, as the file and its rules are now."""
+        """The log's session, reloaded if the file or its rules have changed."""
         self.path(name)
         if session := self._sessions.pop(name, None):
             session.refresh()
@@ -171,12 +171,12 @@ class GameFolder:
         return next((info for info in known if info.path == picked.game), picked)
 
     def variants(self, games: list[str]) -> list[RulesetInfo]:
-        """All the variants of that game."""
+        """All the variants of the base game of these rulesets."""
         game = self.base_game(games)
         return [info for info in self.rulesets() if info.game == game.path and not info.is_game]
 
     def toggle_variant(self, games: list[str], variant: str) -> list[str]:
-        """The rulesets with a variant put on or taken off. Raises Unreadable if they can't then be played."""
+        """The rulesets with a variant added or removed. Raises Unreadable if the result won't load."""
         names = [info.name for info in self.variants(games)]
         picked = [name for name in names if (name in games) != (name == variant)]
         try:
@@ -191,7 +191,7 @@ class GameFolder:
 
 
 def _is_plain(name: str) -> bool:
-    """Whether it is a file's own name, with no folder or drive in it, and not a hidden one."""
+    """Whether `name` is a bare file name, with no folder or drive, and isn't that of a hidden file."""
     return printable(name) == name and not re.search(r"^\.|^~\$|[/\\:\n]", name) and len(name.encode()) < 250
 
 
@@ -201,7 +201,7 @@ def _bundled(_language: str) -> list[RulesetInfo]:
     named = [
         one if (title := display_name(one.name)) == one.name else one._replace(title=title) for one in found
     ]
-    # The games that have house rules are the ones that people come for.
+    # List games that have variants first, as those are the ones that people most want.
     return sorted(named, key=lambda one: sum(other.game == one.game for other in found) == 1)
 
 

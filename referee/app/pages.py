@@ -19,7 +19,7 @@ COMPILED = _HOME / "compiled"
 
 @cache
 def environment(_language: str) -> Environment:
-    """The templates. They are compiled with their words, so each language has its own."""
+    """The Jinja environment. Translations are compiled into templates, so each language has its own."""
     sources = FileSystemLoader([_HOME / "templates", templating.FOLDER])
     found = templating.environment(ModuleLoader(COMPILED) if COMPILED.is_dir() else sources)
     found.globals.update(
@@ -29,7 +29,7 @@ def environment(_language: str) -> Environment:
 
 
 def assets() -> dict[str, bytes]:
-    """What the page needs on either host, by name."""
+    """The static files that the page needs on either host, by name."""
     files = [templating.FOLDER / "table.css", *sorted(STATIC.glob("*.*"))]
     return {file.name: file.read_bytes() for file in files}
 
@@ -47,7 +47,7 @@ def shell(folder: str = "", in_browser: bool = False) -> str:
 
 
 def _script_words() -> dict[str, str]:
-    """What the page's script must say when no answer comes."""
+    """The translated messages that the page's script shows by itself, such as when no reply comes."""
     return {
         "unreached": _(
             "The referee didn't answer, so that tap may not have been saved. "

@@ -1,4 +1,4 @@
-"""What can be tapped next to fill in one of several forms, after the taps so far."""
+"""Works out what can be tapped next to fill in one of several forms, given the taps so far."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -17,14 +17,14 @@ from referee.language.model.values import Value
 from referee.logs.notation.write import Writer
 from referee.render.view import Token, view_mark
 
-# A form after the first is only named until it is picked, if it has more buttons than this.
+# A form other than the first is folded into a single button if it has more buttons than this.
 _FOLDED = 12
 # The widest label of a small button.
 _TERSE = 3
 
 
 class Pick(NamedTuple):
-    """One thing to tap: a button, a `spot` on the board, or both. Its `result` is the form after it."""
+    """One thing to tap: a button, a `spot` on the board, or both. `result` is the form after the tap."""
 
     key: str
     label: str
@@ -34,9 +34,9 @@ class Pick(NamedTuple):
     spot: Spot | None = None
     button: bool = True
     way: str | None = None
-    # A cell that is tapped before the thing that goes there isn't lit, or all of them would be.
+    # Whether to highlight it. False for a cell tapped before its piece, or every cell would be lit.
     lit: bool = True
-    # It is no value, but leads to others or ends a list.
+    # True for a button that isn't a value, but shows more values or ends a list.
     is_aside: bool = False
 
 
@@ -61,7 +61,7 @@ class PickGroup(NamedTuple):
 
 
 class Menu:
-    """The picks that some forms offer at `first`, and `after` other picks."""
+    """The picks that some forms offer: `first` before any tap, and `after` once some have been taken."""
 
     def __init__(self, forms: Sequence[Form]) -> None:
         self.forms = forms
@@ -94,7 +94,7 @@ class Menu:
 
 
 class Picker:
-    """Follows the keys tapped so far through a menu. `taken` has their picks; a key that doesn't fit goes."""
+    """Follows the tapped keys through a menu. `taken` has their picks, skipping keys that don't fit."""
 
     def __init__(self, menu: Menu, keys: Sequence[str] = ()) -> None:
         self.menu, self.forms = menu, menu.forms
@@ -125,7 +125,7 @@ class Picker:
         """One pick for each spot of the board, preferring allowed picks, and among those, lit ones."""
         picks = [pick for group in self.current for pick in group.picks if pick.spot]
         ranked = sorted(picks, key=lambda pick: (not pick.allowed, pick.allowed and not pick.lit))
-        # A brush leaves the other forms the spots that it has no use for.
+        # While only a cell remains to be picked, spots that it can't use still start the other forms.
         ranked += [
             pick for group in self.menu.first for pick in group.picks if pick.spot and self.needs_only_cell
         ]
@@ -147,10 +147,10 @@ def _find(groups: list[PickGroup], key: str) -> Pick | None:
 
 
 def _picks(partial: PartialForm) -> Iterator[Pick]:
-    """All that can be tapped next on one form."""
+    """Yields the picks that can be tapped next on one form."""
     form, step = partial.form, partial.next_gaps
     for pick in _step_picks(partial, step):
-        # A refused value is offered once, to say why, and not again with its flag.
+        # Offer a forbidden value once, so that a tap can say why, but not again with its flag set.
         if pick.allowed or not (len(step) > 1 and pick.result.given[step[-1]] is True):
             yield pick
     if any(form.choices(gap, partial.more)[1] for gap in step):
@@ -162,7 +162,7 @@ def _picks(partial: PartialForm) -> Iterator[Pick]:
 
 
 def _cells_first(partial: PartialForm) -> list[Pick]:
-    """The cells, for a player who taps where a piece goes before saying which it is."""
+    """Picks for cells, so that a player can tap where a piece goes before choosing the piece."""
     form = partial.form
     cells = [
         gap for gap in partial.open[0] if form.type(gap).name == CELL.name and gap not in partial.next_gaps
@@ -222,7 +222,7 @@ def _brush_label(partial: PartialForm) -> str:
 
 
 def _label(writer: Writer, partial: PartialForm, step: list[Gap]) -> str:
-    """A pick's label: the notation's words that have only these gaps, such as "+3", or else the values."""
+    """A pick's label: the words of the notation that use only these gaps, like "+3", or else the values."""
     form, given = partial.form, partial.given
     names = {gap.part or form.kind.slots[gap.slot].name: gap for gap in step if given[gap] is not None}
     words = {name: _word(writer, name, form.type(gap), given[gap]) for name, gap in names.items()}

@@ -27,12 +27,12 @@ from referee.live.secrets import is_secret
 from referee.render.page.highlights import Trail, find_trails
 from referee.replay.events import Fixed
 
-# How many ways to finish a forbidden move are judged, to find the reason that they share.
+# At most this many completions of a forbidden move are judged, to find their commonest foul.
 _JUDGED = 7
 
 
 class MoveForms:
-    """A form for each move that is open to a player. If rules ask for several, only the first."""
+    """A form for each move open to a player. If several moves are owed, only the first gets forms."""
 
     def __init__(self, state: State, seat: int, offers: list[Offer]) -> None:
         self.state, self.seat = state, seat
@@ -45,7 +45,7 @@ class MoveForms:
         title = task_text(Speaker(state.setting), Owed(seat, [[describe_offer(state, seat, offer)]]))
         form = Form(kind.name, capitalise(title), state.setting, kind)
         for at, slot in enumerate(kind.slots):
-            # What can't be listed is left to the form, which then offers every value of its type.
+            # If a slot's values can't be listed, the form offers every value of its type.
             with suppress(Unseen, TooManyForms):
                 self._add_slot(form, offer, at, slot)
         about = zip(kind.about, offer.about, strict=True)
@@ -104,7 +104,7 @@ class MoveForms:
         return rule_notice(speaker, _("not allowed: {cause}").format(cause=message), rule)
 
     def _illegal_beginning(self, offer: Offer, partial: PartialForm) -> list[Values]:
-        """The half-entered draw in a list, if it has the same foul with its rest unknown or filled in."""
+        """A list of just the half-entered draw, if its foul is the same with the rest unknown or filled."""
         slots = offer.kind.slots
         if [slot.supply for slot in slots] != [Supply.RANDOM] or not partial.form.counts:
             return []
@@ -124,7 +124,7 @@ class MoveForms:
 class PlayerView:
     """One player's table and moves, or only those of a `wanted` kind.
 
-    A player who is through a phase that all play at once may go on `ahead` of the others.
+    A player who has finished a simultaneous phase may play on `ahead` of the others.
     """
 
     def __init__(self, version: LogVersion, seat: int, wanted: MoveKind | None) -> None:
@@ -146,9 +146,9 @@ class PlayerView:
 
     @cached_property
     def story(self) -> list[list[Passage]]:
-        """What each tap of this round has brought about, the last tap's first.
+        """The story of each tap in this round, newest first.
 
-        Where players have boards, it leaves out what happened on the others'.
+        If each player has their own board, it leaves out what happened on the other players' boards.
         """
         own_boards = sample_table(self.table.setting.machine).has_own_boards
         story = self.version.recent_story(self.seat if own_boards else None)
@@ -156,7 +156,7 @@ class PlayerView:
             old = {passage.text for added in story for passage in added}
             own = (one for one in self.ahead.passages(self.seat) if one.seat == self.seat)
             story.append([one for one in own if one.text not in old])
-        # Once a round has a move, the one before it is no longer told.
+        # Once a round has a move, the previous round's story is dropped.
         begun = max((one.round for added in story for one in added if one.line), default=0)
         tapped = {line for batch in self.version.batches[-1:] for line in batch.lines}
 
@@ -178,7 +178,7 @@ class PlayerView:
             if any(isinstance(event, Fixed) for event in batch.events):
                 break
             found = [*_trails(batch, self.seat), *found]
-            # The answer to a rule's question goes on with the paths that led to it.
+            # If the batch answers a rule's question, also include the earlier paths that led to it.
             if found and not any(event.move and event.move.kind.about for event in batch.events[:1]):
                 break
         return found

@@ -1,4 +1,4 @@
-"""One request from the page: the state that it keeps, what came with the tap, and what goes back."""
+"""One request from the page: the page's state, the data sent with the tap, and the parts of the reply."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ T = TypeVar("T")
 class ClientState:
     """All that is needed to draw the page again. The page keeps it, and sends it with each tap as `mark`.
 
-    These fields go with a game from screen to screen. A screen that needs more has a subclass.
+    These fields are kept from screen to screen within a game. A screen that needs more has a subclass.
     """
 
     screen: str = "home"
@@ -31,7 +31,7 @@ class ClientState:
 
 
 class Notice(NamedTuple):
-    """What the page says of the tap. Its `tone` is good, bad or doubt."""
+    """A message that the page shows after a tap. Its `tone` is good, bad or doubt."""
 
     text: str
     tone: str = "bad"
@@ -78,7 +78,7 @@ class Attachment(NamedTuple):
 class Request:
     """One tap. `fields` has what is typed in the page, and a `wide` page has room for every board.
 
-    The screen that takes the tap changes the `state`, and fills in the last three for the reply.
+    The screen that handles the tap changes `state`, and sets `notice`, `download` and `mistakes`.
     """
 
     folder: GameFolder
@@ -103,7 +103,7 @@ def out_of_date() -> RefereeError:
 
 
 def find_choice(word: str, choices: Iterable[T]) -> T:
-    """Finds what a tap names. A page may be old, so it is never taken at its word."""
+    """Finds the choice that a tap names, or refuses the tap, since the page may be out of date."""
     for choice in choices:
         if str(choice) == word:
             return choice

@@ -1,4 +1,4 @@
-"""The first host: a small web server for a folder of logs."""
+"""One of the app's two hosts: a small web server for a folder of logs."""
 
 import secrets
 from collections.abc import Collection
@@ -39,7 +39,7 @@ def lan_addresses() -> list[str]:
 
 
 class Server:
-    """Serves the app at its own `addresses` and port only, and with a `token`, only to those who have it."""
+    """Serves the app only at localhost and `addresses`, on its port. Given a `token`, requires it."""
 
     def __init__(
         self, folder: Path, port: int, addresses: Collection[str] = (), token: str | None = None
@@ -47,7 +47,7 @@ class Server:
         self._controller, self._lock, self._token = Controller(folder), Lock(), token
         names = (*_OWN_NAMES, *addresses)
         self._hosts = {f"{name}:{port}" for name in names} | (set(names) if port == 80 else set())
-        # Cookies know nothing of ports.
+        # Cookies are shared between a host's ports, so put the port in the name.
         self._cookie = f"referee-{port}"
         self._files = pages.assets() | {"": pages.shell().encode()}
         self._refusals = {
@@ -80,7 +80,7 @@ class Server:
         return token is None or secrets.compare_digest(given.encode(errors="replace"), token.encode())
 
     async def _tap(self, request: HttpRequest) -> Response:
-        # Another site's form can't send JSON, even from a browser that names no origin.
+        # Requiring JSON blocks forms on other sites, even if the browser sends no Origin header.
         if request.headers.get("content-type", "").partition(";")[0] != "application/json":
             return Response(status_code=415)
         body = bytearray()

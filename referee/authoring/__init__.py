@@ -1,1 +1,1 @@
-"""For whoever writes rules: lint, random play, and scenarios with their coverage."""
+"""Tools for ruleset authors: `lint`, `test`, `diff`, `schema` and the language server."""

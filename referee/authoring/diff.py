@@ -28,7 +28,7 @@ Outline = tuple[Declaration, Lines]
 
 _NUMERAL = re.compile(r"(?<![\w-])\d+\b")
 _LONGEST_QUOTE = 100
-# These are compared by what they come to, and not by their lines.
+# These topics are compared by their resulting values, and not by their source lines.
 _BY_MEANING = (
     Topic.PLAYERS,
     Topic.TEAMS,
@@ -59,7 +59,7 @@ def diff_blocks(old: Rulebook, new: Rulebook) -> Iterator[Block]:
 
 
 def _pair_up(old: Mapping[K, V], new: Mapping[K, V]) -> Iterator[tuple[K, V | None, V | None]]:
-    """Each key with its old and new value. What is added has no old one, and what is removed no new one."""
+    """Yields (key, old value, new value), with None for the missing side of an added or removed key."""
     return ((key, old.get(key), new.get(key)) for key in dict.fromkeys([*new, *old]))
 
 
@@ -69,11 +69,11 @@ def _each(
     return (point for name, was, now in _pair_up(old, new) for point in describe(name, was, now))
 
 
-# ---- What has a sentence of its own
+# ---- Topics that are described in sentences
 
 
 class _Comparison:
-    """Compares two rulesets topic by topic. A topic's method words one thing: added, removed or changed."""
+    """Compares two rulesets by topic. Each topic's method describes what was added, removed or changed."""
 
     def __init__(self, old: Rulebook, new: Rulebook) -> None:
         self.old, self.new = old, new
@@ -120,7 +120,7 @@ class _Comparison:
         was, now = self.old.describe_default(old), self.new.describe_default(new)
         what = _("The option {name}").format(name=label)
         if new.sentence == old.sentence:
-            # A sentence that has stayed says what the option is, unless it tells the old number.
+            # Use the unchanged sentence as the option's label, unless it has a number, perhaps the old one.
             names_it = sentence and not _NUMERAL.search(sentence)
             yield from _if_changed(sentence.rstrip(".。") if names_it else what, was, now)
         elif was != now:
@@ -172,7 +172,7 @@ class _Comparison:
                 yield from self._row(before, kind, member)
 
     def _member(self, kind: Kind, member: str) -> str:
-        """A new member with its values, but for texts, which are only for the picture."""
+        """Describes a new member with its values, omitting text columns, which are only for the picture."""
         writer = self.new.writer
         facts = [
             f"{writer.name(column)} {self.new.kind_value(kind, column, member)}"
@@ -279,7 +279,7 @@ def _phases(rulebook: Rulebook) -> dict[str, Phase]:
 
 
 def _logic(rulebook: Rulebook, rule: Rule) -> list[str]:
-    """What a rule does and when, without the words that it refuses a move with."""
+    """A rule's triggers and logic as tokens to compare, without its messages for refusing a move."""
     parts = rulebook.tree.rules[rule.name]
     found = [repr(home(rulebook.tree.top_of(part))) for part in parts]
     found += [rulebook.tree.above[part].form for part in parts]
@@ -296,13 +296,13 @@ def _without_messages(lines: list[ln.Line]) -> Iterator[str]:
         yield from (*(word for word in outline if word != "None"), *_without_messages(line.body), "end")
 
 
-# ---- What has no sentence: state, pieces, defines and the like
+# ---- Declarations that are compared by their lines: state, pieces, defines and the like
 
 
 def _line_changes(old: Rulebook, new: Rulebook, alone: bool) -> list[Point]:
     """Compares declarations by their lines.
 
-    A formula is no good to read aloud, so it is only named, unless it is `alone` in having changed.
+    Formulas are hard to read aloud, so they are only named, unless nothing else changed (see `alone`).
     """
     changes: list[Point] = []
     formulas: list[tuple[Declaration, Lines, Lines]] = []
@@ -327,7 +327,7 @@ def _line_changes(old: Rulebook, new: Rulebook, alone: bool) -> list[Point]:
 
 
 def _outlines(rulebook: Rulebook) -> dict[Home, Outline]:
-    """Each declaration with its own lines. Its rules are compared by themselves."""
+    """Each declaration with its lines, except those of its rules, which are compared separately."""
     found: dict[Home, Outline] = {}
     for entry in rulebook.declarations:
         if entry.topic not in _BY_MEANING:
@@ -343,7 +343,7 @@ def _is_state(entry: Declaration) -> bool:
 
 
 def _value(line: ln.Line) -> ex.Expression | None:
-    """What follows the `=` of a define, or of something that the game or a player has."""
+    """The expression after the `=` of a define or a field, or None."""
     if isinstance(line, ln.FieldLine):
         return line.initial
     return line.value if isinstance(line, ln.DefineLine) else None
@@ -362,7 +362,7 @@ def _value_text(rulebook: Rulebook, value: ex.Expression) -> str:
 
 
 def _subject(rulebook: Rulebook, entry: Declaration) -> str:
-    """What a sentence calls a declaration."""
+    """The phrase that names a declaration in a sentence."""
     name = rulebook.writer.name(entry.name or str(entry.topic))
     if entry.topic is Topic.PHASE:
         return _("the {name} phase").format(name=name)
@@ -436,7 +436,7 @@ def _only_in(lines: Lines, others: Lines) -> Lines:
 
 
 def _quote(lines: Lines, others: Lines) -> str:
-    """The lines that differ, as the ruleset has them, without the name that has just been said."""
+    """The source of the lines that aren't in `others`. For a one-line formula, only what follows `=`."""
     own = [line for _depth, line in _only_in(lines, others) or lines]
     if len(lines) == 1 and (value := _value(own[0])):
         return shorten(" ".join(value.span.to(own[0].span).written.split()), _LONGEST_QUOTE)
@@ -460,12 +460,12 @@ def _new_notes(rulebook: Rulebook, old: Sequence[Note], new: Sequence[Note]) -> 
 
 
 def _words_of(lines: Iterable[tuple[int, ln.Line]]) -> list[str]:
-    """The words of some lines, however they are spaced."""
+    """The tokens of some lines, with their depths, for comparing them regardless of spacing."""
     return [word for depth, line in lines for word in (f"at {depth}", *line.signature())]
 
 
 def _changed_numbers(old: Sequence[str], new: Sequence[str]) -> str:
-    """Words the numbers that differ. It is empty if anything else does but quoted texts."""
+    """Describes the numbers that changed, or gives "" if anything else did. Quoted texts are ignored."""
     was, now = ([one for one in words if not (isinstance(one, Word) and one.quoted)] for words in (old, new))
     pairs = [(a, b) for a, b in zip(was, now, strict=False) if a != b]
     if len(was) != len(now) or not all(a.isdigit() and b.isdigit() for a, b in pairs):

@@ -75,7 +75,7 @@ def _misnamed_translations(path: Path) -> Iterator[Mistake]:
 
 
 def _failing_examples(machine: Machine) -> Iterator[Mistake]:
-    """The file's own examples of questions that `ask` recommends, but can't answer."""
+    """Finds the file's own example questions that `ask` would recommend but can't answer."""
     tree = machine.ruleset.tree
     for question in (line for line in tree.declarations(ln.QuestionLine) if line not in tree.muted):
         for example in question.under(ln.ExampleLine):
@@ -91,7 +91,7 @@ def _failing_examples(machine: Machine) -> Iterator[Mistake]:
 def _own_warnings(ruleset: Ruleset, mistakes: list[Mistake]) -> Iterator[Mistake]:
     """Keeps the warnings that touch the ruleset's own file.
 
-    What a variant leaves unused in its base is no mistake, unless one of its own rules is in the way.
+    Something unused in a variant's base is reported only if one of the variant's own rules is the cause.
     """
     own = ruleset.files[-1]
     for message, place, other in mistakes:
@@ -102,7 +102,7 @@ def _own_warnings(ruleset: Ruleset, mistakes: list[Mistake]) -> Iterator[Mistake
 
 
 def _ambiguous_notations(machine: Machine) -> Iterator[Mistake]:
-    """Finds moves that read alike, by writing each in several ways and reading it back."""
+    """Finds ambiguous notations, by writing each move with sample values and parsing it back."""
     setting = Setting(machine, player_names(machine.ruleset.players[1]))
     moves, groups = machine.ruleset.moves, list(moves_open_together(machine.ruleset.tree))
     reported: set[frozenset[str]] = set()

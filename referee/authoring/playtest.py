@@ -29,7 +29,7 @@ _FEWEST_GAMES = 2
 _MOST_GAMES = 40
 _ENOUGH_MOVES = 400
 _LONGEST_GAME = 3_000
-# For all numbers of players together, in the rules' steps.
+# The work budget, in steps of rule execution, which all the numbers of players share.
 _ALL_WORK = 35_000_000
 _LOOP_POSITIONS = 300
 
@@ -99,13 +99,13 @@ def playtest(machine: Machine, game: str) -> LintReport:
                 old = found.setdefault((finding.mistake.place, symptom), finding)
                 if len(finding.log or "") < len(old.log or ""):
                     found[finding.mistake.place, symptom] = finding
-    # Random players may dawdle in a game that is known to end.
+    # If any game finished, the game can end, and the long ones only show that random players are slow.
     kept = [one for (_place, symptom), one in found.items() if symptom is not _Symptom.LONG or not finished]
     return LintReport(kept, games, finished)
 
 
 def _pick_readings(ruleset: Ruleset, number: int, random: Random) -> dict[str, str]:
-    """The readings for a game: the usual ones for the first, others for the second, and then any."""
+    """Picks readings: the defaults in the first game, non-defaults in the second, then any at random."""
     picked = {}
     for name, ruling in ruleset.rulings.items() if number else ():
         reading = random.choice([r for r in ruling.readings if number > 1 or r != ruling.default])
@@ -144,7 +144,7 @@ class _Trial(RandomGame):
             if state.round != inspected_round:
                 inspected_round = state.round
                 self._inspect(state)
-            # A dawdling game can build up a great deal of state, so only its first part is remembered.
+            # A long game can build up a great deal of state, so remember only its early positions.
             if len(self.made) < _ENOUGH_MOVES:
                 first_seen.setdefault(table_key(state, any_round=True), len(self.made))
             if len(self.made) >= _LONGEST_GAME or self.work > budget:
@@ -198,19 +198,19 @@ class _Trial(RandomGame):
         self.findings.setdefault(symptom, Finding(level, mistake, self.log(self.header)))
 
     def _add_failing_move(self) -> None:
-        """Ends the log with a move that leads `check` to the mistake."""
+        """Appends a move to the log, so that `check` will run into the same mistake."""
         state, last = self.state, self.made[-1][0] if self.made else 0
         if self.trying:
             self.made.append((state.round, self.trying))
         elif self.settling and (state.round > last or not self.made):
-            # `check` begins a round only for a move in it, so the log gets one, which is never reached.
+            # `check` starts a round only if it has a move, so add a dummy move, which is never reached.
             kinds = self.ruleset.moves.values()
             made_up = (MoveData(0, kind, one) for kind in kinds for one in sample_moves(self.setting, kind))
             self.made += [(min(state.round, last + 1), move) for move in islice(made_up, 1)]
 
 
 def _closed_loop(state: State) -> set[str] | None:
-    """The few positions that play can never leave again, where that is certain."""
+    """The keys of a small set of positions that play can never leave, or None if that can't be proved."""
     setting = state.setting
     if _reads_round(setting.ruleset) or setting.machine.any_time or len(state.owed) > _LOOP_POSITIONS:
         return None
@@ -236,7 +236,7 @@ def _closed_loop(state: State) -> set[str] | None:
 
 
 def _reads_round(ruleset: Ruleset) -> bool:
-    """Whether play can go differently in a later round. A message may name the round and change nothing."""
+    """Whether any rule reads `round`. Uses inside messages don't count, as they can't affect play."""
     nodes = ruleset.tree.nodes
     quoted = {node for text in nodes if isinstance(text, ex.Quoted) for node in text.walk()}
     return any(isinstance(node, ex.Name) and node.name == "round" and node not in quoted for node in nodes)

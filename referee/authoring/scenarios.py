@@ -1,4 +1,4 @@
-"""`test`: holds scenarios to their results, and finds the rules and readings that none exercises."""
+"""`test`: checks scenarios against their expected results, and finds untested rules and readings."""
 
 import os
 from collections import Counter
@@ -37,7 +37,7 @@ class Status(StrEnum):
 
 
 class Difference(NamedTuple):
-    """One key of a result that the replay doesn't bear out."""
+    """One key whose expected value differs from the replay's."""
 
     key: str
     expected: Any
@@ -84,7 +84,7 @@ def run_scenario(
                 ruleset = run.outcome.resolved.setting.ruleset
                 run.expected["rule"] = match_name(ruleset, rule, ruleset.rules, "rule") or rule
         except RulesetError:
-            # A ruleset that won't load makes every log unreadable, which isn't what a scenario means to show.
+            # Fail the scenario: a broken ruleset mustn't pass as an expected verdict of `unreadable`.
             raise
         except Unreadable as error:
             run.report = unreadable_report(run.file, "+".join(log.games), error)
@@ -115,8 +115,8 @@ def _compare(result: dict[str, Any], found: Report) -> list[Difference]:
 class FileCoverage:
     """The rules and readings that one file declares, and what the scenarios did with them.
 
-    It is `named` if some scenario has it as its game. `rules` says of each whether it can be broken,
-    and `readings` whether a result hangs on it.
+    `named` is true if some scenario has this file as its game. `rules` maps each rule to whether it can
+    be broken, and `readings` maps each reading to whether a scenario's result depends on it.
     """
 
     name: str
@@ -155,7 +155,7 @@ class Coverage:
         return [one for one in self._files.values() if one.named and (one.rules or one.readings)]
 
     def add(self, run: ScenarioRun) -> None:
-        """Counts a scenario that was run with Recording.TRACE. Only one that passed vouches for a rule."""
+        """Adds a scenario that was run with Recording.TRACE. It covers rules only if it passed."""
         if (outcome := run.outcome) is None:
             return
         log, ruleset = outcome.resolved.log, outcome.resolved.setting.ruleset
@@ -173,7 +173,7 @@ class Coverage:
             return
         firings = [firing for event in outcome.replay.history for firing in event.firings]
         for name in {firing.rule for firing in firings if firing.fits} | _untraced_rules(outcome):
-            # A rule that has lost its logic fits, and proves nothing.
+            # A rule that was replaced by one with no logic still fires, but that tests nothing.
             if not ruleset.rules[name].emptied:
                 rules[name].fired.add(name)
         if outcome.problem and outcome.problem.rule:
@@ -188,7 +188,7 @@ class Coverage:
 
 
 def _untraced_rules(outcome: Outcome) -> set[str]:
-    """Rules that leave no firing: those that call for a move, pass a position or pick the winner."""
+    """Rules used without a firing: they asked for a move, checked the position or picked the winner."""
     rules = {event.rule for event in outcome.replay.history if isinstance(event, Moved) and event.rule}
     ruleset = outcome.resolved.setting.ruleset
     if outcome.resolved.position and outcome.begun:
@@ -227,7 +227,7 @@ def scenario_lines(run: ScenarioRun) -> Iterator[str]:
 
 
 def _as_written(value: Any) -> str:
-    """A value as a result would give it."""
+    """Formats a value as it would be written in a log's `result`."""
     if isinstance(value, dict):
         return "{" + ", ".join(f"{name}: {_as_written(item)}" for name, item in value.items()) + "}"
     if isinstance(value, list):

@@ -34,7 +34,7 @@ _NAME: Schema = {"type": ["string", "number", "boolean"]}
 
 
 def ruleset_schema(rulebook: Rulebook, game: str) -> Schema:
-    """Narrows the schema of all logs to one ruleset, which its logs call `game`."""
+    """Specialises the general log schema for one ruleset. `game` is the ruleset's name in logs."""
     ruleset, schema = rulebook.ruleset, log_schema()
     keys, parts = schema["properties"], schema["$defs"]
     low, high = ruleset.players
@@ -185,7 +185,7 @@ def _value(rulebook: Rulebook, type_: Type) -> Schema:
 
 
 def _as_yaml_reads(words: list[str]) -> list[Any]:
-    """The words, and what an ordinary reader makes of those that look like numbers, or like yes and no."""
+    """The words, plus the numbers and booleans that an ordinary YAML reader would turn some of them into."""
     numbers = {int(word) for word in words if re.fullmatch(r"[-+]?[0-9]{1,12}", word)}
     flags = {_FLAGS[word.lower()] for word in words if word.lower() in _FLAGS}
     return [*dict.fromkeys(words), *sorted(numbers), *sorted(flags)]

@@ -52,7 +52,7 @@ class _Referee(click.Group):
         command: click.Command = import_module(f"referee.cli.{cmd_name}").command
         return translate_command(command, ctx)
 
-    # Left to click, a closed pipe or Ctrl-C would exit with 1, which is a verdict.
+    # By default click exits with 1 on a closed pipe or Ctrl-C, which would look like a verdict.
 
     def make_context(self, *others: Any, **settings: Any) -> click.Context:
         with exit_on_error():

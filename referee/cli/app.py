@@ -69,7 +69,7 @@ def _serve(folder: Path, port: int | None, lan: bool, no_open: bool) -> None:
         _invite(others)
     say(_("Games are kept in {folder}. Ctrl-C stops it.").format(folder=os.path.abspath(folder)))
     if not no_open:
-        # A browser in the terminal would hold this thread.
+        # Use a thread, because a text-mode browser would block until it is closed.
         Thread(target=webbrowser.open, args=[own], daemon=True).start()
     config = uvicorn.Config(
         server.app, log_level="error", lifespan="off", proxy_headers=False, timeout_graceful_shutdown=2
@@ -79,14 +79,14 @@ def _serve(folder: Path, port: int | None, lan: bool, no_open: bool) -> None:
 
 
 def _listen(address: str, port: int | None) -> socket.socket:
-    """Opens the port. The usual one comes first, so that an open page finds a referee started again."""
+    """Opens a listening socket. The usual port is tried first, so that open pages survive a restart."""
     for number in (_USUAL_PORT, 0) if port is None else (port,):
         try:
             listener = socket.create_server((address, number))
         except OSError as error:
             cause = os.strerror(error.errno or 0)
         else:
-            # Or each small answer waits 40 ms for the browser to confirm its first half.
+            # Without this, each small reply waits 40 ms for the browser to acknowledge its first packet.
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             return listener
     message = _("port {port} can't be used: {cause}; give another with --port")

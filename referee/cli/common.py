@@ -88,7 +88,7 @@ def open_log(file: str, game: str | None, overrides: Overrides) -> ResolvedLog:
 
 
 def say(lines: str | Iterable[str]) -> None:
-    """Prints text that may hold users' words. In a list of lines, none can begin another."""
+    """Prints text that may hold user input, made printable. Each item of a list is kept to one line."""
     click.echo(printable(lines) if isinstance(lines, str) else "\n".join(map(one_line, lines)))
 
 

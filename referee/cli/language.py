@@ -19,7 +19,7 @@ Command = TypeVar("Command", bound=click.Command)
 
 
 def _locale_language() -> str:
-    # The order in which gettext reads them. Windows sets none, and names its locale in words.
+    # The variables are in gettext's order. Windows sets none of them, and names its locale in words.
     settings = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
     chosen = next(filter(None, settings), None) or (os.name == "nt" and locale.getlocale()[0]) or ""
     return next(filter(None, map(find_language, chosen.split(":"))), ENGLISH)
@@ -50,7 +50,7 @@ language_option = click.option(
 
 # ---- Click's own messages
 
-# What click can say to a user of these commands, letter for letter. Of a pair, the plural serves for both.
+# The exact messages that click can show here. For a singular and plural pair, only the plural is listed.
 CLICK_TEXTS = (
     *(N_("Options"), N_("Commands"), N_("default: {default}"), N_("required"), N_("Aborted!")),
     *(N_("Show this message and exit."), N_("Show the version and exit.")),
@@ -62,7 +62,7 @@ CLICK_TEXTS = (
     *(N_("Invalid value for {param_hint}: {message}"), N_("{value!r} is not one of {choices}.")),
     N_("{value} is not in the range {range}."),
 )
-# Click would fill these with an English word for the type.
+# Reworded, because click would fill these in with an English name for the type.
 REWORDED = {
     "{value!r} is not a valid {number_type}.": N_("{value!r} isn't a whole number."),
     "{name} {filename!r} does not exist.": N_("{filename!r} doesn't exist."),
@@ -76,8 +76,8 @@ _PLACEHOLDERS = (N_("OPTIONS"), N_("COMMAND"), N_("ARGS"), N_("TEXT"), N_("INTEG
 def use_language_in_click(tag: str) -> Iterator[None]:
     """Sets the current language within a block, for click's messages too.
 
-    Click asks gettext's default domain. Binding that would take the language from the environment, and
-    the catalogue from a file on disk, which a read-only install can't make. So its look-ups come here.
+    Click uses gettext's default domain. Binding that would take the language from the environment, and
+    need a catalogue file on disk, which a read-only install can't write. So gettext's look-ups are patched.
     """
     dgettext, dngettext = gettext.dgettext, gettext.dngettext
 
@@ -100,7 +100,7 @@ def use_language_in_click(tag: str) -> Iterator[None]:
 
 
 def translate_command(command: Command, parent: click.Context | None = None) -> Command:
-    """The command with its help in the current language: a copy, as one process may speak several."""
+    """The command with its help translated. It is a copy, as one process may use several languages."""
     if language() == ENGLISH:
         return command
     copy = deepcopy(command)
@@ -120,7 +120,7 @@ def translate_command(command: Command, parent: click.Context | None = None) -> 
 
 def _translate_paragraph(text: str) -> str:
     if text.startswith("\b"):
-        # Click's mark for lines to keep as they are. An indented one is a command, and has no translation.
+        # \b is click's mark for lines not to rewrap. An indented one is a command, with no translation.
         return "\n".join(map(_, text.splitlines()))
     return _(" ".join(text.split()))
 
@@ -129,7 +129,7 @@ def _translate_placeholders(metavar: str) -> str:
     return re.sub("[A-Z]{2,}", lambda found: _(found[0]), metavar)
 
 
-# A line may end after a Latin word or any other letter, but doesn't begin with a stop or end with an opening.
+# Unbreakable text: an ASCII word or one other character, with its opening brackets and closing punctuation.
 _UNBROKEN = re.compile(r"[「（]*(?:[!-~]+|.)[，。、；：？」）]* *")
 
 
@@ -140,7 +140,7 @@ def _width(text: str) -> int:
 
 
 class _WideFormatter(click.HelpFormatter):
-    """Lays out help by columns on the screen. Click counts letters, and breaks lines only at spaces."""
+    """Wraps help by display width, since click counts characters and breaks lines only at spaces."""
 
     def write_usage(self, prog: str, args: str = "", prefix: str | None = None) -> None:
         self._wrap(_("Usage: {command}").format(command=prog) + " ", args)

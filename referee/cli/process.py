@@ -1,4 +1,4 @@
-"""The streams, signals and exit status of the process. However it ends, no failure passes for a verdict."""
+"""Handles the process's streams, signals and exit status, so that no failure looks like a verdict."""
 
 import os
 import signal
@@ -40,7 +40,7 @@ def exit_on_error() -> Iterator[None]:
     except KeyboardInterrupt:
         _exit(_INTERRUPTED)
     except Unreadable as error:
-        # Imported late, so that Ctrl-C is handled from before anything slow is imported.
+        # Imported late, so that Ctrl-C is already being handled before any slow import.
         from referee.explain.words.problems import error_lines
 
         _exit(_FAILED, *error_lines(error, _("unreadable")))
@@ -53,8 +53,8 @@ def exit_on_error() -> Iterator[None]:
 
 @contextmanager
 def own_process() -> Iterator[None]:
-    """Also handles signals, closed streams and the referee's own bugs, when it has the process to itself."""
-    # Writing to a closed output then fails as any other write does.
+    """Like `exit_on_error`, but also handles signals, closed streams and bugs. Only for its own process."""
+    # If stdout is closed, use a read-only stand-in, so that writing raises an ordinary OSError.
     sys.stdout = sys.stdout or open(os.open(os.devnull, os.O_RDONLY), "w")  # noqa: SIM115
     sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
     signal.signal(signal.SIGTERM, _terminate)
@@ -64,7 +64,7 @@ def own_process() -> Iterator[None]:
     except Terminated:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         signal.raise_signal(signal.SIGTERM)
-        # The first process of a container outlives that.
+        # PID 1 in a container isn't killed by that signal, so exit explicitly.
         os._exit(128 + signal.SIGTERM)
     except Exception as error:
         where = traceback.extract_tb(error.__traceback__)[-1]
@@ -85,6 +85,6 @@ def _exit(status: int, *lines: str) -> NoReturn:
         try:
             stream.flush()
         except OSError:
-            # Or Python's last flush would fail in its turn.
+            # Point the stream at the null device, or Python's own flush at exit would fail too.
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     raise SystemExit(status)

@@ -26,7 +26,7 @@ from referee.text import fold, plain
 
 
 class Flags(NamedTuple):
-    """What the command line says of the game."""
+    """The game, players and overrides given on the command line."""
 
     game: str | None
     players: str | None
@@ -66,7 +66,7 @@ def command(log: str, game: str | None, players: str | None, overrides: Override
 
 
 def _prepare_file(name: str, flags: Flags, keyboard: Keyboard) -> LogFile:
-    """Finds the file to record in. A new one gets its header, and an old one is held to the flags."""
+    """Opens the file to record in. A new one gets a header, and an existing one must match the flags."""
     file = LogFile(name)
     if file.data and (raw := read_raw(name, flags.game and _find_game(flags.game))).rows() is not None:
         return _copy_sheet(raw, flags, keyboard)
@@ -81,14 +81,14 @@ def _prepare_file(name: str, flags: Flags, keyboard: Keyboard) -> LogFile:
         raise NotSaved(_("there is no folder {folder}").format(folder=folder))
     lines = header_lines(_ask_header(file.path.parent, flags, keyboard))
     text += line_end(text).join(lines if text[-1:] in ("", "\n", "\r") else ["", *lines])
-    # No file is made for a game that can't be begun.
+    # Raises if the game can't be begun, so that no file is made for it.
     Session(text, name, file.path.parent)
     file.save(text)
     return file
 
 
 def _copy_sheet(raw: RawLog, flags: Flags, keyboard: Keyboard) -> LogFile:
-    """Finds or makes the log beside a sheet. The sheet is never written to."""
+    """Finds or makes a sheet's copy as a log, in the same folder. The sheet is never written to."""
     sheet, name = Path(raw.file).name, str(Path(raw.file).with_suffix(YAML_SUFFIXES[0]))
     copy = LogFile(name)
     text = sheet_as_log(resolve_file(raw), sheet) if copy.data is None else copy.decode(copy.data)
@@ -127,18 +127,18 @@ def _ask_header(folder: Path, flags: Flags, keyboard: Keyboard) -> dict[str, Any
 
 
 def _find_game(text: str) -> str:
-    """Gives a path as typed, or a bundled ruleset's name from its title or its beginning."""
+    """Returns a path unchanged, or else the name of the bundled ruleset with this title or prefix."""
     if is_path(text := text.strip()):
         return text
     begun = [name for name in bundled_rulesets() if text and name.startswith(fold(text))]
-    # A game's name is the beginning of its variants' names.
+    # A game's name is a prefix of its variants' names, so matching those too isn't ambiguous.
     if begun and not all(name.startswith(min(begun, key=len)) for name in begun):
         raise ambiguity_error(text, begun)
     return min(begun, key=len) if begun else locate(text, Path()).stem
 
 
 def _check_flags(log: Log, flags: Flags) -> None:
-    """Refuses a flag that doesn't repeat what the log says, as `check` won't have it."""
+    """Refuses a flag that differs from the log's header, as a later `check` wouldn't be given that flag."""
     game, players, overrides = flags
     setting, flagged = resolve_log(log).setting, resolve_log(log, overrides).setting
 

@@ -1,4 +1,4 @@
-"""The conversation of `record`: a typed line becomes a call to the session, and its answer is said."""
+"""The dialogue of `record`: turns each typed line into a call to the session, and prints the result."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -23,7 +23,7 @@ from referee.render.text_table import draw_table
 from referee.text import fold, one_line, plain, strip_invisible
 
 _LINE = r"[0-9]{1,9}"
-# Each command with what may follow it. Anything else that begins with its word is a move.
+# Each command, with a regex for its arguments. Any other line that begins with its word is a move.
 _COMMANDS = {
     N_("next"): "",
     N_("undo"): f"(?:{_LINE})?",
@@ -107,11 +107,11 @@ class Dialogue:
             self._say_refusal(*self._session.explain(error))
 
     def refuse(self, error: RefereeError) -> None:
-        """Says why a line never reached the session."""
+        """Reports an error that was raised before the line reached the session."""
         self._say_refusal(explain_error(self._session.version, error))
 
     def _split_command(self, text: str) -> tuple[str | None, str]:
-        """Splits off the command or the entry's key, in English. A line of moves has none."""
+        """Splits a line into its command or entry key (in English; None for moves) and the rest."""
         text = re.sub(rf"^(?:-\s|[{DASHES[1:]}])\s*", "", text.replace("\t", " "))
         found = re.fullmatch(r"([^\s:：{｛]+)\s*([:：]?)\s*(.*)", text, re.S)
         name, _rest = split_name(self._players, text)
@@ -120,7 +120,7 @@ class Dialogue:
         head, colon, rest = fold(found[1]), found[2], found[3]
         if head in ENTRY_KEYS:
             return ENTRY_KEYS[head], rest
-        # A game may have a move that begins with this word.
+        # A game may have a move called "skip", so it is the command only if a player's name follows.
         names_a_player = any(plain(one).startswith(plain(rest)) for one in self._players)
         if head in ("skip", fold(_("skip"))) and not names_a_player:
             return None, text
@@ -221,7 +221,7 @@ class Dialogue:
             status = self._session.status()
             if status.has_one_board or status.is_over or change.changes_round:
                 self._draw(status)
-            # The result has the last news in it.
+            # Once the game is over, the result already includes the latest news.
             with self._saying_mistakes():
                 self.say([] if status.is_over else change.news)
             self._say_status(status)
@@ -250,7 +250,7 @@ class Dialogue:
 
     @contextmanager
     def _saying_mistakes(self) -> Iterator[None]:
-        """Says a ruleset's mistake that is met in describing the game. It refuses no line."""
+        """Prints any RulesetError raised while describing the game, without counting the line as refused."""
         try:
             yield
         except RulesetError as error:

@@ -20,7 +20,7 @@ _LINE_BYTES = 4 * limits.LINE_LENGTH + 8
 
 
 class Pipe:
-    """Reads a line only when the one before it has been saved. A wrong answer can't be asked again."""
+    """Reads piped lines, each only once the last is saved. After a wrong answer it can't ask again."""
 
     def __init__(self, stream: BinaryIO) -> None:
         self._stream, self.say = stream, say
@@ -38,7 +38,7 @@ class Pipe:
             raise Unreadable(_("this line isn't UTF-8 text")) from None
 
     def ask(self, question: str, read: Callable[[str], Answer], words: Sequence[str] = ()) -> Answer:
-        """Gives what `read` makes of the answer. It refuses one by raising Unreadable."""
+        """Asks a question and returns `read(answer)`. `read` raises Unreadable to refuse the answer."""
         self.say(question)
         try:
             return read(self._read_line())

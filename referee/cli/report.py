@@ -45,7 +45,7 @@ def command(log: str, output: str, game: str | None, overrides: Overrides) -> No
 
 
 def _is_log_or_ruleset(output: Path, log: str) -> bool:
-    """Whether it is this log under any name, or looks like another log or a ruleset."""
+    """Whether `output` is the same file as `log`, or an existing file that looks like a log or ruleset."""
     with suppress(OSError, ValueError):
         if output.resolve().suffix.lower() in (*LOG_SUFFIXES, SUFFIX, ".po") and output.is_file():
             return True

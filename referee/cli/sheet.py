@@ -18,7 +18,7 @@ from referee.render.spreadsheet import csv_file, write_csv
 _PAGE = ".html"
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 _MOST_ROUNDS = 500
-# With no --rounds: the bounds of what is worth printing, and the length of the game that is tried.
+# With no --rounds: the fewest and most rounds to print, and the move limit of the sample game.
 _USUAL_FEWEST, _USUAL_MOST, _SAMPLE_MOVES = 12, 32, 1_000
 
 
@@ -75,7 +75,7 @@ def command(
 
 
 def _usual_rounds(games: list[str], players: int) -> int:
-    """Enough rounds for a random game, within what is worth printing."""
+    """The default number of rounds: enough for one random game, kept within the usual bounds."""
     from referee.simulation.run import simulate
 
     rounds = simulate(games, games=1, players=players, max_moves=_SAMPLE_MOVES).rounds

@@ -19,7 +19,7 @@ from referee.replay.outcome import Outcome, play
 from referee.replay.plain import StopAt
 from referee.yamlfile import dump
 
-# What the JSON shares with that of `check`.
+# The keys that this command's JSON shares with that of `check`.
 _KEYS = ("file", "game", "verdict", "finished", "winners", "scores", "problem", "unchecked", "position")
 
 

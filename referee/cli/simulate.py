@@ -32,7 +32,7 @@ from referee.simulation.answers import name_results
 from referee.simulation.plan import BUDGET, GAMES, MOVES, Experiment, make_plans
 from referee.simulation.run import CsvWriter, Listener, LogWriter, run, worker_pool
 
-# The most that Python allows on Windows.
+# The most worker processes that Python allows in a pool on Windows.
 _MOST_JOBS = 61
 _Pairs = list[tuple[str, Any]]
 

@@ -40,7 +40,7 @@ def command(
     """
     if as_json and table == "-":
         raise click.UsageError(_("--json and --csv can't both be printed; give --csv a file"))
-    # A spreadsheet of a kind that isn't read is listed, and not passed over.
+    # Include spreadsheets in unsupported formats, so that they are listed and not silently ignored.
     dates, files = read_dates(first, last), find_logs(paths, (*LOG_SUFFIXES, *OTHER_SUFFIXES))
     standings = tally((read_game_result(str(path), partial(read_raw, path, game)) for path in files), dates)
     if table is not None:

@@ -1,7 +1,7 @@
 """Finds a deal: a way for every value that has been shown to have come from a lot that had it.
 
-Each value flows by itself, along the cheapest path. Where a feed is then asked for more items than it
-carried, every way of sending one of them round by another is tried, so no deal is missed.
+Each value is routed separately, along the cheapest path. If that overfills a feed, every way of
+rerouting one of the feed's items is tried, so no deal is missed.
 """
 
 from collections.abc import Collection, Iterator, Mapping
@@ -13,7 +13,7 @@ from referee.limits import DEALS
 
 # A value as text, so that it can be counted.
 Key = str
-# The number of a lot that took items, and of the lot that it took them from.
+# A pair of lot numbers: the lot that took items, and the lot that it took them from.
 Feed = tuple[int, int]
 # How many of each value went along each feed. The inner dicts are replaced, never changed.
 Routes = dict[Feed, dict[Key, int]]
@@ -23,9 +23,9 @@ ANYWHERE = 0
 
 
 class Lot(NamedTuple):
-    """Items that were mixed, so that any of them may be any that came out.
+    """A group of mixed items: an item that comes out may be any of those that went in.
 
-    What went in is the known `stock`, and so many unknown items from each lot in `feeds`. `shown` counts the
+    The known `stock` went in, plus `feeds[n]` unknown items from each lot n. `shown` counts the
     values that came out and aren't in the stock, and `takers` are the lots that it feeds.
     """
 
@@ -41,7 +41,7 @@ class TooManyDeals(Exception):
 
 
 class _Attempt(NamedTuple):
-    """One branch of the search. On some feeds, a value may go `at_most` so often, or has room `kept`."""
+    """One branch of the search. By feed and value, `at_most` caps the flow and `kept` reserves room."""
 
     routes: Routes
     at_most: dict[tuple[Feed, Key], int]
@@ -50,7 +50,7 @@ class _Attempt(NamedTuple):
 
 
 class Router:
-    """Searches for a deal. The lots of the rules in `lifted` count as having any value."""
+    """Searches for a deal. A lot whose rule is in `lifted` is treated as able to give any value."""
 
     def __init__(self, lots: Mapping[int, Lot], lifted: Collection[str | None] = ()) -> None:
         self.lots = lots
@@ -106,7 +106,7 @@ class Router:
         return spare
 
     def _supply(self, attempt: _Attempt, lot: int, key: Key) -> _Attempt | None:
-        """Brings the lot one of the value if it lacks one, by changing the attempt's routes."""
+        """Routes one more of the value to the lot if it is short, in place. None if there is no path."""
         routes = attempt.routes
         if self._spare(routes, lot, key) >= 0:
             return attempt
@@ -146,7 +146,7 @@ def send(routes: Routes, feed: Feed, key: Key, change: int) -> None:
 
 
 def with_count(counts: dict[Key, int], key: Key, change: int) -> dict[Key, int]:
-    """A copy with one count changed, which leaves out a count of 0."""
+    """A copy of `counts` with `change` added to one key, which is removed if its count becomes 0."""
     counts = counts | {key: counts.get(key, 0) + change}
     if not counts[key]:
         del counts[key]

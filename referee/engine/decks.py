@@ -1,4 +1,4 @@
-"""Decks. A deck is whatever of its box is not in play, and is counted only if the box is listed."""
+"""Decks. A deck is the cards of its box that aren't in play; they are counted only if the box is listed."""
 
 from collections.abc import Iterable
 from itertools import compress
@@ -15,7 +15,7 @@ from referee.language.model.values import Unknown, Unseen, Value, is_known, snap
 
 
 def _call(state: Table, function: str) -> list[Value]:
-    """The cards that a compiled function gives, paid for by their number."""
+    """Calls a compiled function that returns cards, and charges fuel for each card."""
     found: list[Value] = pay_per_item(state, state.machine.fast[function](state, None))
     return found
 
@@ -36,7 +36,7 @@ def _unaccounted(state: Table, deck: Deck, out: list[Value]) -> list[Value]:
     try:
         left, seen = _without_indexed(state.machine, deck, box, out), len(out)
     except (Unseen, TypeError):
-        # Some card is unknown, or can't be a key.
+        # Some card is unknown, or isn't hashable.
         known_cards = [card for card in out if is_known(card)]
         left, seen = without(box, known_cards), len(known_cards)
     state.fuel -= len(box) * seen // 2
@@ -67,7 +67,7 @@ def count(state: Table, deck: Deck) -> int:
 
 
 def cards(state: Table, deck: Deck) -> list[Value]:
-    """The deck as a rule sees it. An empty one is as good as its discards, if those are to be reshuffled."""
+    """The deck as a rule sees it. An empty deck that reshuffles gives its discards instead."""
     if not deck.listed:
         return pool(state, deck, None)
     left = _deck_cards(state, deck, state.lots.copy(), link=False)
@@ -110,7 +110,7 @@ def _remove_cards(lots: Lots, deck: Deck, left: list[Value], drawn: Iterable[Val
         if type(card) is not Unknown:
             left = lots.take(left, card, deck.rule, ordered=False)
         elif (lot := lots.lot_of(left[0])) != ANYWHERE and all(lots.lot_of(other) == lot for other in left):
-            # No rule holds the deck's own unknowns, so any of them can make way.
+            # No rule refers to the deck's own unknowns, so any of them can be swapped for the drawn card.
             lots.mix(left[-1:], deck.rule)
             lots.came_from(lot, card)
             left = left[:-1]
@@ -160,7 +160,7 @@ def _reshuffle(state: Table, seat: int, deck: Deck) -> None:
 
 
 def _sorted_piles(state: Table, deck: Deck) -> dict[str, tuple[int, list[Value]]]:
-    """Each pile but the one with the rest: how many cards it has at first, and those that they are among."""
+    """For each pile except the remainder: its starting size, and the cards that it is made up from."""
     piles = {name: (pile.size, _call(state, pile.among)) for name, pile in deck.piles.items() if pile}
     return {
         name: (min(size, len(among)) if deck.listed else size, among) for name, (size, among) in piles.items()
@@ -200,7 +200,7 @@ def _check_pile(state: Table, deck: Deck, pile: str, card: Value) -> None:
 
 
 def pile_cards(state: Table, deck: Deck, pile: Value) -> list[Value]:
-    """A pile, as that many unknown cards. A card drawn from no pile in particular counts against none."""
+    """One unknown card for each card left in a pile. A draw that names no pile isn't charged to any."""
     piles, left = _sorted_piles(state, deck), _unaccounted(state, deck, in_play(state, deck))
     if pile in piles:
         size, among = piles[pile]
@@ -234,7 +234,7 @@ def set_up(state: Table) -> None:
 
 
 def update_after_fix(before: Table, state: Table) -> None:
-    """Puts the cards that a `fix` took away back in the deck, and takes out those that it brought."""
+    """Returns the cards that a `fix` took out of play to the deck, and removes those that it added."""
     try:
         for deck in state.ruleset.decks.values():
             if deck.listed:
@@ -242,7 +242,7 @@ def update_after_fix(before: Table, state: Table) -> None:
                 back, out = unmatched(old, new, _identity), unmatched(new, old, _identity)
                 lots.decks[deck.name] = _remove_cards(lots, deck, _deck_cards(before, deck, lots) + back, out)
     except NoDeal:
-        # The table went on from these values, right or not, so what was known gives way.
+        # The players carried on from these values, right or wrong, so discard what had been deduced.
         state.lots = Lots()
         set_up(state)
 

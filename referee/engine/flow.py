@@ -16,7 +16,7 @@ from referee.language.model.terms import PASS
 from referee.language.model.values import Message, Unseen, Value, snapshot
 from referee.limits import IDLE_PHASES, STEPS
 
-# What the engine spends on each move that is still owed, whenever one is made.
+# The steps charged for each move that is still owed, whenever an owed move is made.
 STEPS_PER_OWED_MOVE = 40
 
 
@@ -41,7 +41,7 @@ class OpenMove(NamedTuple):
 
 
 class Owed(NamedTuple):
-    """What one player is to do: a move from each of the `choices`, unless they are `optional`."""
+    """The moves that one player owes: one from each list in `choices`, unless they are `optional`."""
 
     seat: int
     choices: list[list[OpenMove]]
@@ -73,7 +73,7 @@ def movers(state: State) -> list[int]:
 
 
 def offers(state: State, seat: int) -> list[Offer]:
-    """The kinds of move that play waits for from a player: those asked for, or else those of their step."""
+    """The kinds of move awaited from a player: those that rules asked for, or else their step's."""
     phase, moves = state.ruleset.phases[state.phase], state.ruleset.moves
     if state.owed:
         own = [owed for owed in state.owed if owed.seat == seat]
@@ -111,7 +111,7 @@ def awaited_moves(state: State) -> Awaited:
 
 
 def turn_order(state: State, first: int | None = None) -> list[int]:
-    """The seats, clockwise from a player, or from whoever would begin the phase on this table."""
+    """The seats clockwise from `first`, which defaults to whoever would begin the current phase."""
     if first is None:
         first = state.run(state.current_phase.first, None) if state.current_phase.first else 0
     return _clockwise_from(first, state.seats)
@@ -123,7 +123,7 @@ def _clockwise_from(first: int, seats: list[int]) -> list[int]:
 
 
 def has_a_step(state: State, seat: int) -> bool | None:
-    """Whether the phase would ask anything of the player on this table. None if that rests on an unknown."""
+    """Whether any step of the phase applies to the player, or None if that depends on an unknown."""
     steps, index = state.current_phase.steps, 0
     try:
         while index < len(steps) and (guard := steps[index].guard) and not state.run(guard, seat):
@@ -191,7 +191,7 @@ def next_transition(state: State) -> Transition | None:
 
 
 def advance(state: State, transition: Transition, fuel: int = STEPS) -> None:
-    """Makes a transition. All those between two moves share one budget of `fuel`."""
+    """Carries out a transition. All the transitions between two moves share one budget of `fuel`."""
     if state.fuel != fuel:
         state.refuel(fuel)
     phase = state.ruleset.phases[state.phase]
@@ -243,7 +243,7 @@ def restart(state: State) -> None:
 
 
 def _next_unsure(state: State) -> int | None:
-    """A player whose step has a `when` to test now. It is tested only once all before it is done."""
+    """The next seat whose step's `when` can be tested, which is only once earlier moves are done."""
     if state.ruleset.phases[state.phase].in_turn:
         return None if state.owed or (seat := state.to_move[0]) not in state.unsure else seat
     for seat in state.unsure:
@@ -253,7 +253,7 @@ def _next_unsure(state: State) -> int | None:
 
 
 def _find_movers(state: State, phase: Phase) -> None:
-    """Takes each unsure player past the steps that don't apply to them."""
+    """Moves each player in `unsure` past the steps whose `when` doesn't hold for them."""
     steps, code = phase.steps, state.code
     # These lists may be shared with a copy of the table.
     state.unsure, state.to_move = state.unsure[:], state.to_move[:]
@@ -296,7 +296,7 @@ def _end_phase(state: State, phase: Phase) -> None:
         _reset_noted(state, state.machine.noted_for_phase)
     last_round = state.round + 1
     _go_to_next_phase(state)
-    # The table never rests at a phase that isn't played, unless something is owed before it.
+    # Skip the phases whose `when` fails, unless a move is still owed from before them.
     while (guard := state.ruleset.phases[state.phase].guard) and not state.owed:
         if state.round > last_round or state.code[guard](state, None):
             break
@@ -331,7 +331,7 @@ def _run_reactions(state: State, reactions: list[Reaction]) -> None:
 
 
 def _reset_noted(state: State, fields: list[NotedField]) -> None:
-    """Puts what rules have noted for a phase or a round back to its default."""
+    """Resets the fields and piece parts that are noted for one phase or round to their defaults."""
     for of_player, field, parts in fields:
         for seat, holder in enumerate(state.players if of_player else (state.game,)):
             if not parts:

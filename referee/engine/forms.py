@@ -1,4 +1,4 @@
-"""The forms of a move: the ways to fill in its values, before any is judged. All of them, or samples."""
+"""Lists or samples the forms of a move: the ways to fill in its values, whether legal or not."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -25,7 +25,7 @@ _SAMPLE_COMBINATIONS = 200
 
 
 class TooManyForms(RulesetError):
-    """A move can't be listed. It can still be judged."""
+    """A move has too many forms to list. Any one of them can still be judged."""
 
 
 def candidates(state: State, seat: int, offer: Offer, sized: bool = False) -> list[Values]:
@@ -43,7 +43,7 @@ def candidates(state: State, seat: int, offer: Offer, sized: bool = False) -> li
 
 
 def slot_choices(state: State, seat: int, offer: Offer, sized: bool) -> list[list[Value]]:
-    """What each of a move's values can be. One that depends on others is None for now."""
+    """The possible values for each slot. A slot that depends on others gets `[None]` for now."""
     kind, cache = offer.kind, state.machine.fixed_choices
     if kind.name in cache:
         return cache[kind.name]
@@ -68,12 +68,12 @@ def try_shortcut(state: State, shortcut: Callable[..., T], *args: object) -> T |
         # Only some of the forms may rest on the unknown value.
         return None
     except BUGS:
-        # The judge will report it for the form that has it, unless it was only a budget shared by them all.
+        # The judge will report the bug for the form that causes it, unless the shared budget just ran out.
         return None
 
 
 def _fill_dependent(state: State, seat: int, offer: Offer, forms: list[Values]) -> list[Values]:
-    """Fills in each value that depends on others, once those are in."""
+    """Expands the forms with the values of each dependent slot, after the slots that it depends on."""
     waiting, spent = {at: slot for at, slot in enumerate(offer.kind.slots) if slot.needs}, 0
     while waiting:
         at = next(at for at, slot in waiting.items() if not waiting.keys() & slot.needs)
@@ -116,7 +116,7 @@ def _choices(state: State, seat: int, offer: Offer, at: int, values: Values, siz
 
 
 def _lengths(state: State, seat: int, offer: Offer, at: int, most: int) -> list[int]:
-    """The lengths that a list may have, from the least to the most."""
+    """Allowed lengths for a list slot, ascending. Callers use only the first and last, as bounds."""
     finders = state.machine.finders.get(offer.kind.name)
     if not finders or at not in finders.sizes:
         return [0, most]
@@ -126,7 +126,7 @@ def _lengths(state: State, seat: int, offer: Offer, at: int, most: int) -> list[
 
 
 def _selections(kind: MoveKind, values: list[Value], least: int, most: int) -> list[list[Value]]:
-    """Every way to pick from the least to the most of the values. Equal values are not told apart."""
+    """Every way to pick between `least` and `most` of the values. Equal values are interchangeable."""
     different = distinct(values)
     if least == most and len(different) == len(values):
         # The general way below would take quadratic time to pick one from a long list.
@@ -186,20 +186,20 @@ def _sample_pieces(setting: Setting, piece: Piece) -> list[Value]:
             if not machine.check_piece(piece, made):
                 found.append(made)
         except RulesetError:
-            # Parts that no game puts together may well make no sense together.
+            # The ruleset may well fail on a combination of parts that never occurs in play.
             continue
     return found[:_SAMPLE_VALUES]
 
 
 def sample_moves(setting: Setting, kind: MoveKind) -> list[Values]:
-    """A few forms of a move. They can be read, but needn't ever be legal."""
+    """A few sample forms of a move. They are well formed, but may never be legal."""
     choices = [
         with_none(sample_values(setting, slot.type), slot.type.or_none(slot.optional and slot.type.optional))
         for slot in kind.slots
     ]
     if not all(choices):
         return []
-    # The first has different values where it can, as it serves for an example.
+    # The first form is shown as an example, so slots of the same type get different values if possible.
     first = tuple(
         values[sum(other.type == slot.type for other in kind.slots[:index]) % len(values)]
         for index, (slot, values) in enumerate(zip(kind.slots, choices, strict=True))

@@ -63,7 +63,7 @@ def learn_items(state: Table, items: list[Value], shown: list[Value], rule: str 
         lots.learn(rest[0], missing[0])
         return
     places = [(holder, at) for holder, at in _unordered_lists(state) if holder[at] is items]
-    # With no list to note them in, they are only checked.
+    # If the list isn't on the table, there is nowhere to record the values, so only check them.
     lots = lots if places else lots.copy()
     for item in missing:
         rest = lots.take(rest, item, rule, ordered=False)
@@ -72,7 +72,7 @@ def learn_items(state: Table, items: list[Value], shown: list[Value], rule: str 
 
 
 def _unordered_lists(state: Table) -> Iterator[tuple[Value, Value]]:
-    """Each list on the table whose order doesn't matter, as what holds it and its index or key there."""
+    """Yields (container, index or key) for each list on the table whose order doesn't matter."""
     for _seat, field, holder in state.fields():
         if field.ordered:
             continue
@@ -84,7 +84,7 @@ def _unordered_lists(state: Table) -> Iterator[tuple[Value, Value]]:
 
 
 def apply_learnt(state: Table) -> Learnt:
-    """Puts each value that has become known in its unknown's place, and gives them."""
+    """Replaces each newly known unknown on the table with its value, and returns what was learnt."""
     lots, state.unsettled = state.lots, False
     if lots.solved:
         lots.settle([*(holder[at] for holder, at in _unordered_lists(state)), *lots.decks.values()])
@@ -117,7 +117,7 @@ def with_learnt(state: Table, type_: Type, value: Value, learnt: Learnt) -> Valu
     """The value, with what has been learnt in place of its unknowns."""
     if type(value) is Unknown:
         return snapshot(learnt[id(value)][1]) if id(value) in learnt else value
-    # A flat list, as most are, is seen to be untouched without a walk through it.
+    # Most lists are flat, so comparing ids shows that nothing in them changes, without recursing.
     is_flat = type(value) is list and _HOLDERS.isdisjoint(map(type, value))
     if learnt.keys().isdisjoint(map(id, value)) if is_flat else is_known(value):
         return value
@@ -129,7 +129,7 @@ def with_learnt(state: Table, type_: Type, value: Value, learnt: Learnt) -> Valu
     if learnt.keys().isdisjoint(map(id, unknowns_in(value))):
         return value
     piece = state.ruleset.pieces[type_.name]
-    # Moves may be owed about this very piece. Only a changeable one isn't shared with other tables.
+    # Update in place, as owed moves may refer to this piece. Copy an unchangeable one: tables share it.
     value = value if piece.changeable else list(value)
     value[:] = [with_learnt(state, part.type, value[part.index], learnt) for part in piece.fields]
     for part in piece.fields:
@@ -148,7 +148,7 @@ def unknowns_on(state: Table) -> list[Unknown]:
 
 
 def possible_values(state: Table, unknown: Unknown) -> list[Value] | None:
-    """All the values that an unknown can have and perhaps more, or None if they are too many to list."""
+    """A superset of the values that an unknown can have, or None if there are too many to list."""
     if (values := state.lots.values_from(state.lots.lot_of(unknown))) is not None:
         return values
     if unknown.among and is_known(unknown.among):
@@ -163,7 +163,7 @@ def possible_values(state: Table, unknown: Unknown) -> list[Value] | None:
 
 
 def results_in_every_case(state: Table, work: Callable[[Table], T], unseen: Unseen) -> Iterator[T]:
-    """The result of read-only `work` for each value of the unknowns. Raises `unseen` if they are too many."""
+    """Yields read-only `work`'s result for each value of the unknowns. Raises `unseen` if too many."""
     steps_left = TRYING_STEPS
 
     def cases(table: Table, unknown: Unknown, depth: int) -> Iterator[T]:
@@ -197,7 +197,7 @@ class TableMerger:
     """Merges tables that were played on with different values in an unknown's place."""
 
     def __init__(self) -> None:
-        # The values tried and where they came in, by the name of their type.
+        # By type name: the values tried, and the origin of the first unknown of that type.
         self._tried: dict[str, tuple[set[str], Origin | None]] = {}
         self._before: Table | None = None
         self._finished = False
@@ -208,7 +208,7 @@ class TableMerger:
         self._tried.setdefault(unknown.type.name, (set(), unknown.origin))[0].update(map(repr, values))
 
     def is_tried(self, type_: Type, value: Value) -> bool:
-        """Whether a value is or holds one that was tried. A lone number isn't, as it may be a sum."""
+        """Whether a value is or contains a tried value. A bare number never counts, as it may be a sum."""
         if type_.is_list:
             return any(self._is_tried_item(type_.inner, item) for item in value)
         return type_.name != NUMBER.name and self._is_tried_item(type_, value)
@@ -223,7 +223,7 @@ class TableMerger:
         )
 
     def merge(self, one: AnyTable, other: Table) -> AnyTable:
-        """The first table, unknown wherever the other differs. Finished games may differ in anything."""
+        """Copies `one`, with unknowns where `other` differs. If both have ended, anything may differ."""
         assert self._before
         self._finished = one.ended is not None and other.ended is not None
         if not (self._finished or same_progress(one, other)):
@@ -234,7 +234,7 @@ class TableMerger:
             mine, theirs, was = (
                 each.field_values(seat)[field.index] for each in (table, other, self._before)
             )
-            # A number that was known before has been worked out from the value, and isn't the value.
+            # A number that was known before can't be the tried value itself, so it was derived from it.
             if type(was) is int and not self._finished and not identical(mine, theirs):
                 raise TablesDiffer
             holder[field.index] = self._merge(field.type, mine, theirs, field.ordered)
@@ -260,7 +260,7 @@ class TableMerger:
 
 
 def _align(one: list[Value], other: list[Value]) -> list[Value]:
-    """The other list, with each known item that both have in the same place."""
+    """Reorders `other` so that each known item that it shares with `one` is at the same index."""
     left, matches = list(other), {}
     for place, item in enumerate(one):
         for index, theirs in enumerate(left):

@@ -30,7 +30,7 @@ _STEPS_A_CANDIDATE = 5_000
 
 
 def find_offer(state: State, seat: int, kind: MoveKind, values: Values) -> Offer | None:
-    """The offer that a move answers, if its kind is open to the player and it names what was asked about."""
+    """The open offer that a move answers, or None. For an owed move, the given values must match too."""
     for offer in offers(state, seat):
         if offer.kind is kind and (not offer.about or _names_subject(state, seat, offer, values)):
             return offer
@@ -49,9 +49,9 @@ def _names_subject(state: State, seat: int, offer: Offer, values: Values) -> boo
 
 
 def matching_plays(state: State, seat: int | None, parses: list[tuple[MoveKind, Values]]) -> list[Play]:
-    """For the player, or for each who is to move, the first parse of a text that is open to them.
+    """The first parse that is open to `seat`, or if that is None, to each player who can move.
 
-    A move that is nobody's may have any name before it.
+    A move that is made for the table, and not by a player, may be written under any player's name.
     """
     found, seats = [], movers(state) if seat is None or parses[0][0].for_the_table else [seat]
     for mover in state.seats if seat is None and parses[0][0].any_time else seats:
@@ -65,7 +65,7 @@ def matching_plays(state: State, seat: int | None, parses: list[tuple[MoveKind, 
 def judge(state: State, seat: int, offer: Offer, values: Values, from_sources: bool = False) -> Foul | None:
     """The move's foul, or None if it is legal. Changes nothing; raises Unseen where an unknown decides it.
 
-    Values that were taken `from_sources` aren't held to them again.
+    `from_sources` says that the values came from their slots' sources, so that check may be skipped.
     """
     if state.fuel != STEPS:
         state.refuel()
@@ -82,7 +82,7 @@ def _judge(state: State, seat: int, offer: Offer, values: Values, from_sources: 
     except NoDeal as error:
         return sources.no_deal_foul(state, kind, error)
     except Unseen:
-        # A value that can't have been there is a foul, whatever the rest were.
+        # A value that its source can't give is a foul, whatever the unknown values are.
         if kind.has_sources and (foul := sources.check_values(state, seat, offer, values)):
             return foul
         raise
@@ -94,7 +94,7 @@ def _judge(state: State, seat: int, offer: Offer, values: Values, from_sources: 
 
 
 def _broken_rule(state: State, seat: int, offer: Offer, values: Values) -> Foul:
-    """The foul of a move that has failed its check. Only the traced program words one."""
+    """The foul of a move that failed its check. Only traced code builds the message, so it may rerun."""
     trace = state.trace
     if trace is None:
         state = state.copy()
@@ -131,7 +131,7 @@ def _is_earlier_deck_rule(ruleset: Ruleset, rule: str | None, other: str | None)
 def legal_values(
     state: State, seat: int, offer: Offer, among: list[Values] | None = None, most: int | None = None
 ) -> list[Values]:
-    """The legal ways to make the move, up to `most`. One that rests on an unknown value is included."""
+    """The legal forms of the move, up to `most`. Includes any whose legality depends on an unknown."""
     if among is None:
         if not most and (listed := _list_at_once(state, seat, offer)) is not None:
             return listed
@@ -153,7 +153,7 @@ def legal_values(
 
 
 def first_legal(state: State, seat: int, offer: Offer, among: Iterator[Values]) -> Values | None:
-    """The first of a few forms that `legal_moves` would have."""
+    """The first form in `among` that `legal_moves` would list, or None."""
     if offer.kind.uses_a_deck and sources.has_nothing_to_draw(state, offer.kind):
         return None
     if state.fuel != STEPS:
@@ -194,7 +194,7 @@ def _list_at_once(state: State, seat: int, offer: Offer) -> list[Values] | None:
 def legal_moves(state: State, seats: Iterable[int] | None = None, any_time: bool = False) -> list[Play]:
     """Every legal move of the players, or of all who are to move. A random draw is one move.
 
-    Those that can be made at `any_time` are listed only if asked for, and come last.
+    Moves that can be made at any time are listed only if `any_time` is set, and come last.
     """
     return [(seat, offer, one) for seat, offer, ways in legal_ways(state, seats, any_time) for one in ways]
 
@@ -239,7 +239,7 @@ def try_legal_moves(
 
 
 def _answers_this_offer(state: State, seat: int, offer: Offer, values: Values) -> bool:
-    """Whether a log would mean this offer. Where one text answers two things owed, it means the first."""
+    """Whether these values would be matched to this offer. If two owed moves fit, the first is taken."""
     if sum(name == offer.kind.name for owed in state.owed for name, _about in owed.choices) < 2:
         return True
     first = find_offer(state, seat, offer.kind, values)
@@ -255,7 +255,7 @@ def is_undrawn(kind: MoveKind, values: Values) -> bool:
 
 
 def draw(state: State, seat: int, offer: Offer, values: Values, random: Random) -> Values:
-    """Draws the open values, again and again if need be, until the move is legal or the tries run out."""
+    """Draws the move's random values, retrying until the move is legal or the tries run out."""
     slots, pools = offer.kind.slots, {}
     for at in offer.kind.random_slots:
         count = len(values[at]) if slots[at].count and type(values[at]) is list else 1

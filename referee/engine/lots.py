@@ -15,9 +15,9 @@ _PRUNE_AFTER = 200
 
 
 class NoDeal(Exception):
-    """No deal gives the value here, by `rule` if that is known. `lots` is as it was just before.
+    """No deal allows the value here. `rule` is the one to cite, if known; `lots` is the state beforehand.
 
-    Whoever knows the value's `type` fills it in.
+    A caller that knows the value's type sets `type`.
     """
 
     type = ANY
@@ -43,7 +43,7 @@ class TooComplex(Unseen):
 
 
 class Lots:
-    """All the lots of a table. Tables share them, and change only a `copy`, which NoDeal leaves spoilt.
+    """All the lots of a table. Tables share it, so change only a `copy`, and discard that after NoDeal.
 
     `routes` is one deal that fits all that has been shown. `decks` has the cards left in each listed deck.
     `learnt` and `solved` are the values and lots that have just become known.
@@ -55,7 +55,7 @@ class Lots:
         self.decks: dict[str, list[Value]] = {}
         self.learnt: Learnt = {}
         self.solved: set[int] = set()
-        # By each unknown's id. Holding the unknown keeps its id from being used again.
+        # Each unknown and its lot, by id. Keeping a reference stops Python from reusing the id.
         self._origins: dict[int, tuple[Unknown, int]] = {}
         self._values: dict[Key, Value] = {}
         self._made = 0
@@ -79,7 +79,7 @@ class Lots:
     # ---- Taking
 
     def mix(self, items: list[Value], rule: str | None) -> int:
-        """Puts the items into one lot, and gives its number. From then on, the unknown ones are no more."""
+        """Puts the items into one lot and returns its number. The unknowns among them are used up."""
         stock: list[Key] = []
         feeds: dict[int, int] = {}
         for item in items:
@@ -91,8 +91,8 @@ class Lots:
         if not stock and len(feeds) <= 1:
             return next(iter(feeds), ANYWHERE)
         for hand, deck in permutations(feeds) if not stock and len(feeds) == 2 else ():
-            # A hand that is filled up from one deck stays one lot: whatever has left it may have been
-            # from the deck already, so a later card from there opens no new way.
+            # A hand that is refilled from one deck can stay one lot: every card that has left it could
+            # already have come from the deck, so another card from the deck allows no new deal.
             if (
                 hand != ANYWHERE
                 and (lot := self.lots[hand]).feeds.get(deck, 0) >= self._size(lot) - feeds[hand] > 0
@@ -187,7 +187,7 @@ class Lots:
         return found
 
     def _refusing_rule(self, number: int, key: Key) -> str | None:
-        """The nearest rule that rules the value out, even if the lots of those beyond it had anything."""
+        """The nearest rule that excludes the value even if the lots further upstream could give anything."""
         rules = list(dict.fromkeys(self.lots[one].rule for one in self._upstream(number) if one != ANYWHERE))
         for index, rule in enumerate(rules[:-1], 1):
             if self._routes_with(number, key, rules[index:]) is None:
@@ -195,7 +195,7 @@ class Lots:
         return rules[-1]
 
     def values_from(self, number: int) -> list[Value] | None:
-        """Every value that one more item out of the lot can be, or None if it may be from anywhere."""
+        """Every value that the lot's next item could have, or None if ANYWHERE feeds the lot."""
         if ANYWHERE in (upstream := self._upstream(number)):
             return None
         keys = sorted({key for one in upstream for key in self.lots[one].stock})
@@ -204,7 +204,7 @@ class Lots:
     # ---- Keeping the lots few and small
 
     def _simplify(self, numbers: list[int]) -> None:
-        """Draws the conclusions that need no search. The routes stay right."""
+        """Simplifies these lots by deductions that need no search, keeping `routes` valid."""
         while numbers:
             if (number := numbers.pop()) == ANYWHERE:
                 continue
@@ -222,7 +222,7 @@ class Lots:
                         numbers.append(taker)
 
     def _cancel(self, number: int) -> None:
-        """Strikes each value that the lot has shown off its stock."""
+        """Cancels the lot's `shown` values against equal values in its `stock`."""
         lot = self.lots[number]
         if both := [key for key in lot.shown if key in lot.stock]:
             stock, shown = list(lot.stock), lot.shown
@@ -284,7 +284,7 @@ class Lots:
         return len(self.lots) + len(self._origins) > self._prune_at
 
     def prune(self, in_play: Iterable[Unknown]) -> None:
-        """Forgets all that no longer bears on an unknown in play, so that a long game is no slower."""
+        """Drops the lots that no longer affect an unknown in play, so that long games don't slow down."""
         self._origins = {id(item): self._origins[id(item)] for item in in_play if id(item) in self._origins}
         kept, waiting = {ANYWHERE}, [lot for _item, lot in self._origins.values()]
         while waiting:
@@ -318,7 +318,7 @@ class Lots:
 
 
 def _candidates(items: list[Value], item: Value) -> list[bool]:
-    """For each item of the list, whether the one taken may be that one."""
+    """A flag for each of `items`: whether it could be the `item` that was taken."""
     if is_known(item):
         return [not is_known(one) for one in items]
     among = item.among if type(item) is Unknown else None

@@ -1,4 +1,4 @@
-"""A ruleset made ready to run, and the blame for whatever goes wrong inside it."""
+"""Loads a compiled ruleset, and traces errors in its code back to the ruleset's own lines."""
 
 import marshal
 import pickle
@@ -29,7 +29,7 @@ Namespace = dict[str, Any]
 
 
 def as_ruleset_error(error: Exception) -> Exception:
-    """Turns an error inside compiled rules into the ruleset's mistake, at its line. Ours stay as they are."""
+    """Turns an error in compiled rules into a RulesetError at its line. The engine's own are unchanged."""
     frames = [(f.f_globals, line) for f, line in walk_tb(error.__traceback__) if "__lines__" in f.f_globals]
     trail = [names["__lines__"][line - 1] for names, line in frames]
     if not trail:
@@ -58,7 +58,7 @@ def as_ruleset_error(error: Exception) -> Exception:
 
 
 class NotedField(NamedTuple):
-    """A field to reset after a phase or round: these `parts` of its pieces, or with none, all of it."""
+    """A field to reset after a phase or round: only these `parts` of its pieces, or all of it if empty."""
 
     of_player: bool
     field: Field
@@ -76,7 +76,7 @@ class _NoState:
 
 
 class Machine:
-    """A ruleset's loaded code, `fast` or `traced`, and what follows from the ruleset alone."""
+    """A ruleset's loaded code (`fast` and `traced`), with caches that depend only on the ruleset."""
 
     def __init__(self, ruleset: Ruleset) -> None:
         self.ruleset = ruleset
@@ -104,7 +104,7 @@ class Machine:
         # For each kind of move whose values don't depend on the table: what each can be, and all its forms.
         self.fixed_choices: dict[str, list[list[Value]]] = {}
         self.fixed_forms: dict[str, list[tuple[Value, ...]]] = {}
-        # For each deck, its box as it was last listed, and where in that each card lies.
+        # For each deck: the last box list seen, and the indexes at which each card occurs in it.
         self.box_indexes: dict[str, tuple[list[Value], dict[tuple[Value, ...], list[int]]]] = {}
 
     @cached_property
@@ -152,13 +152,13 @@ class Machine:
         return made
 
     def default(self, piece: Piece, value: list[Value], field: Field) -> Value:
-        """What one part of this piece would be, had it been left out."""
+        """The default value of one part of this piece, given its other parts."""
         parts = list(value)
         parts[field.index] = MISSING
         return self._call(self.fast[piece.make], *parts)[field.index]
 
     def is_default(self, piece: Piece, value: list[Value], field: Field) -> bool:
-        """Whether one part of this piece is known to be what it would be, had it been left out."""
+        """Whether one part of this piece is known to have its default value."""
         try:
             return bool(field.initial) and identical(self.default(piece, value, field), value[field.index])
         except Unseen:
@@ -173,7 +173,7 @@ class Machine:
         return found
 
     def check_piece(self, piece: Piece, value: list[Value]) -> Message | None:
-        """Why there can be no such piece, or None if there can."""
+        """The reason that this piece is invalid, or None if it is valid."""
         found: Message | None = self._call(self.fast[piece.check], *value) if piece.check else None
         return found
 
@@ -188,7 +188,7 @@ class Machine:
         return found
 
     def domain(self, type_: Type) -> list[Value]:
-        """Every value of a type but Player. Raises RuleBug where there are too many to list."""
+        """Every value of a type, which mustn't be Player. Raises RuleBug if there are too many to list."""
         if type_ not in self._domains:
             self._domains[type_] = with_none(self._list_domain(type_.or_none(False)), type_)
         return self._domains[type_]
@@ -215,16 +215,16 @@ class Machine:
 
 
 def _copy_pieces(pieces: Value) -> Value:
-    """Copies a list of pieces whose parts are never changed in place. It, or any of them, may be unknown."""
+    """Copies a list of pieces, one level deep as their parts never mutate. Unknowns are kept as they are."""
     return [one[:] if type(one) is list else one for one in pieces] if type(pieces) is list else pieces
 
 
-# So that a move which has been to another process and back still belongs to its game.
+# Unpickling reuses these, so that a move sent to another process and back still belongs to its game.
 _MACHINES = WeakValueDictionary[bytes, Machine]()
 
 
 def _unpack(packed: bytes) -> Machine:
-    """The machine that was `packed`: the very same one, if this process has it."""
+    """The machine for these `packed` bytes: the existing object if this process has it, or a new one."""
     return _MACHINES.get(packed) or _unpickle(packed)
 
 

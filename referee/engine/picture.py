@@ -28,7 +28,7 @@ class Mark(NamedTuple):
     """One thing to draw: on the cell `at`, one space `outside` it, or else in the named `row`.
 
     `subject` says in full what it is. `label` is a shorter text to put on it; None means the subject.
-    `pieces` is its number in the state's trace, for a changeable piece.
+    `pieces` has the trace's number for each changeable piece that it shows.
     """
 
     subject: Message
@@ -53,7 +53,7 @@ class Mark(NamedTuple):
 
 
 class Panel(NamedTuple):
-    """The game's part of the table (`seat` is None) or a player's. `facts` is what no mark shows."""
+    """The game's part of the table (`seat` is None) or a player's. `facts` has the fields not drawn."""
 
     seat: int | None
     board: bool
@@ -92,7 +92,7 @@ def _marks(state: State, seat: int | None) -> list[Mark]:
     remarks = len(state.remarks)
     for function, per_player in state.ruleset.picture:
         if per_player == (seat is not None):
-            # What rests on an unknown value is left undrawn.
+            # Anything that depends on an unknown value isn't drawn.
             with suppress(Unseen):
                 state.run(function, seat, drawn)
     del state.remarks[remarks:]
@@ -100,7 +100,7 @@ def _marks(state: State, seat: int | None) -> list[Mark]:
 
 
 def _mark(state: State, settings: dict[str, Value]) -> Mark:
-    """The mark for one `draw` line's settings. One that is none or unknown takes its default."""
+    """Builds the mark for one `draw` line. A setting that is none or unknown takes its default."""
     usable = {
         key: item
         for key, item in settings.items()
@@ -116,7 +116,7 @@ def _mark(state: State, settings: dict[str, Value]) -> Mark:
 
 
 def sample_picture(setting: Setting, field: Field | None = None, piece: Value = None) -> list[Panel]:
-    """The game's panel and the first player's before anything is played, with a `piece` put in a `field`."""
+    """The game's and first player's panels on a new table, optionally with `piece` put in `field`."""
     try:
         state = State.new(setting)
         if field:
@@ -124,7 +124,7 @@ def sample_picture(setting: Setting, field: Field | None = None, piece: Value = 
             state.field_values(seat)[field.index] = [piece] if field.type.is_list else piece
         return picture(state, [0])
     except RulesetError:
-        # No game need reach this made-up table, so a picture that fails on it only means "can't be drawn".
+        # This made-up table may never occur in play, so an error here only means "can't be drawn".
         return []
 
 
@@ -161,7 +161,7 @@ class SampleTable:
         return self._marks[key]
 
     def places(self, type_: Type) -> dict[str, Mark]:
-        """The mark for each word of a kind, if each makes a piece with a spot of its own on the board."""
+        """Maps each member of a kind to a mark, if each makes a piece that is drawn on a distinct spot."""
         if type_.name not in self._places:
             self._places[type_.name] = self._find_places(type_)
         return self._places[type_.name]
@@ -184,7 +184,7 @@ class SampleTable:
 
     @cached_property
     def has_rim(self) -> bool:
-        """Whether things stand outside the board."""
+        """Whether any piece is drawn just outside the board's edge."""
         return any(mark.outside for kind in self.ruleset.kinds for mark in self.places(Type(kind)).values())
 
 

@@ -11,7 +11,7 @@ from referee.engine.state import State
 from referee.engine.table import Offer, Values
 from referee.language.model.values import snapshot
 
-# Forms are tried blindly in batches of sixteen, until about half as many have been tried as there are.
+# Random forms are tried 16 at a time, up to about half of their number, before listing all legal ones.
 _BATCH = Struct("<16I")
 _FORMS_A_BATCH = 32
 
@@ -45,7 +45,7 @@ def random_choice(state: State, seat: int, random: Random) -> Play | None:
 
 
 def in_random_order(state: State, random: Random) -> list[int]:
-    """Who is to move, from a random one of them, so that no seat gains by always moving first or last."""
+    """The seats to move, rotated to a random start, so that none gains by always being first or last."""
     seats = flow.movers(state)
     first = int(random.random() * len(seats)) if len(seats) > 1 else 0
     return seats[first:] + seats[:first]
@@ -66,7 +66,7 @@ def apply_and_settle(state: State, seat: int, offer: Offer, values: Values) -> N
 
 
 def copy_values(values: Values) -> Values:
-    """A move's values as a log would give them: pieces of their own, and not those on the table."""
+    """A move's values with any pieces copied, so that, as in a log, they aren't the table's own objects."""
     for value in values:
         if type(value) is list:
             return tuple(map(snapshot, values))

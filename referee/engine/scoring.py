@@ -31,7 +31,7 @@ class Score(NamedTuple):
 class Result(NamedTuple):
     """Who wins or leads, and whether more than one player or team is `tied` for that.
 
-    `contests` has each rank that was needed, with its value for every seat still in the running.
+    `contests` has each rank that was compared, with its value for every seat still in contention.
     """
 
     winners: list[int]
@@ -59,7 +59,7 @@ def result(state: Table, scores: list[Score | None]) -> Result:
 
 
 def known_scores(state: Table) -> dict[int, Score | None]:
-    """The scores by seat, leaving out each that looks at an unknown value."""
+    """The scores by seat, leaving out any that depend on an unknown value."""
     found = {}
     for seat in range(len(state.players)):
         with suppress(Unseen):
@@ -68,13 +68,13 @@ def known_scores(state: Table) -> dict[int, Score | None]:
 
 
 def sure_score(state: Table, seat: int) -> Score | None:
-    """The score, if all that the unknowns could be give one total. It has parts only if they agree too."""
+    """The score, if every value of the unknowns gives one total. Parts are kept only if they agree too."""
     first, *others = _in_every_case(state, lambda table: score(table, seat), lambda one: one and one.total)
     return first._replace(parts=[]) if first and any(repr(one) != repr(first) for one in others) else first
 
 
 def sure_winners(state: Table, scores: list[Score | None]) -> Result:
-    """The result, if all that the unknowns could be give the same winners."""
+    """The result, if every value of the unknowns gives the same winners. Otherwise raises Unseen."""
     first, *others = _in_every_case(state, lambda table: result(table, scores), lambda one: one.winners)
     return first if all(one == first for one in others) else first._replace(contests=[])
 
@@ -90,7 +90,7 @@ def sure_result(state: Table) -> tuple[list[int | None], list[int]] | None:
 
 
 def _in_every_case(state: Table, work: Callable[[Table], T], key: Callable[[T], object]) -> list[T]:
-    """What the work gives with each value of the unknowns that it looks at. Raises Unseen if keys differ."""
+    """The results of `work` for each value of the unknowns it reads. Raises Unseen if `key`s differ."""
     try:
         return [work(state)]
     except Unseen as unseen:
@@ -104,7 +104,7 @@ def _in_every_case(state: Table, work: Callable[[Table], T], key: Callable[[T], 
         return found
 
 
-# ---- On the budget in hand, since rules call these too
+# ---- These don't refuel, since compiled rules call them too
 
 
 def builtin_value(state: Table, name: str, seat: int) -> Value:
@@ -135,7 +135,7 @@ def team_of(state: Table, seat: int) -> list[int]:
 
 
 def own_scores(state: Table) -> list[Score | None]:
-    """Each seat's score, without the shares of their team."""
+    """Each seat's own score, without their team-mates' points."""
     return [_own_score(state, seat, state.machine.fast) for seat in range(len(state.players))]
 
 
@@ -150,7 +150,7 @@ def _own_score(state: Table, seat: int, code: Namespace) -> Score | None:
 
 
 def _team_score(state: Table, seat: int, code: Namespace) -> Score | None:
-    """The sum of the scores of a player's team, so long as one of them has any."""
+    """The sum of the scores of a player's team, or None if no member has a score."""
     found = _own_score(state, seat, code)
     for other in team_of(state, seat):
         if other != seat and (theirs := _own_score(state, other, state.machine.fast)):
@@ -162,7 +162,7 @@ def _team_score(state: Table, seat: int, code: Namespace) -> Score | None:
 
 
 def leaders(state: Table, own: list[Score | None], code: Namespace) -> Result:
-    """Those whom the rule for winning puts first, or without one, those with the highest score.
+    """The players ranked first by the rule for winning, or if there is no such rule, by highest score.
 
     A team is in the running if one of its players is, and is ranked by the sum of their values.
     """

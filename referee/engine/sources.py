@@ -1,4 +1,4 @@
-"""Where a move's values come from: what a source can give, holding values to it, and learning from them."""
+"""The sources of a move's values: listing them, checking values against them, and learning from them."""
 
 from contextlib import suppress
 
@@ -13,7 +13,7 @@ from referee.language.model.terms import Role
 from referee.language.model.types import NUMBER, PLAYER, list_of
 from referee.language.model.values import Fact, Message, Unknown, Unseen, Value, distinct, is_known
 
-# How many values a foul's message lists at most: of those that would fit, and of a whole source.
+# The most values that a foul's message lists: as alternatives that would fit, and as a source's contents.
 _ALTERNATIVES_NAMED = 12
 _SOURCE_ITEMS_NAMED = 30
 _NOTHING_LEFT = Message(N_("there is nothing left to take"))
@@ -23,7 +23,7 @@ _NOTHING_LEFT = Message(N_("there is nothing left to take"))
 
 
 def open_value(state: Table, seat: int, offer: Offer, slot: Slot, values: Values = ()) -> Value:
-    """A slot's value when nobody says what it is."""
+    """The value for a slot that the move leaves open: the given or revealed one, or else unknown."""
     if slot.supply in (Supply.GIVEN, Supply.REVEALED):
         return state.run(slot.source, seat, offer.about)
     if slot.count:
@@ -91,7 +91,7 @@ def _in_order_held(slot: Slot, held: list[Value], shown: list[Value]) -> list[Va
 
 
 def _or_unknown(values: Values, slot: Slot) -> Values:
-    """The move's values. Where they aren't given, those that the slot depends on are unknown."""
+    """Returns `values`, or if it is empty, unknown placeholders for those that the slot depends on."""
     return tuple(Unknown() for _at in range(slot.needs[-1] + 1)) if slot.needs and not values else values
 
 
@@ -108,20 +108,20 @@ def _items_needed(slot: Slot, value: Value) -> int:
     return min(1, count) if slot.repeats else count
 
 
-# ---- Holding values to their sources
+# ---- Checking values against their sources
 
 
 def check_values(state: Table, seat: int, offer: Offer, values: Values) -> Foul | None:
-    """The foul of a value that its source can't give, so that no move is accepted that wouldn't be listed."""
+    """Returns a foul if a value's source can't give it, so that only moves that are listed are accepted."""
     kind, pairs = offer.kind, zip(offer.kind.slots, values, strict=True)
-    # A value that depends on a wrong one is a foul only for that.
+    # Check independent values first, so that the foul names the wrong value and not one that depends on it.
     for slot, value in sorted(pairs, key=lambda pair: len(pair[0].needs)) if kind.dependent else pairs:
         if (slot.source or slot.type.name == PLAYER.name) and slot.supply is not Supply.GIVEN:
             try:
                 if value is not None and (foul := _check_value(state, seat, offer, slot, value, values)):
                     return foul
             except Unseen:
-                # What rests on an unknown value is left to the lots, below.
+                # A check that depends on an unknown value is left to `_learn`, below.
                 continue
     if is_tracked(state, kind):
         try:
@@ -182,7 +182,7 @@ def _why_not_from(slot: Slot, value: Value, source: Value) -> Message | None:
 
 
 def _agrees(slot: Slot, shown: Value, held: Value) -> bool:
-    """Whether what a reveal shows can be what is held."""
+    """Whether the revealed value is consistent with the value held, which may be partly unknown."""
     if not slot.type.is_list:
         return bool(shown == held)
     if slot.ordered:
@@ -218,9 +218,9 @@ def is_tracked(state: Table, kind: MoveKind) -> bool:
 
 
 def apply_and_learn(state: Table, seat: int, offer: Offer, values: Values) -> None:
-    """Puts what a move's values show on the table, and then runs its effects with any that are now known."""
+    """Learns from a move's values, then runs its effects, with newly known values filled in."""
     kind = offer.kind
-    # There is no deal only where a move is made unjudged, on a table that is a guess.
+    # NoDeal can only happen when a move is made without being judged, on a guessed table.
     with suppress(NoDeal):
         _learn(state, seat, offer, values)
     if state.unsettled and (learnt := hidden.apply_learnt(state)) and not is_known(values):
@@ -251,7 +251,7 @@ def _learn(state: Table, seat: int, offer: Offer, values: Values) -> None:
         except TooComplex:
             raise
         except Unseen:
-            # Where the source itself can't be worked out, nothing follows from it.
+            # The source depends on an unknown value, so nothing can be learnt from it.
             pass
 
 
@@ -270,7 +270,7 @@ def _learn_source(state: Table, slot: Slot, source: Value, value: Value, items: 
 def learn_from_sight(
     state: Table, held: Value, seen: Value, is_list: bool, ordered: bool, rule: str | None
 ) -> None:
-    """Learns from a sight of what is held, in whole or in part. The two must agree where both are known."""
+    """Learns the unknowns in `held` from the value `seen`. The two must agree where both are known."""
     if is_known(held) or type(seen) is Unknown:
         return
     if type(held) is Unknown:

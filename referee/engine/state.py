@@ -94,13 +94,13 @@ class State(Table):
         except BUGS as error:
             raise as_ruleset_error(error) from None
         except Unseen as unseen:
-            # No player can have caused it yet.
+            # No move has been made yet, so the unknown value is the ruleset's mistake.
             raise as_ruleset_error(unseen) from None
 
     # ---- Called by compiled rules
 
     def take(self, items: list[Value], item: Value, rule: str | None, ordered: bool) -> list[Value]:
-        """The list without the item, where either is unknown. What can't be there is ignored."""
+        """Returns the list without the item, where either is unknown. An impossible removal is ignored."""
         lots = self.lots.copy()
         try:
             rest = lots.take(items, item, rule, ordered)
@@ -129,7 +129,7 @@ class State(Table):
         return _in_places(self.field_values(seat), self.ruleset.fields_of(seat)[name])
 
     def put(self, seat: int | None, name: str, place: int, value: Value) -> None:
-        """Puts a value, or with None nothing, in one of a list's named places."""
+        """Puts a value in one of a list's named places, or empties the place if the value is None."""
         holder, field = self.field_values(seat), self.ruleset.fields_of(seat)[name]
         before = holder[field.index]
         _put_in_place(holder, field, place, value)
@@ -150,7 +150,7 @@ class State(Table):
                 self.trace.asked(seat, choices)
 
     def drop_out(self, seat: int) -> None:
-        """Takes the player out of the game. In a phase that is played once, another stands in for them."""
+        """Takes the player out of the game. In a `once` phase, another player takes over their step."""
         others = [other for other in self.seats if other != seat]
         if self.current_phase.once and seat in self.to_move and others:
             self.to_move, self.steps[others[0]] = others[:1], self.steps[seat]
@@ -170,7 +170,7 @@ class State(Table):
         self.remarks.append(Remark(RemarkKind.ASSUMED_RULE, rule))
 
     def remark_if_assumed(self, member: str, assumed: set[str], kind: str, column: str) -> str:
-        """Gives the member back, with a remark if its value in that column is only assumed."""
+        """Returns `member`, first adding a remark if its value in that column is only assumed."""
         if member in assumed:
             self.remarks.append(Remark(RemarkKind.ASSUMED_VALUE, None, None, (kind, column, member)))
         return member
@@ -185,7 +185,7 @@ class State(Table):
 
 
 def _in_places(holder: list[Value], field: Field) -> list[Value]:
-    """What lies in each place, or None; then any items beyond the last."""
+    """The item in each named place (None if it is empty), followed by any items beyond the last place."""
     items = list(holder[field.index])
     for place, gap in enumerate(field.gaps):
         if holder[gap]:
@@ -203,7 +203,7 @@ def _put_in_place(holder: list[Value], field: Field, place: int, value: Value) -
 
 
 def close_gaps(holder: list[Value], field: Field, if_empty: bool = False) -> None:
-    """Closes the gaps of a list that has been changed as a whole, unless there is still room for them."""
+    """Clears a list's gap flags if the gaps no longer fit, or with `if_empty`, if the list is empty."""
     if field.gaps:
         items, room = holder[field.index], len(field.places) - sum(holder[gap] for gap in field.gaps)
         if type(items) is not list or len(items) > room or (if_empty and not items):

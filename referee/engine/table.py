@@ -28,20 +28,20 @@ class MoveData(NamedTuple):
 
 
 class OwedMove(NamedTuple):
-    """A move that a rule has asked a player for. Each choice is a move's name and the values it is about."""
+    """A move that a rule has asked a player for. Each choice is a move's name and its arguments."""
 
     seat: int
     choices: tuple[tuple[str, Values], ...]
 
     def map_values(self, ruleset: Ruleset, change: Callable[[Type, Value], Value]) -> "OwedMove":
-        """A copy with `change(type, value)` in place of each value that it is about."""
+        """A copy with each argument of each choice replaced by `change(type, value)`."""
         moves = ruleset.moves
         choices = ((name, tuple(map(change, moves[name].about, about))) for name, about in self.choices)
         return OwedMove(self.seat, tuple(choices))
 
 
 class Offer(NamedTuple):
-    """A kind of move that is open to a player: as an `owed_move`, by their `step`, or else at any time."""
+    """A kind of move open to a player: an `owed_move`, part of their `step`, or else an any-time move."""
 
     kind: MoveKind
     about: Values
@@ -55,7 +55,7 @@ class Offer(NamedTuple):
 
 
 class Foul(NamedTuple):
-    """The rule that refuses a move, and its words for why. The move may name a value that `wasnt_there`."""
+    """The rule that refuses a move, and why. `wasnt_there` means the move names an unavailable value."""
 
     rule: str | None
     message: Message
@@ -70,7 +70,7 @@ class RemarkKind(Enum):
 
 
 class Remark(NamedTuple):
-    """What a rule says beside its verdict. An assumed `value` is named by its kind, column and member."""
+    """A rule's side note, such as a warning. `value` is an assumed value's kind, column and member."""
 
     what: RemarkKind
     rule: str | None
@@ -81,7 +81,7 @@ class Remark(NamedTuple):
 class Table:
     """A game at one moment. Every table is a `State`, which adds what compiled rules call.
 
-    Copies share their lists, so a list is replaced and never changed, but for `steps` and those of fields.
+    Copies share lists, so replace a list rather than mutate it, except `steps`, `game` and `players`.
     """
 
     __slots__ = (
@@ -104,12 +104,12 @@ class Table:
         self.begun = False
         # The rule that ended the game.
         self.ended: str | None = None
-        # Those who haven't dropped out.
+        # The seats of the players who haven't dropped out.
         self.seats = list(range(players))
-        # Those who aren't through the phase, in turn order, and the step that each seat is at.
+        # The seats that haven't finished the phase, in turn order, and the step that each seat is at.
         self.to_move: list[int] = []
         self.steps = [0] * players
-        # Those whose step has a `when` that is yet to be tested.
+        # The seats whose current step has a `when` that hasn't been tested yet.
         self.unsure: list[int] = []
         self.owed: list[OwedMove] = []
 
@@ -118,7 +118,7 @@ class Table:
         self.unsettled = False
         self.has_unknowns = ruleset.makes_unknowns
 
-        # Of all the steps given to the rules so far, `fuel` is left for the work in hand.
+        # `fuel` is what is left of the current budget; `steps_given - fuel` is the total spent so far.
         self.fuel = self.steps_given = STEPS
         self.code: Namespace = machine.fast
         self.trace: Trace | None = None
@@ -186,7 +186,7 @@ class Table:
         return found
 
     def owners(self, piece: Value) -> Iterator[int | None]:
-        """Whoever has this very piece: a seat, or None for the game."""
+        """Yields each holder of this piece, compared by identity: a seat, or None for the game."""
         for of_player, field in self.machine.piece_fields:
             for seat in range(len(self.players)) if of_player else (None,):
                 if id(piece) in map(id, pieces_in(self.field_values(seat)[field.index], field)):
@@ -195,7 +195,7 @@ class Table:
     # ---- Running rules
 
     def set_trace(self, trace: Trace | None) -> None:
-        """Records the rules that run from now on, or with None, stops."""
+        """Starts recording rules in `trace`, or stops recording if it is None."""
         self.trace, self.code = trace, self.machine.traced if trace else self.machine.fast
 
     def refuel(self, fuel: int = STEPS) -> None:
@@ -204,7 +204,7 @@ class Table:
         self.fuel = fuel
 
     def within_budget(self, work: Callable[..., T], *args: object) -> T:
-        """Does work that calls rules, on a new budget. A bug in them becomes the ruleset's mistake."""
+        """Calls `work` on a fresh budget of fuel, turning a bug in the rules into a RulesetError."""
         self.refuel()
         try:
             return work(*args)
@@ -228,14 +228,14 @@ class Table:
             return if_unknown
 
     def probe(self, work: Callable[[], T], fuel: int = STEPS) -> tuple[T | None, int]:
-        """Runs rules that play doesn't, only to explain it. Gives their answer, if any, and the fuel left."""
+        """Runs rules only for an explanation. Returns the result (None on failure) and the fuel left."""
         own_fuel, remarks, self.fuel = self.fuel, len(self.remarks), fuel
         try:
             return work(), self.fuel
         except (Unseen, NoDeal):
             return None, self.fuel
         except BUGS:
-            # Only an explanation comes here, and it must reach the verdict that `check` does.
+            # Only explanations run this code, so a bug here mustn't make their verdict differ from `check`'s.
             return None, self.fuel
         finally:
             self.fuel = own_fuel
@@ -244,7 +244,7 @@ class Table:
     def run_saying(
         self, speech: str, seat: int | None, values: Sequence[Value], fuel: int = STEPS
     ) -> tuple[Value, int]:
-        """A saying's subject and message, or None if it has nothing to say; and the fuel left."""
+        """Runs a saying. Returns its subject and message (None if it says nothing), and the fuel left."""
         return self.probe(lambda: self.machine.fast[speech](self, seat, *values), fuel)
 
     def first_saying(self, speeches: list[str], seat: int | None, values: Sequence[Value]) -> Message | None:
@@ -272,7 +272,7 @@ def pieces_in(value: Value, field: Field) -> list[list[Value]]:
 
 
 def table_key(state: Table, *, any_round: bool = False) -> str:
-    """A key that is equal just for tables that are the `same_table`. `any_round` ignores the round."""
+    """A key that two tables share exactly when `same_table` holds. `any_round` ignores the round."""
     return repr((None if any_round else state.round, _progress(state), state.game, state.players))
 
 
@@ -287,7 +287,7 @@ def same_progress(one: Table, other: Table) -> bool:
 
 
 def same_values(one: Table, other: Table, *, ignore_noted: bool = False) -> bool:
-    """Whether all fields are equal, or all but those that rules only keep notes in."""
+    """Whether all fields are equal. `ignore_noted` skips those that rules use only for bookkeeping."""
     if not ignore_noted:
         return _equal((one.game, one.players), (other.game, other.players))
     return all(

@@ -12,7 +12,7 @@ from referee.language.model.types import NUMBER, Type
 from referee.language.model.values import Fact, Message, Value, identical, is_known, snapshot, unmatched
 from referee.limits import STEPS
 
-# A trace has room for limits.STEPS between two calls of `take`. A record takes this, plus its size.
+# A trace may use limits.STEPS of room between calls of `take`. Each record costs this plus its size.
 _RECORD = 25
 # Values with their names and types, and for a rule, the ids of their nodes.
 _Given = tuple[tuple[str, Type, Value], ...]
@@ -51,10 +51,10 @@ class Change(NamedTuple):
 
 
 class Utterance(NamedTuple):
-    """A saying recorded in a trace. `after` counts the firings that had begun before it.
+    """A saying recorded in a trace. `after` is the number of firings that had begun before it.
 
-    A subject that is a changeable piece has a `number`, and perhaps an `owner`. `pieces` numbers those in
-    the message, by their labels.
+    If the subject is a changeable piece, it has a `number` and perhaps an `owner`. `pieces` maps the
+    labels of the changeable pieces given to the saying to their numbers.
     """
 
     after: int
@@ -68,10 +68,10 @@ class Utterance(NamedTuple):
 
 @dataclass(slots=True)
 class Firing:
-    """One rule, tried once. `fits` says whether its `when` held. Those that it set off follow, one deeper.
+    """One rule, tried once. `fits` is whether its `when` held. Rules it triggers follow, at `depth` + 1.
 
     `about` is the values that the rule was given, and `pieces` numbers the changeable ones among them.
-    `requirement` is the id of the line that it `broke`. It is `cut` if more happened than there was room for.
+    `broke` and `requirement` are a failed `require`'s message and id. `cut` means the trace ran out of room.
     """
 
     rule: str
@@ -100,7 +100,7 @@ class Firing:
 class Trace:
     """The firings that the traced program reports.
 
-    It pays for its records from its own room, so that tracing never changes what the rules may do.
+    Records are charged to a budget of their own (`_room`), so tracing never uses up the rules' fuel.
     """
 
     def __init__(self, ruleset: Ruleset) -> None:
@@ -111,7 +111,7 @@ class Trace:
         self._probing = False
         self._changeable = {name for name, piece in ruleset.pieces.items() if piece.changeable}
         self._numbers: dict[int, int] = {}
-        # Holding each piece keeps its id from being used again.
+        # Keeping a reference to each piece stops Python from reusing its id.
         self._held: list[Value] = []
 
     def take(self) -> list[Firing]:
@@ -120,7 +120,7 @@ class Trace:
         return firings
 
     def _keeps(self, *values: Value) -> bool:
-        """Whether there is room for a record that holds these values, which then takes that room."""
+        """Reserves room for a record of these values. Returns False if it mustn't be recorded."""
         if self._probing:
             return False
         if self._room < 0:
@@ -157,7 +157,7 @@ class Trace:
 
     def rule(self, name: str, role: Role, seat: int | None, about: _About) -> "Trace":
         """Begins a firing, which lasts for the `with` block."""
-        # The outermost rules are few, and a verdict may rest on one.
+        # Outermost rules are always recorded: they are few, and a verdict may depend on one.
         if self._open and not self._keeps():
             self._open.append(Firing("", role, None, 0, [], ()))
             return self
@@ -226,7 +226,7 @@ class Trace:
         if found is None:
             return
         about, message = found
-        # A card can be told as unseen, but a sentence round an unknown number would say nothing.
+        # An unknown card can be described as unseen, but a sentence about an unknown number is useless.
         if weight is not Weight.NEWS and any(
             f.type.name == NUMBER.name and not is_known(f.value) for f in message.facts
         ):
@@ -253,7 +253,7 @@ class Trace:
         return value
 
     def copy(self, piece: Value) -> Value:
-        """A piece as it is before a change, for `altered`."""
+        """Copies a piece before it changes, for `altered`. Returns None if the trace is out of room."""
         return snapshot(piece) if self._room >= 0 else None
 
     def changed(self, seat: int | None, name: str, key: Value, before: Value, after: Value) -> None:
@@ -268,7 +268,7 @@ class Trace:
         self._add(Change(what, seat, name, type_, key, snapshot(before), snapshot(after), pieces))
 
     def altered(self, state: Any, type_: Type, piece: Value, before: Value) -> None:
-        """Notes a change to a piece, unless that isn't on the table, such as a copy."""
+        """Records a change to a piece, unless the piece isn't on the table (a copy, for example)."""
         if not self._keeps(piece) or identical(before, piece):
             return
         for holder in (state.game, *state.players):
@@ -309,7 +309,7 @@ def _size(holder: Value) -> int:
 
 
 def _difference(before: list[Value], after: list[Value]) -> tuple[list[Value], list[Value]]:
-    """What a list lost and gained. An item that stayed is the very same object, or else an equal one."""
+    """The items that a list lost and gained. Items are matched by identity first, and then by value."""
     lost, gained = unmatched(before, after, id), unmatched(after, before, id)
     return unmatched(lost, gained, repr), unmatched(gained, lost, repr)
 
@@ -318,21 +318,21 @@ class Tally:
     """Counts the rules that fire in untraced play, for a small part of what a trace costs.
 
     Each of the `effects` counts. The `others`, such as a requirement or a value, may be worked out several
-    times for one move. They count once, or once for each seat that they name, and only for a rule that had no
-    effect as well. An effect that only goes on with the rule that asked for the move is `continued`.
+    times for one move, so each counts once (or once per seat named), and only if its rule had no effect.
+    `continued` has the effects that merely continue the rule that asked for the move.
     """
 
     def __init__(self) -> None:
         self.effects: list[str] = []
         self.others: set[tuple[str, int | None]] = set()
         self.continued: list[str] = []
-        # A rule's name for each time that it counts.
+        # Rule names, with one entry for each time that a rule is counted.
         self.fired: list[str] = []
 
     def count(self, asked_by: str | None = None, step: Step | None = None) -> None:
-        """Adds to `fired` the rules of one move and all that followed. A rule or a step called for it."""
+        """Adds one move's rules to `fired`. `asked_by` or `step` is what called for the move."""
         if asked_by and asked_by in self.fired:
-            # It was counted when it asked.
+            # That rule was already counted when it asked for the move.
             self.others.discard((asked_by, None))
         else:
             self.effects += self.continued

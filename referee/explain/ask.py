@@ -1,4 +1,4 @@
-"""`ask`: answers a question of one line. It sets the table, and the game's own rules do the rest."""
+"""`ask`: answers a one-line question by setting up the table it describes and running the rules."""
 
 import itertools
 from collections.abc import Callable, Iterator
@@ -37,7 +37,7 @@ from referee.replay.stepper import Recording, Stepper
 
 @dataclass
 class Branch:
-    """One thing that a player may choose, and what follows from it alone."""
+    """One move that a player may choose, with the story that is specific to that choice."""
 
     move: str
     story: list[Passage]
@@ -47,9 +47,9 @@ class Branch:
 
 @dataclass
 class Answer:
-    """The answer to a question. `short` is `answer` without its reasons, and `story` what it leaves out.
+    """The answer to a question. `short` is `answer` without its reasons; `story` is what else happens.
 
-    Where a player has a `task`, what is `certain` happens with each of the `choices`.
+    If a player must choose, `task` says so, and `certain` is what happens under all of the `choices`.
     """
 
     setting: Setting
@@ -62,16 +62,16 @@ class Answer:
     choices: list[Branch] = field(default_factory=list)
     certain: list[Passage] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    # The answers under other readings, where they differ, each after the names of its ruling and reading.
+    # (ruling name, reading name, answer) for each other reading that gives a different answer.
     others: list[tuple[str, str, "Answer"]] = field(default_factory=list)
-    # For a picture: the table as it was set, its play up to any choice, and the news of that.
+    # For drawing: the initial table, the stepper that played up to any choice, and the resulting news.
     start: State | None = None
     played: Stepper | None = None
     news: list[Passage] = field(default_factory=list)
 
 
 class _QuestionRefused(Unreadable):
-    """The table that a question describes can't be set, or its move can't be made. An example may help."""
+    """The question's table can't be set up, or its move can't be made. `ask` adds a hint to the message."""
 
 
 def ask(machine: Machine, typed: str, overrides: Overrides) -> tuple[Question, Answer]:
@@ -111,7 +111,7 @@ def _answer_if_any(setting: Setting, asked: ParsedQuestion) -> Answer | None:
         # The reading can't be played. Its bug mustn't spoil the answer under the readings in force.
         return None
     except (Unreadable, Undetermined):
-        # Under that reading the question's table or move is refused, or it leaves out what matters.
+        # That reading refuses the question's table or move, or needs a value that the question omits.
         return None
 
 
@@ -130,7 +130,7 @@ def _answer_once(setting: Setting, asked: ParsedQuestion) -> Answer:
 
 
 def _gist(found: Answer) -> object:
-    """What two answers must share to count as the same: all but their reasons."""
+    """A key for comparing answers, which ignores their reasons."""
 
     def tree(choices: list[Branch]) -> object:
         return [(one.move, [passage.text for passage in one.story], tree(one.choices)) for one in choices]
@@ -139,7 +139,7 @@ def _gist(found: Answer) -> object:
 
 
 def set_table(setting: Setting, asked: ParsedQuestion) -> Stepper:
-    """Sets the table that a question describes. What it leaves out is unknown."""
+    """Sets up the table that a question describes. Values that the question omits are unknown."""
     stepper, writer = Stepper(setting), Writer(setting)
     position = Position(Place("", 0), 1, setting.ruleset.phases[asked.question.start].name)
     stepper.use(state := apply_position.make_table(setting, position, stepper.new_unknown))
@@ -190,7 +190,7 @@ def _play_answer(stepper: Stepper, asked: ParsedQuestion) -> Answer:
         _make_move(stepper, asked)
     ahead = explore_choices(stepper, far_enough) if question.stop else Future(stepper)
     speaker, told = Speaker(setting, named=False), tell(ahead.events)
-    # The players are stand-ins, so what they do to get there goes without saying.
+    # The players are only stand-ins, so omit their own actions unless those are news.
     story = [passage for passage in told if not passage.about_a_player or passage.weight is Weight.NEWS]
     if ahead.owed and not stepper.state.owed:
         cause = _("I can't tell, because {owed}").format(owed=owed_text(speaker, ahead.owed))
@@ -228,7 +228,7 @@ def _make_move(stepper: Stepper, asked: ParsedQuestion) -> None:
 def _branches(
     found: Future, before: list[Event], tell: Callable[[list[Event]], list[Passage]], certain: set[str]
 ) -> tuple[str | None, list[Branch]]:
-    """What a player must choose next, and each choice's story. A piece's path is told from its start."""
+    """The next choice's prompt, and a Branch for each option. A piece's path is told from its start."""
     if not found.owed:
         return None, []
     speaker, choices, before = Speaker(found.stepper.setting, named=False), [], before + found.events

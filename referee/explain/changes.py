@@ -1,4 +1,4 @@
-"""Words for what happened where no saying tells it: an event, a change of state, or a whole step."""
+"""Default wording of events, state changes and whole steps, for when the ruleset has no saying."""
 
 from collections.abc import Iterable
 
@@ -21,7 +21,7 @@ from referee.text import shorten
 _NOTE_LENGTH = 300
 _CHANGES_LISTED = 8
 
-# What each piece has been called so far, by its number. The functions that take one add to it.
+# The name used so far for each piece, by its number. Functions that are passed this dict add to it.
 PieceNames = dict[int, str]
 
 
@@ -29,7 +29,7 @@ PieceNames = dict[int, str]
 
 
 def describe_event(writer: Writer, event: Event) -> str:
-    """Says in a clause what an event is, leaving aside what its rules did."""
+    """Describes an event in one clause, without the effects of its rules."""
     if move := event.move:
         player = writer.setting.names[move.seat]
         return _("{player}: {move}").format(player=player, move=writer.move(move.kind, move.values))
@@ -74,7 +74,7 @@ def describe_changes_for_authors(writer: Writer, changes: Iterable[Change]) -> l
 
 
 def _group(ruleset: Ruleset, changes: Iterable[Change]) -> list[list[Change]]:
-    """Drops bookkeeping, and joins the keys of a map that changed alike, and the moves of one choice."""
+    """Drops bookkeeping; groups a map's keys that changed alike, and the alternative moves of a choice."""
     groups: list[list[Change]] = []
     last = None
     for change in changes:
@@ -114,13 +114,13 @@ def _abbreviate(writer: Writer, group: list[Change]) -> str:
 
 
 def _owed_move(writer: Writer, change: Change) -> str:
-    """The pattern of a move that was asked for, with the values that the asking settled."""
+    """The notation of a move that a rule asked for, with the values that the request gave filled in."""
     kind, about = writer.ruleset.moves[change.name], tuple(fact.value for fact in change.after)
     table, given = State(writer.setting), [slot for slot in kind.slots if slot.supply is Supply.GIVEN]
     try:
         values = [(slot, table.run_or(Unknown(), slot.source, change.seat, about)) for slot in given]
     except RulesetError:
-        # The table is a blank one, on which a sound rule may fail. The pattern then keeps its gaps.
+        # Even a correct rule may fail on this blank table. If so, leave the notation's slots unfilled.
         values = []
     return writer.notation(kind, {slot.name: writer.value(slot.type, value) for slot, value in values})
 
@@ -193,7 +193,7 @@ def _describe_flag(word: str, value: bool) -> str:
 
 
 def describe_step(speaker: Speaker, step: Step, names: PieceNames) -> str | None:
-    """Stands in for a rule's saying: what it did, why, and its sentence. None if it only did bookkeeping."""
+    """The default saying for a step: what it did, why, and the rule's sentence. None for bookkeeping."""
     done = _describe_effects(speaker, step, names)
     if not done and (step.firing.utterances or not step.rule.has_when):
         return None
@@ -236,7 +236,7 @@ def _describe_effects(speaker: Speaker, step: Step, names: PieceNames) -> list[s
 
 
 def _describe_no_effect(speaker: Speaker, step: Step, names: PieceNames) -> str:
-    """Words a rule that decided the matter without changing anything itself."""
+    """Describes a rule that applied but made no change of its own."""
     firing, unchanged = step.firing, not any(inner.changes for inner in step.walk())
     pieces = (f for f in firing.about if speaker.ruleset.is_changeable(f.type) and type(f.value) is list)
     if (piece := next(pieces, None)) is None or piece.type.item:

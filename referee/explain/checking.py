@@ -1,4 +1,4 @@
-"""`check`: from a log's file to its verdict, and the text that gives the verdict and what settles it."""
+"""`check`: replays a log file to get its verdict, and words the verdict and the help with it."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -35,7 +35,7 @@ _CASES_SHOWN = 8
 
 
 class CheckedLog(NamedTuple):
-    """A log's report with its replay, or else with the `error` that kept it from being replayed at all."""
+    """A log's report, with either its `outcome` or the `error` that prevented any replay."""
 
     report: Report
     outcome: Outcome | None = None
@@ -61,7 +61,7 @@ def check(
 def check_log(
     file: str, read: Callable[[], RawLog], overrides: Overrides, loader: FileLoader = FileLoader()
 ) -> CheckedLog:
-    """Reads and replays a log. Whatever can't be read becomes its verdict."""
+    """Reads and replays a log. An Unreadable error is returned as the verdict "unreadable", not raised."""
     raw = None
     try:
         outcome = play(resolve_file(raw := read(), overrides, loader=loader))
@@ -205,7 +205,7 @@ def _why_not_tried(unknown: JsonObject) -> str:
 
 
 def _case_lines(name: str, cases: list[UnknownCase]) -> Iterator[str]:
-    """What the log comes to with each value that the unknown of this name could have had."""
+    """Lines giving the log's outcome for each possible value of the unknown called `name`."""
     fitting = [case for case in cases if case.verdict in (Verdict.LEGAL, Verdict.UNDETERMINED)]
     legal = [case for case in fitting if case.verdict == Verdict.LEGAL]
     if not fitting:

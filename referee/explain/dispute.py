@@ -1,4 +1,4 @@
-"""`dispute`: which rulings a game hangs on, found by replaying its log under every other reading."""
+"""`dispute`: finds which rulings affect a game, by replaying its log under every other reading."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -32,7 +32,7 @@ from referee.replay.plain import StopAt
 from referee.replay.stepper import Recording
 
 _DIFFERENCES_SHOWN = 4
-# The indexes of a pair that compares two replays.
+# Indexes into a pair of the form (under the reading in force, under the other reading).
 _IN_FORCE, _OTHER = 0, 1
 
 
@@ -56,7 +56,7 @@ class Divergence(NamedTuple):
 
 @dataclass
 class ReadingOutcome:
-    """A log's `outcome` under one reading, beside the one that was `played` under the readings in force."""
+    """A log's `outcome` under one reading. `played` is its outcome under the readings in force."""
 
     ruling: str
     name: str
@@ -79,25 +79,25 @@ class ReadingOutcome:
 
     @property
     def changes_result(self) -> bool:
-        """Whether the verdict or the result differs. Scores are no result until the game is over."""
+        """Whether the verdict or the result differs. Scores count only if either replay finished the game."""
         over = self.outcome.finished or self.played.finished
         return bool({"verdict", "winners", *(["scores"] if over else [])} & set(self.changes))
 
     @cached_property
     def divergence(self) -> Divergence | None:
-        """Where play first goes another way, even if it ends the same. Finding it takes two more replays."""
+        """Where play first differs, even if it ends the same. Finding that takes two more replays."""
         if self.in_force:
             return None
         found = _find_divergence(self.played.resolved, self.outcome.resolved, self.ruling)
         if found and found.line:
-            # A line that had run ahead can fail by a step that a later line set off.
+            # A move written early can fail at a step triggered by a later line, so take the earliest line.
             problems = (self.played.problem, self.outcome.problem)
             return found._replace(line=min(one.line for one in (found, *problems) if one and one.line))
         return found
 
     @cached_property
     def stories(self) -> tuple[list[Passage], list[Passage]]:
-        """What happens only as played, and only under this reading, in the round where they diverge."""
+        """The passages unique to the reading in force, and to this reading, in the round they diverge."""
         if not self.divergence:
             return [], []
         round_ = self.divergence.round
@@ -107,14 +107,14 @@ class ReadingOutcome:
 
 @dataclass
 class Dispute:
-    """A log's `outcome` under the readings in force, and under each of the `readings` of each ruling."""
+    """A log's `outcome` under the readings in force, and in `readings`, its outcomes for each ruling."""
 
     outcome: Outcome
     readings: dict[str, list[ReadingOutcome]]
 
     @property
     def depends_on(self) -> list[str]:
-        """The rulings of which some other reading changes anything."""
+        """The names of the rulings for which another reading changes the outcome."""
         return [name for name, readings in self.readings.items() if any(one.changes for one in readings)]
 
 
@@ -153,7 +153,7 @@ def _only_in(story: list[Passage], other: list[Passage]) -> list[Passage]:
 
 
 class _Snapshot(NamedTuple):
-    """An event, the table after it, and any verdict or scores that it gave. A problem leaves no table."""
+    """An event, the table after it (None for a problem), and any verdict or scores that it gave."""
 
     event: Event
     table: State | None
@@ -176,7 +176,7 @@ def _find_divergence(one: ResolvedLog, other: ResolvedLog, ruling: str) -> Diver
 def _snapshots(resolved: ResolvedLog) -> Iterator[tuple[_Snapshot, Callable[[], list[Firing]]]]:
     """Each event of a replay, with a function that plays its entry again to get its firings.
 
-    Tracing is slow. Going an entry at a time also spares memory, and the rest of a log that diverges early.
+    Tracing is slow. Going entry by entry also saves memory, and lets the caller stop at a divergence.
     """
 
     def retrace(start: Replay, entry: Entry | None, index: int) -> list[Firing]:
@@ -193,7 +193,7 @@ def _snapshots(resolved: ResolvedLog) -> Iterator[tuple[_Snapshot, Callable[[], 
 
 
 def _play_entry(resolved: ResolvedLog, replay: Replay, entry: Entry | None) -> tuple[list[_Snapshot], bool]:
-    """Plays one entry, or with None the log's end. Gives its snapshots, and whether the replay stops."""
+    """Plays one entry, or the log's end if it is None. Returns (snapshots, whether the replay stopped)."""
     snapshots = []
 
     def keep(notice: Notice) -> None:
@@ -306,7 +306,7 @@ def _headline(found: Dispute, writer: Writer) -> str:
 
 
 def _ruling_lines(readings: list[ReadingOutcome], speaker: Speaker) -> Iterator[str]:
-    """The reading in force, each that changes something, and where the first of those diverges."""
+    """Lines for the reading in force, each that changes the outcome, and where the first such diverges."""
     played = next(reading for reading in readings if reading.in_force)
     others = [reading for reading in readings if reading.changes]
     text = _("As ruled ({reading}): {sentence}")
@@ -333,7 +333,7 @@ def _side_lines(reading: ReadingOutcome, side: int, speaker: Speaker) -> Iterato
     story, outcome = reading.stories[side], (reading.played, reading.outcome)[side]
     yield from (passage.text for passage in story[:_DIFFERENCES_SHOWN])
     if reading.divergence and not any(reading.stories):
-        # Some rules leave the stories alike, such as those that only keep a count.
+        # The stories can be identical, as when a rule only keeps a count, so show how the tables differ.
         for seat, name, sides in reading.divergence.differences[:_DIFFERENCES_SHOWN]:
             what, items = speaker.spoken_name(seat, name), join_words(sides[side] or sides[1 - side])
             text = _("{what} has {value}") if sides[side] else _("{what} lacks {value}")

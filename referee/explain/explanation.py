@@ -1,4 +1,4 @@
-"""One answer of `explain`, whatever was asked: how it is found, and its text and JSON."""
+"""Works out the answer to any `explain` query, and formats it as text and as JSON."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -55,8 +55,8 @@ from referee.replay.stepper import Recording
 class Explanation:
     """The answer to one `focus`: a `story` for players, and a `trace` of the same for authors.
 
-    `problem` is the log's, or that of the moves tried, and `tried` is the line number given to those.
-    What is `certain` is yet to happen, however an open choice goes.
+    `problem` is that of the log or of the tried moves. `tried` is the line number given to those moves.
+    `certain` tells what has yet to happen but will, whichever way the pending choice is made.
     """
 
     outcome: Outcome
@@ -167,17 +167,17 @@ def _add_foul_help(found: Explanation) -> None:
     """Adds a foul's causes, and the moves that were legal instead."""
     found.help = foul_help(found.outcome)
     if (line := found.focus.line) and found.help["because"]:
-        # What led up to the line is among the foul's reasons, and isn't told twice.
+        # The foul's reasons already cover what led up to the line, so keep only the line's own events.
         found.trace = {event: steps for event, steps in found.trace.items() if written_line(event) == line}
         found.story = [passage for passage in found.story if passage.line == line]
 
 
 def _effects_of(outcome: Outcome, line: int) -> tuple[StepTree, list[Passage]]:
-    """The trace and the story of the moves that were tried as this line."""
+    """The trace and the story of the tried moves, which were given the line number `line`."""
     setting, history = outcome.resolved.setting, outcome.replay.history
     written = [at for at, event in enumerate(history) if event.move and not event.filled]
     own = [at for at in written if history[at].line == line]
-    # What follows from the log's own lines, once they stop waiting, isn't this move's doing.
+    # Stop at the next written move: the effects of log lines that were waiting aren't this move's.
     end = next((at for at in written if at > own[-1]), len(history))
     story = tell_all(setting, build_tree(setting.ruleset, history[own[0] : end]), None, narrow=True)
     trace = select(outcome, history[:end], Focus(line=line)).trace
@@ -186,7 +186,7 @@ def _effects_of(outcome: Outcome, line: int) -> tuple[StepTree, list[Passage]]:
 
 
 def _example_notes(outcome: Outcome) -> list[str]:
-    """Says where values in the story only stand in for unknown ones."""
+    """Notes that say which values in the story are only examples, used in place of unknown ones."""
     writer, warnings = Writer(outcome.resolved.setting), outcome.replay.stepper.warnings
     texts = (warning_text(writer, one) for one in warnings if isinstance(one.about, IrrelevantValues))
     return [_("Note: {text}").format(text=text) for text in texts]
@@ -198,7 +198,7 @@ def _scores_after(outcome: Outcome, round_: int) -> list[str]:
         return []
     over = round_ < outcome.state.round or outcome.finished
     if round_ < outcome.state.round:
-        # The next round may have been reached only by running on, and then the last table is the one.
+        # If the log itself never reaches the next round, this fails, and the final table is used.
         with suppress(Unreadable):
             outcome = replay_to_round(outcome.resolved, round_ + 1)
     after, so_far = _("Scores after round {round}: {scores}"), _("Scores so far in round {round}: {scores}")
@@ -297,13 +297,13 @@ def _legal_line(found: Explanation, writer: Writer) -> str:
 def _problem_lines(found: Explanation) -> Iterator[str]:
     if found.problem:
         resolved = found.outcome.resolved
-        # A move that was only tried stands in no file.
+        # A move that was only tried isn't in the file, so don't name the file.
         file = None if found.problem.line == found.tried else resolved.log.file
         yield from describe_problem(resolved, found.problem).lines(file, foul_lines(found.help))
 
 
 def _rules_told(found: Explanation) -> list[str]:
-    """The rule asked about, those of the scores if they were asked for, and those of the story."""
+    """The rules to quote: the one asked about, the scoring rules if asked for, and those in the story."""
     outcome, rules = found.outcome, [found.focus.rule]
     if found.shows_scores and found.focus.score:
         rules += [part.rule for score in outcome.scores if score for part in score.parts]

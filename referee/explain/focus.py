@@ -34,7 +34,7 @@ from referee.replay.events import Automatic, Event, Fixed, Fouled, RoundBegun, S
 from referee.replay.outcome import Outcome
 from referee.text import fold, shorten
 
-# A story of so few passages has room for every piece's path, and one of so few lines for its rules.
+# A story of up to this many passages keeps pieces' paths; one of up to this many lines quotes its rules.
 SHORT_STORY = 12
 _ROUNDS_LISTED = 12
 
@@ -56,13 +56,13 @@ class Focus(NamedTuple):
 
     @property
     def is_narrow(self) -> bool:
-        """Whether it is less than a whole round."""
+        """Whether the focus is narrower than a whole round."""
         one_players_round = self.is_timed and self.seat is not None
         return bool(self.line or self.cell or self.rule or self.score or one_players_round)
 
     @property
     def is_whole_log(self) -> bool:
-        """Whether it takes in the whole log, if only for one player."""
+        """Whether the focus covers the whole log, perhaps restricted to one player."""
         return self == Focus(seat=self.seat)
 
 
@@ -97,9 +97,9 @@ class Selection(NamedTuple):
 
 
 def select(outcome: Outcome, history: list[Event], focus: Focus, with_trace: bool = True) -> Selection:
-    """Applies a focus to a history. Unless it names a round or a line, that must be the outcome's own.
+    """Applies a focus to a history, which must be the outcome's own unless the focus has a round or line.
 
-    Without `with_trace`, the trace is left empty where the story doesn't rest on it.
+    Without `with_trace`, the trace is left empty unless it is needed to build the story.
     """
     scope = _Scope(outcome, history, focus)
     if focus.score:
@@ -157,7 +157,7 @@ def _affects(step: Step, seat: int) -> bool:
 
 
 def _around_line(events: list[Event], line: int) -> list[Event]:
-    """A line's own events, and what ran by itself or was filled in just before, among and after them."""
+    """A line's own events, plus the automatic and filled-in ones just before, among and after them."""
     own = [at for at, event in enumerate(events) if event.line == line and is_written(event)]
     if not own or not events[own[-1]].move:
         return [event for event in events if event.line == line]
@@ -194,7 +194,7 @@ def _passages_for(scope: _Scope, trace: StepTree) -> list[Passage]:
 
 
 def tell_all(setting: Setting, tree: StepTree, seat: int | None, narrow: bool) -> list[Passage]:
-    """The story of all that happened, or all that concerns one player. Details need a `narrow` focus."""
+    """The story of everything, or of one player. Unless `narrow`, details are mostly left out."""
     played = {event: steps for event, steps in tree.items() if not isinstance(event, Fouled)}
     story = StoryBuilder(setting).tell_tree(played, Weight.DETAIL if narrow else Weight.PLAIN, paths=True)
     story = [passage for passage in story if seat is None or _passage_concerns(passage, seat)]
@@ -281,7 +281,7 @@ def _contact(step: Step, cell: str) -> _Contact:
 
 
 def _about_cell(scope: _Scope, cell: str) -> tuple[StepTree, list[str]]:
-    """The steps on a cell, and those that made its pieces as they are. The notes say what is there now."""
+    """The steps that affect a cell or shaped the pieces on it, and notes that say what is there now."""
     notes, pieces = ([], set[int]()) if scope.focus.is_timed else _contents(scope, cell)
     steps = _with_chains(scope, _steps_on_cell(scope, cell))
     trace = scope.keep([*_piece_origins(scope, pieces, cell), *steps])
@@ -322,7 +322,7 @@ def _contents(scope: _Scope, cell: str) -> tuple[list[str], set[int]]:
 
 
 def _steps_on_cell(scope: _Scope, cell: str) -> list[Step]:
-    """The steps that bear most on a cell. With no time given, those of the last round that has any."""
+    """The steps most relevant to a cell. With no round or line, those of the last round that has any."""
     found: list[tuple[_Contact, Step]] = []
     for event in reversed(scope.tree):
         if found and not scope.focus.is_timed and event.round != found[0][1].event.round:
@@ -334,7 +334,7 @@ def _steps_on_cell(scope: _Scope, cell: str) -> list[Step]:
 
 
 def _with_chains(scope: _Scope, steps: list[Step]) -> list[Step]:
-    """Adds what the steps set off, and the rest of their pieces' chains in the same rounds."""
+    """Adds the steps' children, and the rest of their pieces' chains in the same rounds."""
     rounds, parents = {step.event.round for step in steps}, set(steps)
     pieces = {step.chain.firing.pieces[0] for step in steps if step.chain}
     return steps + [
@@ -351,7 +351,7 @@ def _with_chains(scope: _Scope, steps: list[Step]) -> list[Step]:
 
 
 def _piece_origins(scope: _Scope, pieces: set[int], cell: str) -> list[Step]:
-    """The step that last set each part of each piece, and the step that put a piece right on the cell."""
+    """The steps that last set each part of each piece, and any that placed a piece directly on the cell."""
     ruleset, last = scope.setting.ruleset, dict[tuple[int, str | None], Step]()
     for step in scope.steps():
         for change in step.firing.changes:
@@ -369,7 +369,7 @@ def _piece_origins(scope: _Scope, pieces: set[int], cell: str) -> list[Step]:
 
 
 def _about_rule(scope: _Scope, rule: str) -> tuple[StepTree, list[str]]:
-    """Where a rule applied or came close, or else was last tried. With no time given, only the last place."""
+    """The steps where a rule applied or nearly did, else its last try. With no round or line, the last."""
     focus = scope.focus
     tried = [step for step in scope.steps() if step.firing.rule == rule or _outranks(step, rule)]
     if cell := focus.cell:

@@ -1,4 +1,4 @@
-"""What settles a foul: the earlier lines that made it one, and the legal moves nearest to it."""
+"""Explains a foul: the earlier lines that caused it, and the legal moves most similar to it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -45,7 +45,7 @@ _LIST_LENGTH = 120
 
 
 class Reason(NamedTuple):
-    """One cause of a foul. The message names its line itself."""
+    """One cause of a foul. The message already mentions `line`, if there is one."""
 
     line: int | None
     message: str
@@ -63,13 +63,13 @@ def foul_help(outcome: Outcome) -> dict[str, Any]:
 
 
 def _legal_instead(outcome: Outcome, written: WrittenMove | None) -> tuple[list[str], int]:
-    """A few of the player's moves, and the number left. Where they have none, those of whoever is to move."""
+    """A few legal moves of the player (or if none, of whoever is to move), and how many were omitted."""
     try:
         plays = outcome.decision and judge.try_legal_moves(outcome.decision)
     except RulesetError:
-        # The bug is in a move that nobody made. It costs the advice, and mustn't cost the verdict.
+        # The ruleset's bug is in a move that nobody made, so drop the advice but keep the verdict.
         return [], 0
-    # A reveal of values that nobody has written is no advice.
+    # Don't suggest moves that reveal values which the log leaves unknown.
     moves = [
         move
         for move in plays_to_moves(plays or [])
@@ -127,7 +127,7 @@ class _CauseFinder:
     # ---- A requirement that failed
 
     def _worked_out(self, top: Step) -> list[Reason]:
-        """The value that a step rests on, and how other rules worked it out."""
+        """Reasons that give the computed value that a step depends on, and how other rules computed it."""
         inner = [step for step in self.tree[top.event] if step.firing.gave and top in step.path_to_root()]
         if not inner or not (gave := inner[-1].firing.gave):
             return []
@@ -153,7 +153,7 @@ class _CauseFinder:
         return found or list(self._lists_seen(firing, used))
 
     def _noted_part(self, firing: Firing, named: set[str]) -> list[Reason]:
-        """The move in this round that noted on a piece what the rule saw. No other bookkeeping is told."""
+        """The move in this round that set a `noted` part that the rule saw. Other bookkeeping is ignored."""
         for effect in reversed(self.effects):
             event, change = effect.event, effect.change
             if event.round != self.outcome.state.round:
@@ -180,8 +180,8 @@ class _CauseFinder:
         return [self._tell(effect) for effect in (*visible[-1:], *brought)]
 
     def _fields_history(self, firing: Firing, used: list[ex.Reference]) -> list[Reason]:
-        """What moved the move's values among the lists that a rule reads, or else what last set its state."""
-        # Where only the number of a move's values matters, their history doesn't.
+        """What moved the move's values between the lists the rule reads, else what last set its fields."""
+        # If the rule only counts a move's values, where those values came from is irrelevant.
         counted = [one.arguments[0] for one in used if isinstance(one, ex.Call) and one.name == "count"]
         mattered = {reference.binding.node for reference in used if reference not in counted}
         about = [fact for fact in firing.about if fact.node in mattered]
@@ -226,7 +226,7 @@ class _CauseFinder:
         return None
 
     def _field_history(self, seat: int | None, name: str, firing: Firing) -> list[Reason]:
-        """What last changed a part of the state, or else its value."""
+        """A reason giving the last change to a field, or its value if no change was traced."""
         if (field := self.ruleset.fields_of(seat).get(name)) is None:
             return []
         value = self.outcome.state.field_values(seat)[field.index]
@@ -255,7 +255,7 @@ class _CauseFinder:
     def _lists_seen(self, firing: Firing, used: list[ex.Reference]) -> Iterator[Reason]:
         """The lists that a rule looked in, where the verdict's message doesn't give them."""
         speaker, message = self.speaker, problem_text(self.speaker, self.problem)
-        # A list that other rules have changed is told with those rules.
+        # Skip a define that other rules change: it is explained together with those rules.
         named = {one.name for one in used if one.binding.meaning is Meaning.DEFINE}
         named -= {name for name, define in self.ruleset.tree.defines.items() if define.changed_by}
         for fact in firing.saw:
@@ -283,7 +283,7 @@ class _CauseFinder:
         return [self._tell(effect) for effect in (*(spent or recent), *ending)]
 
     def _why_not_their_move(self, written: WrittenMove) -> list[Reason]:
-        """The turn that the player has had already, or why the rule that gives this move passed them over."""
+        """Reasons why it isn't the player's move: they had their turn, or its rule skipped them."""
         last = (e for e in self.history[::-1] if isinstance(e, Moved | RoundBegun | Started) and not e.filled)
         this_round = next((event.round for event in last), 0)
         events = [event for event in self.history if event.round >= this_round]
@@ -291,7 +291,7 @@ class _CauseFinder:
         turns = [turn for phase in self.ruleset.phases for turn in phase.steps if kinds & set(turn.moves)]
         for event in reversed(events):
             move = event.move if isinstance(event, Moved) else None
-            # What was filled in while looking for this line's place didn't take that place.
+            # Ignore moves filled in while placing this very line: they didn't use up its turn.
             if not move or move.seat != written.seat or (event.filled and event.line == written.line):
                 continue
             if any(move.kind.name in turn.moves for turn in turns):
@@ -310,7 +310,7 @@ class _CauseFinder:
         return self._worked_out(step) or self._state_seen(step.firing)
 
     def _turn_gone(self, event: Event, seat: int) -> list[Reason]:
-        """How a turn was used up. If it was filled in for another's line, that line may be at fault."""
+        """Says how a turn was used up. If another player's line had it filled in, that may be at fault."""
         names = self.speaker.setting.names
         if not event.filled:
             return [self._dated(event, _("{player} has had that turn").format(player=names[seat]))]
@@ -338,7 +338,7 @@ class _CauseFinder:
         return StoryBuilder(self.speaker.setting).tell_tree({event: self.tree[event]}, least)
 
     def _tell(self, effect: _Effect) -> Reason:
-        """Words an effect as its rule does, or else as the move that set the rule off."""
+        """Describes an effect with its rule's saying, or else by the move or change behind it."""
         event, speaker = effect.event, self.speaker
         story = self._story(event)
         own = news_first(one for one in story if effect.step in one.steps)
@@ -386,7 +386,7 @@ def _trace_up_to(outcome: Outcome, line: int) -> tuple[list[Event], bool]:
 
 
 def _requirement(tree: Tree, firing: Firing) -> list[ex.Expression]:
-    """The requirement that failed and the `let`s behind it; or with none, all that the rule looked at."""
+    """The failed requirement and the `let`s it uses. If none failed, every expression the rule saw."""
     line = None if firing.requirement is None else tree.nodes[firing.requirement]
     if not isinstance(line, ln.RequireLine):
         return [node for fact in firing.saw if (node := expression_of(tree, fact))]
@@ -398,7 +398,7 @@ def _requirement(tree: Tree, firing: Firing) -> list[ex.Expression]:
 
 
 def _through_defines(tree: Tree, used: list[ex.Reference]) -> list[ex.Reference]:
-    """The names, and those in the own lines of every define that they rest on."""
+    """The references in `used`, plus those in the expression and `let`s of each define they depend on."""
     found, defines = list(used), dict(tree.defines)
     for reference in found:
         if reference.binding.meaning is Meaning.DEFINE and (define := defines.pop(reference.name, None)):
@@ -407,6 +407,6 @@ def _through_defines(tree: Tree, used: list[ex.Reference]) -> list[ex.Reference]
 
 
 def _dotted_names(used: list[ex.Reference]) -> list[tuple[ex.Name, str]]:
-    """Each `name.part` among the references, as its two halves."""
+    """A (name, part) pair for each `name.part` among the references."""
     dots = (one for one in used if isinstance(one, ex.Dot))
     return [(dot.owner, dot.name) for dot in dots if isinstance(dot.owner, ex.Name)]

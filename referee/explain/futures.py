@@ -1,4 +1,4 @@
-"""How play would go on from a table, with each answer to a choice that is owed on the way."""
+"""Explores how play could continue from a table, trying each answer to any choice that comes up."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -20,7 +20,7 @@ _FUTURES = 60
 
 @dataclass
 class Future:
-    """One way for play to go on: the `events` up to where it was to stop, or up to a move that is `owed`.
+    """One way for play to continue: the `events` up to the stopping point, or up to an `owed` move.
 
     `choices` has what each legal answer leads to, unless there are too many to follow.
     """
@@ -34,7 +34,7 @@ class Future:
         return self.stepper.history
 
     def branches(self) -> Iterator[list["Future"] | None]:
-        """Each way from the first choice to the end, or None for one that wasn't followed."""
+        """Yields each path of choices from here to the end, or None for a path that wasn't explored."""
         if self.owed and not self.choices:
             yield None
         for choice in self.choices:
@@ -97,7 +97,7 @@ def common_passages(found: Future, tell: Callable[[list[Event]], list[Passage]])
 
 
 def rest_of_phase(table: State) -> list[Passage]:
-    """At a choice in mid-phase: the passages about the rest of that phase that no answer can change."""
+    """The passages for the rest of the phase that hold however the pending choice is answered."""
     (stepper := Stepper(table.setting, Recording.TRACE)).use(table.copy())
     passages: list[Passage] = []
 
@@ -107,6 +107,6 @@ def rest_of_phase(table: State) -> list[Passage]:
             common_passages(found, lambda way: StoryBuilder(table.setting).tell(way, Weight.PLAIN))
         )
 
-    # The log never gets here, so whatever stops this play only leaves nothing certain.
+    # This play is hypothetical, so if it fails, just report nothing as certain.
     stepper.attempt(play)
     return passages

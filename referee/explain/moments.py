@@ -1,4 +1,4 @@
-"""A log replayed only in part: up to a line or a round, with a move tried there, or traced in part."""
+"""Partial replays of a log: stopping at a line or round, trying a move there, or tracing a section."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -22,7 +22,7 @@ from referee.replay.problems import Problem, TooEarly
 from referee.replay.stepper import Recording
 from referee.text import shorten
 
-# A line can wait, or be filled in for, as far as the end of the next round.
+# A line can wait, or have moves filled in before it, until as late as the end of the next round.
 _ROUNDS_AHEAD = 2
 
 
@@ -59,7 +59,7 @@ def replay_to_round(resolved: ResolvedLog, round_: int) -> Outcome:
 
     problem = replay.run(resolved.entries, StopAt.NEXT_DECISION, until=arrived)
     if replay.shows_an_example:
-        # That isn't the real table, so it stops where the unknown value is needed instead.
+        # That table uses example values, so replay without them, and stop where an unknown value is needed.
         replay = start
         problem = replay.run_plain(resolved.entries, StopAt.NEXT_DECISION, arrived).problem
     if problem and first <= round_:
@@ -81,7 +81,7 @@ def table_at_decision(outcome: Outcome) -> State | None:
 
 
 class TriedMoves(NamedTuple):
-    """Moves that were tried, with the `line` that they were given, past the file's end, and their `problem`.
+    """The result of trying moves. `line` is the number that they were given, just past the file's end.
 
     `replaces` is the log's own problem, where the moves were tried in its place.
     """
@@ -93,7 +93,7 @@ class TriedMoves(NamedTuple):
 
 
 def try_moves(resolved: ResolvedLog, texts: Sequence[str], after: int | None = None) -> TriedMoves:
-    """Judges moves as if they followed a line or the last, or stood in place of an earlier problem."""
+    """Judges moves as if written after line `after` (or the end), or in place of an earlier problem."""
     number = len(resolved.log.document.lines) + 1
     tried = [line for text in texts for line in _read_moves(resolved, text, number)]
     before = play(cut_after_line(resolved, after), Recording.FAST, StopAt.NEXT_DECISION)
@@ -106,7 +106,7 @@ def try_moves(resolved: ResolvedLog, texts: Sequence[str], after: int | None = N
         later = later[1:]
     outcome = play(replace(resolved, entries=[*kept, *tried]), Recording.TRACE, StopAt.NEXT_DECISION)
     if not outcome.problem and _waits(outcome, number):
-        # Only then is it fair to count on the other players' later lines, and on what they may leave out.
+        # The tried move is waiting. Only then may the others' later lines and left-out moves be used.
         others = [line for line in later if all(line.seat != one.seat for one in tried)]
         longer = play(replace(resolved, entries=[*kept, *tried, *others]), Recording.TRACE)
         if not _waits(longer, number) or (longer.problem and longer.problem.line == number):
@@ -171,7 +171,7 @@ def trace_from_round(resolved: ResolvedLog, first: int) -> list[Event]:
 def _traced(
     resolved: ResolvedLog, wanted: Callable[[int, int], bool], past: Callable[[int, int], bool]
 ) -> list[Event]:
-    """The first event, and all from where a round and line are `wanted` until a little `past` that."""
+    """Traces the start, then from when `wanted(round, line)` holds until a little after `past` does."""
     replay = Replay(resolved.setting, resolved.position, Recording.TRACE)
     replay.run()
     stepper, last_round = replay.stepper, None

@@ -1,4 +1,4 @@
-"""The legal moves at a table: in groups that can be read, and those nearest to a foul."""
+"""Groups legal moves for display, and finds those most similar to a foul."""
 
 import re
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from referee.language.model.types import CELL
 from referee.language.model.values import identical
 from referee.logs.notation.write import Writer
 
-# So few moves of one kind are listed one by one.
+# Up to this many moves of one kind are listed individually.
 _FEW = 4
 _NEAREST = 3
 _CELL = re.compile(r"(?<![a-zA-Z0-9])[a-z][0-9]+(?![a-zA-Z0-9])")
@@ -52,7 +52,7 @@ def group_moves(moves: list[MoveData], writer: Writer) -> list[MoveGroup]:
 
 
 def _cell_gaps(texts: list[str], ruleset: Ruleset) -> list[tuple[str, str]] | None:
-    """Each move with its last cell taken out, if they all name one and not all the same."""
+    """(pattern, cell) for each move's last cell. None if a move has no cell, or all have the same."""
     spots, gaps = ruleset.grid.spots if ruleset.grid else {}, []
     for text in texts:
         if not (cells := [found for found in _CELL.finditer(text) if found[0] in spots]):
@@ -62,7 +62,7 @@ def _cell_gaps(texts: list[str], ruleset: Ruleset) -> list[tuple[str, str]] | No
 
 
 def _slot_gaps(moves: list[MoveData], writer: Writer) -> list[tuple[str, str]] | None:
-    """Each move with the slot that varies most taken out."""
+    """(pattern, value) for each move, with the gap at the slot that varies most. None if unsuitable."""
     kind = moves[0].kind
     if any(slot.optional or slot.type.is_list for slot in kind.slots):
         return None
@@ -97,7 +97,7 @@ def nearest_moves(moves: list[MoveData], wrong: MoveData, ruleset: Ruleset) -> l
         return cost, tuple(changed)
 
     ranked = sorted(((*difference(move), move) for move in moves), key=lambda entry: entry[0])
-    # The best of each way to change as little as the very best does, and then the next best.
+    # Among the moves that change the fewest parts, take the best for each set of parts. Then top up.
     ways: dict[tuple[object, ...], MoveData] = {}
     for cost, way, move in ranked:
         if int(cost) == int(ranked[0][0]):

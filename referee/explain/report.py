@@ -37,7 +37,7 @@ class JsonObject(dict[str, Any]):
 
 
 class UnknownCase(JsonObject):
-    """One of `help.unknown.cases`. Its `winner_text` is for the text alone, and no key of the JSON."""
+    """An item of `help.unknown.cases`. `winner_text` is used only in text output, and isn't a JSON key."""
 
     winner_text = ""
 
@@ -113,7 +113,7 @@ def build_report(outcome: Outcome) -> Report:
 
 
 def _unchecked_entries(outcome: Outcome) -> Iterator[JsonObject]:
-    """The entries that still wait for other players, but for the move that has the problem."""
+    """The entries that still wait for other players, except the move that has the problem."""
     names, at_fault = outcome.resolved.setting.names, outcome.problem and outcome.problem.move
     for move in (waiting.move for waiting in outcome.replay.waiting):
         if not at_fault or move[:2] != at_fault[:2]:
@@ -139,7 +139,7 @@ def _caveats(stepper: Stepper) -> list[str]:
 
 
 def main_caveat(stepper: Stepper) -> str | None:
-    """The caveat that is likeliest to matter. No verdict rests on a stand-in, so that is never it."""
+    """The caveat that is likeliest to matter. Stand-ins are skipped, as no verdict depends on them."""
     if assumed := next(assumptions(stepper), None):
         return assumed
     if stepper.secrets_filled:

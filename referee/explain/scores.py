@@ -66,7 +66,7 @@ def _scoring_steps(outcome: Outcome, seat: int) -> Iterator[Step]:
     for step in build_tree(ruleset, [scored])[scored]:
         *_inner, root = step.path_to_root()
         if ruleset.winning and root.firing.rule == ruleset.winning.rule:
-            # The rule for winning is told once for all, unless it shuts this player out.
+            # The winning rule is shown once for everybody, so show it here only if it excludes this player.
             shown = not root.firing.fits
         else:
             shown = root.firing.fits or outcome.scores[seat] is None
@@ -104,7 +104,7 @@ def _count_changes(outcome: Outcome, seat: int, name: str) -> Iterator[dict[str,
 
 
 def traced_score_lines(printer: TracePrinter, outcome: Outcome, only: int | None) -> Iterator[str]:
-    """Each score with the rules behind it, and then the result. For `only` one player, it gives more."""
+    """Lines for each score and its rules, then the result. Gives more detail if `only` picks a player."""
     scores = describe_result(outcome).scores
     for seat in range(len(scores)) if only is None else [only]:
         yield scores[seat].sentence

@@ -71,7 +71,7 @@ class Step:
 
     @cached_property
     def relevance(self) -> Relevance:
-        """Weighs the step on first use: that reads the ruleset's own tree, which a story doesn't need."""
+        """The step's relevance. It is lazy because it reads the ruleset's tree, which stories don't need."""
         # Imported late, to keep the language's nodes out of the start-up of `check`.
         from referee.explain.words.conditions import came_close, is_no_op_rule, outranked_rules
 
@@ -96,7 +96,7 @@ class Step:
         return Relevance.MAIN if did_something else Relevance.NONE
 
     def _fell_short(self) -> bool:
-        """Whether a move missed the rule by a comparison of numbers."""
+        """Whether the rule seems to have failed on a comparison of numbers, during a move."""
         numbers = sum(fact.type.name == NUMBER.name for fact in self.firing.saw)
         return bool(self.event.move) and numbers > 1 and self.rule.standing is not Standing.ASSUMED
 
@@ -111,7 +111,7 @@ def build_tree(ruleset: Ruleset, events: Iterable[Event]) -> StepTree:
 
 
 def _nest(ruleset: Ruleset, event: Event) -> list[Step]:
-    """An event's steps in reading order: a rule before those it sets off, a value after those it rests on."""
+    """An event's steps in reading order: a rule before those it triggers, a value after its inputs."""
     path, ordered = list[Step](), list[Step]()
     read_last = (Role.VALUE, Role.STEP)
 
@@ -137,12 +137,12 @@ def _nest(ruleset: Ruleset, event: Event) -> list[Step]:
 
 
 def is_written(event: Event) -> bool:
-    """Whether the log has the event, as opposed to its being filled in or running by itself."""
+    """Whether the event is written in the log, rather than filled in or automatic."""
     return not (event.filled or isinstance(event, Automatic))
 
 
 def written_line(event: Event) -> int | None:
-    """The line of the log that has the event, if one does."""
+    """The line on which the event is written, or None if it isn't written in the log."""
     return event.line if is_written(event) else None
 
 
@@ -161,7 +161,7 @@ def changed_parts(ruleset: Ruleset, change: Change) -> list[Field]:
 
 
 def leaf_values(ruleset: Ruleset, type_: Type, value: Value) -> Iterator[tuple[Type, Value]]:
-    """The plain values inside a list or a piece, but for bookkeeping."""
+    """Yields (type, value) for each plain value in a list or piece, recursively, skipping `noted` parts."""
     if type(value) is list and type_.is_list:
         for item in value:
             yield from leaf_values(ruleset, type_.inner, item)

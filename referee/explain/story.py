@@ -1,4 +1,4 @@
-"""The tree of steps as prose for players: the rules' own sayings, with those about one thing joined."""
+"""Turns the tree of steps into prose for players, joining the rules' sayings about the same thing."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -91,7 +91,7 @@ class Passage:
 
 
 class StoryBuilder:
-    """Makes passages of steps. From one call to the next, it doesn't repeat a statement within a phase.
+    """Turns steps into passages. It doesn't repeat a statement within a phase, even across calls.
 
     A subclass can keep secrets by overriding `includes`, `censor` and `describe_entry`.
     """
@@ -102,23 +102,23 @@ class StoryBuilder:
         self._stated: set[tuple[int, str, str]] = set()
         # An ordered set: a passage is taken out again when it becomes another's reason.
         self._passages: dict[Passage, None] = {}
-        # The passages that may yet go on, by a piece's number or by a player's seat.
+        # Passages that can still be extended: paths by piece number, and turns by seat.
         self._open_paths: dict[int, Passage] = {}
         self._open_turns: dict[int, Passage] = {}
         # Each piece keeps, for a phase, the name that it had when it was first spoken of.
         self._names: PieceNames = {}
-        # In the event at hand: the news of each step, and the passages on how a value was worked out.
+        # For the current event: each step's news, and the passages on how a value was worked out.
         self._news: dict[Step, Passage] = {}
         self._workings: list[Passage] = []
 
     def tell(
         self, events: Iterable[Event], least: Weight = Weight.DETAIL, paths: bool = False
     ) -> list[Passage]:
-        """The story of traced events. It leaves out what weighs less than `least`, but for `paths`."""
+        """The story of traced events, from weight `least` up. `paths` keeps any passage with a subject."""
         return self.tell_tree(build_tree(self.ruleset, events), least, paths)
 
     def tell_tree(self, tree: StepTree, least: Weight = Weight.DETAIL, paths: bool = False) -> list[Passage]:
-        """The same, for steps that are already built."""
+        """Like `tell`, for a tree of steps that is already built."""
         self._passages = {}
         for _round, in_round in groupby(tree, lambda event: event.round):
             self._open_turns = {}
@@ -137,7 +137,7 @@ class StoryBuilder:
         return True
 
     def censor(self, event: Event, saying: Utterance) -> Utterance:
-        """A saying as the reader may hear it."""
+        """Returns the saying unchanged. A subclass overrides this to hide secrets from the reader."""
         return saying
 
     def describe_entry(self, event: Event) -> tuple[Weight, str] | None:
@@ -167,7 +167,7 @@ class StoryBuilder:
                 continue
             self._place(self._make_passage(step, self.censor(event, saying)), saying, least)
             if not (step.rule.speaks or step.firing.utterances):
-                # What follows for its pieces comes after it.
+                # Close these pieces' paths, so that what they do next is told after this passage.
                 for number in step.firing.pieces:
                     self._open_paths.pop(number, None)
         if any(step.firing.cut for step in steps):
@@ -177,7 +177,7 @@ class StoryBuilder:
         """What the steps say, in the order that it was said."""
         found = [(saying, step) for step in steps for saying in step.firing.utterances if self.includes(step)]
         found += [(saying, step) for step in steps if (saying := self._default_saying(step))]
-        # Until another firing begins, play only comes back out to shallower ones.
+        # Sayings made before the same next firing are made as the stack unwinds, so the deepest is first.
         return sorted(found, key=lambda pair: (pair[0].after, -pair[1].firing.depth))
 
     def _default_saying(self, step: Step) -> Utterance | None:
@@ -245,14 +245,14 @@ class StoryBuilder:
             self._add_turn(passage)
 
     def _news_above(self, step: Step) -> Passage | None:
-        """The latest news of a step, or of one that set it off."""
+        """The latest news from this step or any of its ancestors."""
         return next((news for one, news in reversed(self._news.items()) if one in step.path_to_root()), None)
 
     def _add(self, passage: Passage) -> None:
         self._passages[passage] = None
 
     def _add_news(self, step: Step, news: Passage) -> None:
-        """Adds news, with how its rule's values were worked out as its reasons, the deciding one first."""
+        """Adds news. Passages on how its values were worked out become its reasons, the deciding first."""
         for working in self._workings[::-1]:
             inner = working.steps[0]
             if working.weight is Weight.PLAIN and inner is not step and step in inner.path_to_root():
@@ -265,7 +265,7 @@ class StoryBuilder:
         self._add(news)
 
     def _add_statement(self, step: Step, passage: Passage) -> None:
-        """Adds a passage unless the phase has had it already. What a move does is told each time."""
+        """Adds a passage unless it was already stated in this phase. A move's effects are always added."""
         key, is_value = (passage.round, passage.phase, passage.main_clause), step.firing.role is Role.VALUE
         if key not in self._stated or (passage.event.move and not is_value):
             self._add(passage)
@@ -274,7 +274,7 @@ class StoryBuilder:
         self._stated.add(key)
 
     def _add_turn(self, passage: Passage) -> None:
-        """Adds what a player did. Where all move at once, it may join their passage across the others'."""
+        """Adds what a player did. In simultaneous phases it may join their passage despite others between."""
         if any(one.phase in self._in_turn for one in (passage, *self._open_turns.values())):
             last = next(reversed(self._passages), None)
             turns = self._open_turns.items()
@@ -296,7 +296,7 @@ class StoryBuilder:
 
 
 def _players_named(step: Step, saying: Utterance, values: list[Fact]) -> set[int]:
-    """The seats among a saying's values, and its piece's owner. A default saying names those it affects."""
+    """The seats in a saying's values, its piece's owner, and for a default saying, the seats affected."""
     seats: list[object] = [saying.owner]
     if not step.rule.speaks:
         seats += [step.firing.seat, *(change.seat for change in step.changes)]
@@ -308,13 +308,13 @@ def _players_named(step: Step, saying: Utterance, values: list[Fact]) -> set[int
 
 
 def passages_about(speaker: Speaker, passages: Iterable[Passage], word: str) -> list[Passage]:
-    """Those that tell of a rule, a player or a thing. A thing may be named as it is written or as spoken."""
+    """The passages about the rule, player or thing `word`. A thing matches its written or spoken name."""
     ruleset, names = speaker.ruleset, [fold(name) for name in speaker.setting.names]
     if rule := match_name(ruleset, word, ruleset.rules, "rule"):
         return [one for one in passages if rule in one.rules]
     if fold(word) in names:
         return [one for one in passages if names.index(fold(word)) in one.players]
-    # A ruleset may have a thing only in its sayings' words, as "the tower", and in none of their values.
+    # Search the text as well as the values: a thing such as "the tower" may be only in a saying's words.
     whole_word = re.compile(rf"(?<![a-z0-9-]){re.escape(fold(word))}(?![a-z0-9-])")
     texts = {one: " ".join([one.text, *map(speaker.fact, one.facts)]) for one in passages}
     return [one for one, text in texts.items() if whole_word.search(fold(text))]
@@ -341,7 +341,7 @@ def story_lines(passages: Iterable[Passage]) -> Iterator[str]:
 
 
 def passage_lines(passages: Iterable[Passage]) -> list[str]:
-    """A line for each passage, but short ones of one rule, such as each player's in turn, share a line."""
+    """A line for each passage, except that consecutive short passages from the same rules share a line."""
     lines: list[str] = []
     last = None
     for passage in passages:

@@ -42,7 +42,7 @@ def status_of(firing: Firing) -> Status:
 
 
 def drop_repeats(writer: Writer, tree: StepTree) -> StepTree:
-    """Keeps a value once in a phase, and a rule that checks a move and carries it out once in an event."""
+    """Drops values already shown in the phase, and passed checks of rules shown elsewhere in the event."""
     seen = set[tuple[object, ...]]()
 
     def is_new(step: Step) -> bool:
@@ -63,7 +63,7 @@ def drop_repeats(writer: Writer, tree: StepTree) -> StepTree:
 
 
 def headline(writer: Writer, event: Event) -> str:
-    """Words an event, and for a move that the log leaves out, why it may."""
+    """Describes an event. For a filled-in move, it adds why the log may leave the move out."""
     if not (event.move and event.filled):
         return describe_event(writer, event)
     return _("{player}: {move} (filled in, as {why})").format(
@@ -148,7 +148,7 @@ class TracePrinter:
         return _("{rule} ({standing}): {sentence}").format(rule=rule, standing=standing, sentence=sentence)
 
     def rule_lines(self, rule: str, tree: StepTree) -> Iterator[str]:
-        """A rule that was asked about: its sentence, its condition if a step missed it, and its notes."""
+        """Lines for a queried rule: its sentence, its condition if that ever failed, and its notes."""
         if rule not in self.cited:
             yield self.cite(rule)
         firings = (step.firing for steps in tree.values() for step in steps)
@@ -200,7 +200,7 @@ class TracePrinter:
         return [head, *indented(lines)]
 
     def _chain_lines(self, player: str | None, steps: list[Step]) -> list[str]:
-        """The steps about one player or piece, under its name unless a move has given that."""
+        """Lines for one player's or piece's steps, headed by its name unless the event is a move."""
         lines = [line for step in steps for line in self.step_lines(step)]
         subject = _subject(self.writer, steps[0])
         if steps[0].event.move or not (player or subject) or not lines:
@@ -219,13 +219,13 @@ class TracePrinter:
         if detail:
             lines = [head, f"  {detail}"] if is_first else [f"{head}{_(': ')}{detail}"]
         else:
-            # A rule that only sets others off is told by them.
+            # Omit a rule, once cited, that only triggers others: their lines show what it did.
             lines = [head] if is_first or data["outranked"] or not step.children else []
         return lines + indented(_("it outranks {rule}").format(rule=self.cite(r)) for r in data["outranked"])
 
 
 def _owner(step: Step) -> int | None:
-    """Whose step it is. A value is worked out for whoever asks, and is nobody's in particular."""
+    """The seat that a step belongs to, or None for a computed value outside any piece's chain."""
     return None if step.firing.role is Role.VALUE and not step.chain else step.firing.seat
 
 

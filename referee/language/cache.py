@@ -1,6 +1,6 @@
 """Loads a ruleset, or only its header, through a cache in the user's own folder.
 
-Losing or damaging an entry only costs time. The compiler and lark are imported only when one is missing.
+A lost or damaged entry only costs time. The compiler and lark are imported only on a cache miss.
 """
 
 import hashlib
@@ -26,7 +26,7 @@ class Header(NamedTuple):
 
 
 def load_ruleset(paths: Sequence[Path], loader: FileLoader) -> Ruleset:
-    """The game that the files make together. Raises RulesetError if they have mistakes."""
+    """Loads the ruleset that the files combine into. Raises RulesetError if they have mistakes."""
     key = _key(loader, paths)
     cached: tuple[Ruleset, dict[Path, bytes]] | None = _read(key)
     if cached and _is_current(*cached, loader):
@@ -39,7 +39,7 @@ def load_ruleset(paths: Sequence[Path], loader: FileLoader) -> Ruleset:
 
 
 def read_header(path: Path, loader: FileLoader) -> Header:
-    """A ruleset's title and bases, without compiling it. Raises Unreadable if it begins with no such line."""
+    """Reads a ruleset's title and bases without compiling it. Raises Unreadable if it has no title line."""
     data, key = loader.read(path), _key("header", [path])
     if (cached := _read(key)) and cached[1] == data:
         return Header(*cached[0])
@@ -52,7 +52,7 @@ def read_header(path: Path, loader: FileLoader) -> Header:
 
 
 def _is_current(ruleset: Ruleset, inputs: dict[Path, bytes], loader: FileLoader) -> bool:
-    """Whether the ruleset would be compiled from the same files again, with no translation new or gone."""
+    """Whether a cached ruleset is up to date: no file has changed, and no translation is new or gone."""
     sources = list(map(Path, ruleset.sources))
     catalogues = [file for source in sources for file in loader.translations(source).values()]
     files = (*sources, *map(Path, ruleset.layers), *catalogues)

@@ -21,7 +21,7 @@ from referee.language.translations import add_translations
 
 @dataclass
 class Compilation:
-    """How far compiling got. With `mistakes`, the ruleset can't be played and the tree is partly checked.
+    """The result of compiling. With `mistakes`, the ruleset can't be played and the tree is incomplete.
 
     There is no `tree` where a file can't be read, or a limit is passed. `inputs` has each file's bytes.
     """
@@ -37,7 +37,7 @@ class Compilation:
 
 
 def compile_ruleset(paths: Sequence[Path], loader: FileLoader) -> tuple[Ruleset, dict[Path, bytes]]:
-    """The game that the files make together, and the bytes of every file that went into it."""
+    """Compiles the files into one ruleset, and gives it with the bytes of every file that was read."""
     result = try_compile(paths, loader)
     if result.mistakes or not result.tree:
         raise RulesetError(result.mistakes)
@@ -67,14 +67,14 @@ def try_compile(paths: Sequence[Path], loader: FileLoader, parsed: ParseCache | 
         line = today.merged.line_needing_retired_names()
         older = with_retired_names(line.place) if line else today
     elif all(one in today.merged.syntax_errors for one in today.mistakes):
-        # No name can mend these, and they are what an editor mostly meets while a line is being typed.
+        # Retired names can't fix syntax errors, which are what an editor mostly sees during typing.
         return today
     elif any(source.layer for source in today.merged.sources):
         own = [one.place for one in today.mistakes if one.place and not is_bundled(Path(one.place.file))]
         older = with_retired_names(own[0] if own else Place(str(paths[-1]), 1))
     else:
         return today
-    # If the files load neither way, the fewer mistakes are theirs.
+    # If both attempts fail, report the one with fewer mistakes.
     return min(today, older, key=lambda one: len(one.mistakes)) if older.mistakes else older
 
 
@@ -99,7 +99,7 @@ def _compile(paths: Sequence[Path], merged: MergedRuleset, retired: Place | None
 
 
 def _check_and_emit(merged: MergedRuleset, named: list[Source]) -> tuple[Ruleset, Tree]:
-    """The ruleset takes its name, title and notes from those `named` files that no other of them extends."""
+    """Checks and emits a ruleset. Its name, title and notes come from the `named` files that none extends."""
     ruleset, tree = check(merged)
     tops = [source for source in named if not any(source in other.bases for other in named)]
     ruleset.name = "+".join(source.path.stem for source in tops)

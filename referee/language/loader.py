@@ -23,8 +23,8 @@ SUFFIX = ".rules"
 class FileLoader:
     """Says which files make a ruleset, and reads them. It raises Unreadable for what isn't there.
 
-    With a `fence`, it reads only that folder and the bundled rulesets. If `retired`, a bundled ruleset
-    always gets back the names that it has retired, and otherwise only where a variant needs them.
+    With a `fence`, it reads only that folder and the bundled rulesets. If `retired` is set, a bundled
+    ruleset's retired names are always restored; otherwise they are restored only if a variant needs them.
     """
 
     fence: Path | None = None
@@ -34,7 +34,7 @@ class FileLoader:
         return replace(self, retired=True)
 
     def confine(self, path: Path) -> Path:
-        """Gives the path back, unless it leads out of the fence, whether or not there is a file there."""
+        """Gives the path back, or raises Unreadable if it is outside the fence, even if it doesn't exist."""
         with suppress(OSError, ValueError, RuntimeError):
             if self.fence is None or any(
                 path.resolve().is_relative_to(folder.resolve())
@@ -45,7 +45,7 @@ class FileLoader:
         raise Unreadable(message.format(file=shorten(path.name)))
 
     def locate(self, name: str, folder: Path) -> Path:
-        """The ruleset that a log or an `extends` in this folder means by the name."""
+        """Finds the ruleset file that `name` refers to, when a log or an `extends` in `folder` uses it."""
         if is_path(name):
             self.confine(_path_in(folder, name))
         return locate(name, folder)
@@ -97,22 +97,22 @@ def is_bundled(path: Path) -> bool:
 
 
 def retired_layer(path: Path) -> Path | None:
-    """The file with the names that a bundled ruleset has retired, as a variant that brings them back."""
+    """The variant file that restores a bundled ruleset's retired names, or None if there is none."""
     layer = bundled("rulesets") / "retired" / path.name
     return layer if is_bundled(path) and layer.is_file() else None
 
 
 def is_path(name: str) -> bool:
-    """Whether a ruleset is named by its file, and not as a bundled one."""
+    """Whether the name is the path of a `.rules` file, rather than the name of a bundled ruleset."""
     return name.lower().endswith(SUFFIX)
 
 
 def locate(name: str, folder: Path) -> Path:
-    """The file that a bundled ruleset's name or title, or a path from `folder`, stands for."""
+    """Finds a ruleset's file from a bundled ruleset's name or title, or a path relative to `folder`."""
     if is_path(name):
         path = _path_in(folder, name)
         with suppress(OSError, ValueError):
-            # A link could lead a stranger's ruleset to a file that isn't one.
+            # Check the resolved name too: a symlink in an untrusted ruleset could point to any file.
             if path.is_file() and is_path(path.resolve().name):
                 return path
         raise Unreadable(_("there is no ruleset file {file}").format(file=shorten(str(path), 200)))
@@ -129,7 +129,7 @@ def _path_in(folder: Path, name: str) -> Path:
     return folder / name.replace("\\", "/")
 
 
-# ---- Their translations
+# ---- Translations
 
 
 class Translation(NamedTuple):
@@ -164,7 +164,7 @@ def translation_files(path: Path) -> dict[str, Path]:
 
 
 def unread_translations(path: Path) -> list[Path]:
-    """The catalogues that are named after the ruleset, but are passed over."""
+    """The `.po` files that are named after the ruleset, but that `translation_files` doesn't pick up."""
     read = translation_files(path).values()
     named = path.parent.glob(f"{glob.escape(path.stem)}.*po")
     return sorted(

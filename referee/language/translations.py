@@ -24,7 +24,7 @@ from referee.language.model.tree import Tree
 from referee.language.model.types import FLAG
 from referee.text import fold
 
-# A context, a text, and the place that brings the text in, which tells whose catalogue should have it.
+# A context, a text, and the place where the text is written, which decides whose catalogue should have it.
 _Text = tuple[str, str, Place | None]
 
 _FITS_A_LOG = {"move": is_notation, "word": is_spelling}
@@ -73,7 +73,7 @@ def _check_entry(entry: Translation) -> None:
 
 
 def _check_ambiguity(ruleset: Ruleset, catalogue: dict[tuple[str, str], str], file: str) -> None:
-    """Refuses one word for two members, or one title for two names, which could be read as either."""
+    """Refuses a translation that gives two members the same word, or two names the same title."""
 
     def check(context: str, names: Collection[str], meanings: dict[str, str]) -> None:
         for name in names:
@@ -96,7 +96,7 @@ def _check_ambiguity(ruleset: Ruleset, catalogue: dict[tuple[str, str], str], fi
 
 
 def _translatable_texts(ruleset: Ruleset, tree: Tree) -> Iterator[_Text]:
-    """The titles, sentences and names. Messages and sayings are noted by the checker, as it meets them."""
+    """Yields the titles, sentences and names to translate. The checker collects messages and sayings."""
     for header in tree.headers:
         yield "title", str(header.title), header.place
     for top in (*tree.headers, *tree.top):
@@ -136,5 +136,5 @@ def _names_declared(top: ln.Line, ruleset: Ruleset) -> Iterator[_Text]:
 
 
 def _name_of_value(value: Field | Slot, place: Place | None) -> _Text:
-    """The name of a piece's part or a move's value. A log writes that of a yes or no as a word."""
+    """The entry for the name of a piece's part or a slot. A flag's is a "word", as a log writes it so."""
     return "word" if value.type == FLAG else "name", value.name, place

@@ -1,1 +1,1 @@
-"""A game in progress. `record`, the app and the editor all keep one through `session.Session`."""
+"""A game in progress. `record`, the app and the language server each change it through a `Session`."""

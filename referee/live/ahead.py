@@ -1,7 +1,7 @@
 """The replay of a game that is still being played, and ways to look ahead from it, always on a copy.
 
-What is played ahead is only imagined. So it is played inside `Stepper.attempt`, and a problem there, even a
-ruleset's mistake, only ends that play: the real table reports it when play gets that far.
+Looking ahead is hypothetical, so it runs inside `Stepper.attempt`. A problem there, even a
+ruleset's mistake, only ends the look-ahead. It is reported if real play gets that far.
 """
 
 from collections.abc import Iterator, Sequence
@@ -25,7 +25,7 @@ _FUTURES = 40
 
 
 class SkippedPlayer(NamedTuple):
-    """A player who could have acted, and was taken not to for the sake of `line`."""
+    """A player who could have acted, but was assumed not to so that `line` could be played."""
 
     line: int | None
     seat: int
@@ -36,7 +36,7 @@ class LiveReplay(Replay):
     """A replay that keeps the `entries` given to `play`, and the written `moves` and `skipped` players."""
 
     entries: Sequence[Entry] = ()
-    # These two are only of the last call to `play`, and a checkpoint has none.
+    # These two cover only the last call to `play`, and aren't copied to a checkpoint.
     moves: Sequence[Event] = ()
     skipped: Sequence[SkippedPlayer] = ()
 
@@ -51,7 +51,7 @@ class LiveReplay(Replay):
         return twin
 
     def without(self, problem: Problem) -> Self | None:
-        """A checkpoint without the waiting entry that has the problem, and its player's moves behind it."""
+        """A checkpoint without the waiting entry at fault or its player's later moves; None if none waits."""
         moves = [waiting.move for waiting in self.waiting]
         dropped: list[Entry] = [entry for entry in self.deferred if entry.line == problem.line]
         for index, move in enumerate(moves):
@@ -77,7 +77,7 @@ class LiveReplay(Replay):
         problem = self.run(entries, stop_at, observe)
         self.entries, self.moves, self.skipped = [*earlier, *reached], moves, skipped
         if problem and entries and _round_has_expect_or_fix(earlier):
-            # The round was run on before that entry, when these lines weren't there to hold it back.
+            # The `expect` or `fix` advanced the round before these entries existed, so replay it all.
             again, first = self.new_replay(), entries[0].line
             if again.play([*earlier, *entries], stop_at) is None:
                 self.restore(again)
@@ -89,7 +89,7 @@ class LiveReplay(Replay):
 
 
 def _round_has_expect_or_fix(entries: Sequence[Entry]) -> bool:
-    """Whether there has been one since the last `round:` line."""
+    """Whether there is an `expect` or a `fix` after the last `round:` line."""
     last = next((entry for entry in reversed(entries) if isinstance(entry, Round | Expect | Fix)), None)
     return isinstance(last, Expect | Fix)
 
@@ -107,7 +107,7 @@ def _is_choice(state: State, move: LeftOutMove) -> bool:
 
 
 def _decisions(ahead: Replay) -> Iterator[State]:
-    """Yields the table at each decision, for the caller to make. It ends early at an unknown value."""
+    """Yields the table at each decision, which the caller must then make. Stops at an unknown value."""
     while not (problem := ahead.run((), StopAt.NEXT_DECISION)):
         if ahead.state.ended is not None or flow.next_transition(ahead.state):
             return
@@ -116,13 +116,13 @@ def _decisions(ahead: Replay) -> Iterator[State]:
 
 
 def _skip_other_players(state: State, but: int) -> None:
-    """Takes everybody else through this phase as if they did nothing."""
+    """Ends this phase for every player except `but`, as if they did nothing."""
     state.to_move, state.unsure = ([s for s in seats if s == but] for seats in (state.to_move, state.unsure))
     state.owed = [owed for owed in state.owed if owed.seat == but]
 
 
 def _take_fixes(ahead: Replay) -> None:
-    """Applies each deferred `fix` for the players to move, as their next lines would, and drops the rest."""
+    """Applies the movers' deferred fixes, as their next lines would, and drops other deferred entries."""
     if not flow.next_transition(ahead.state):
         for seat in [seat for seat in flow.movers(ahead.state) if not has_waiting_move(ahead, seat)]:
             ahead.apply_deferred_fixes([seat])
@@ -133,7 +133,7 @@ def _take_fixes(ahead: Replay) -> None:
 
 
 def next_decision(replay: Replay, wanted: MoveKind | None = None) -> State:
-    """The table that `go_to_decision` comes to."""
+    """The table that `go_to_decision` reaches, leaving `replay` unchanged."""
     go_to_decision(ahead := replay.checkpoint(), wanted)
     return ahead.state
 
@@ -141,7 +141,7 @@ def next_decision(replay: Replay, wanted: MoveKind | None = None) -> State:
 def go_to_decision(ahead: Replay, wanted: MoveKind | None = None) -> None:
     """Plays past what nobody need write down: secret moves, implied ones, and passes that are forced.
 
-    For a `wanted` kind of move it goes past chances that aren't taken too, to where that kind is open.
+    Given a `wanted` kind of move, it also skips optional moves until a phase offers that kind.
     """
     last_round = ahead.state.round + 1
 
@@ -161,7 +161,7 @@ def go_to_decision(ahead: Replay, wanted: MoveKind | None = None) -> None:
 
 
 class NextTurn(NamedTuple):
-    """A table where a player's next line could be judged, its open moves, and whether a line is `needed`."""
+    """A point where a player could move next: the table, the offers, and whether a line is `needed`."""
 
     state: State
     offers: list[Offer]
@@ -169,14 +169,14 @@ class NextTurn(NamedTuple):
 
 
 def next_turns(replay: Replay, seat: int) -> list[NextTurn]:
-    """Where a player's line can belong: here, past what would be filled in for it, or in a later phase."""
+    """The turns that a player's next line could be for: now, after left-out moves, or in a later phase."""
     ahead, found = replay.checkpoint(), list[NextTurn]()
     ahead.stepper.attempt(lambda: found.extend(_next_turns(ahead, seat)))
     return found
 
 
 def go_to_next_turn(ahead: Replay, seat: int, wanted: MoveKind | None = None) -> NextTurn | None:
-    """Plays to the first move that the player has to write, or to one of a kind, or as far as it can."""
+    """Plays to the player's first turn that needs a line or offers `wanted`, or else as far as it can."""
 
     def fits(turn: NextTurn) -> bool:
         return any(offer.kind is wanted for offer in turn.offers) if wanted else turn.needed
@@ -188,7 +188,7 @@ def go_to_next_turn(ahead: Replay, seat: int, wanted: MoveKind | None = None) ->
 
 def _next_turns(ahead: Replay, seat: int) -> Iterator[NextTurn]:
     _take_fixes(ahead)
-    # Once somebody's choice has been `guessed` at, it keeps to the round.
+    # Once a player's choice has been `guessed`, the search stays within the first round.
     first_round, guessed = None, False
     for state in islice(_decisions(ahead), _DECISIONS_AHEAD):
         first_round = state.round if first_round is None else first_round
@@ -200,7 +200,7 @@ def _next_turns(ahead: Replay, seat: int) -> Iterator[NextTurn]:
         is_secret = move and move.why is LeftOutAs.SECRET
         if mover == seat and not is_secret and not has_waiting_move(ahead, seat):
             yield NextTurn(twin := state.copy(), flow.offers(twin, seat), not move or is_choice)
-        # What lies past a reveal would give its values away, so it waits until nobody can act before it.
+        # Playing past a reveal would give its values away, so do so only if nobody can still act before it.
         if move and not (guessed and is_reveal(move.offer)):
             ahead.stepper.fill(move)
             guessed |= is_choice and (mover != seat or state.current_phase.in_turn)
@@ -215,9 +215,9 @@ def _next_turns(ahead: Replay, seat: int) -> Iterator[NextTurn]:
 
 
 def find_certain_foul(replay: LiveReplay, seat: int, lines: range) -> tuple[Problem, LiveReplay] | None:
-    """The foul among a player's waiting `lines`, if it is one whatever the others are seen to do meanwhile.
+    """Finds a foul among a player's waiting `lines` that seems to hold whatever the others do first.
 
-    It is found with the others standing still, and then tried against a spread of their legal moves.
+    It is found with the others doing nothing, and then confirmed against a sample of their legal moves.
     """
     first = replay.checkpoint()
     problem = find_foul_ahead(first, seat, lines)
@@ -226,8 +226,8 @@ def find_certain_foul(replay: LiveReplay, seat: int, lines: range) -> tuple[Prob
 
 
 def find_foul_ahead(ahead: Replay, seat: int, lines: range, future: int | None = None) -> Problem | None:
-    """The foul among a player's waiting `lines`, with the others standing still, or else in one `future`."""
-    # An `expect` is about the real table, which this one isn't.
+    """Finds a foul in a player's waiting `lines`. The others do nothing, or play sample number `future`."""
+    # An `expect` describes the real table, so it doesn't apply to this hypothetical one.
     ahead.discard(entry for entry in ahead.deferred if isinstance(entry, Expect))
 
     def play() -> None:
@@ -245,7 +245,7 @@ def find_foul_ahead(ahead: Replay, seat: int, lines: range, future: int | None =
 
 
 def _play_some_move(ahead: Replay, seat: int, future: int, step: int) -> bool:
-    """Makes a legal move if there is one. Each future takes another, so that a few are all tried."""
+    """Makes a legal move, if any. Each `future` picks the next one, so a short list is fully covered."""
     state = ahead.state
     moves = judge.legal_moves(state, [seat])
     if not moves:

@@ -24,21 +24,21 @@ from referee.logs.notation.read import get_reader
 from referee.logs.notation.write import Writer
 from referee.text import plain
 
-# With this many ways to finish a draw, a word is offered without trying them.
+# If a draw has this many completions or more, a word is offered without checking that any is legal.
 _TRIES = 4_000
 
 
 class Completions(NamedTuple):
-    """Each of the `words` can take the place of the text's last `length` characters."""
+    """Suggested `words`, each of which would replace the last `length` characters of the text."""
 
     length: int
     words: list[str]
 
 
 def complete(version: LogVersion, text: str, whole_moves: bool) -> Completions:
-    """Finds the next word of a line. With `whole_moves`, also each move that a first word can begin."""
+    """Completes a line's last word. With `whole_moves`, a move's first word also gets whole moves."""
     word, found = re.split(r"[\s:：;；,，、]", text)[-1], list[str]()
-    # The line is only imagined. If it has a foul, or meets a mistake in the rules, then no word can
+    # The line hasn't been entered yet. If it has a foul, or hits a mistake in the rules, then no word can
     # follow, and the cause is reported when the line is entered.
     with suppress(RefereeError):
         found = [] if version.problem else _candidates(Draft(version), text, word, whole_moves)
@@ -67,7 +67,7 @@ def _candidates(draft: Draft, text: str, word: str, whole_moves: bool) -> list[s
 
 
 def _whole_moves(replay: LiveReplay, seat: int) -> Iterator[str]:
-    """The moves that a player could write next. What is drawn or secret goes word by word instead."""
+    """The whole moves that a player could write next, except those with drawn or secret values."""
     writer = Writer(replay.state.setting)
     for state, _offers, _needed in next_turns(replay, seat):
         for _seat, offer, values in judge.try_legal_moves(state, [seat], any_time=True) or []:
@@ -94,7 +94,7 @@ def _next_words(replay: LiveReplay, seat: int, words: list[str]) -> list[str]:
 
 
 def _other_spellings(setting: Setting, writer: Writer) -> dict[str, list[str]]:
-    """Every spelling of each value, by the one that the writer uses."""
+    """Maps the writer's spelling of each value to all the spellings of that value."""
     others: dict[str, list[str]] = {}
     for name in setting.ruleset.kinds:
         words = get_reader(setting).words[name]
@@ -124,7 +124,7 @@ class _Completer:
         return [other for other in self.others.get(written, ()) if plain(other).startswith(word)]
 
     def _match(self, values: Values) -> Iterator[str]:
-        """The ways to finish the last word, if the move with these values has the words before it."""
+        """Completions of the last word, if the move with these values matches the earlier words."""
         written, gap = self.writer.move(self.offer.kind, values).split(), self._first_gap(values)
         for index, (full, word) in enumerate(zip(written, self.words, strict=False)):
             if gap is not None and "?" in full:
@@ -136,19 +136,19 @@ class _Completer:
             if index == len(self.words) - 1:
                 if self._can_be_legal(values):
                     yield from (f"{one} " if index + 1 < len(written) else one for one in spellings)
-            # A whole word isn't taken for the beginning of another.
+            # An earlier word that spells a value exactly isn't treated as a prefix of another.
             elif plain(full) != word and any(plain(other) == word for other in self.others):
                 return
 
     def _first_gap(self, values: Values) -> int | None:
-        """The first slot with a value to be completed. One that may be left out is not asked for."""
+        """The index of the first slot with an unknown value to complete. Secret slots are skipped."""
         for index, (slot, value) in enumerate(zip(self.slots, values, strict=True)):
             if not (is_known(value) or is_secret(self.offer.kind, slot)):
                 return index
         return None
 
     def _choices(self, index: int) -> list[Value]:
-        """All that an unknown value of a slot could be."""
+        """The possible values for an unknown in the slot at `index`."""
         if index not in self._options:
             slot, found = self.slots[index], []
             if slot.supply is not Supply.RANDOM or slot.guessed:
@@ -160,7 +160,7 @@ class _Completer:
         return self._options[index]
 
     def _can_be_legal(self, values: Values) -> bool:
-        """Whether some way of finishing a draw is legal. To ask it of a reveal would give the answer away."""
+        """Whether a draw can be completed legally. A reveal isn't checked, as that would give it away."""
         if not any(slot.supply is Supply.RANDOM for slot in self.slots) or self.offer.kind.secret:
             return True
         gap = self._first_gap(values)

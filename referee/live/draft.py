@@ -1,4 +1,4 @@
-"""Turns typed lines into the entries that they are written as, trying each on a copy of the replay."""
+"""Turns typed lines into log entries, trying each on a copy of the replay."""
 
 import re
 from collections.abc import Sequence
@@ -34,9 +34,9 @@ EntryKind = Literal["play", "note", "round", "expect", "fix"]
 
 
 class Refusal(RefereeError):
-    """Refuses an entry for its problem. `replay` stands where that stopped it.
+    """Raised when an entry has a problem. `replay` is stopped at that problem.
 
-    It is `foreseen` if it was found by looking ahead from a move that would have waited.
+    `foreseen` is true if the problem was found by looking ahead from a move that would have waited.
     """
 
     def __init__(
@@ -44,17 +44,17 @@ class Refusal(RefereeError):
     ) -> None:
         super().__init__(problem.verdict)
         self.problem, self.replay, self.foreseen = problem, replay, foreseen
-        # Where to look for what is owed instead. A waiting move, if it is the foul, would stop the search.
+        # The replay for finding the owed move. Waiting moves are dropped, as a foul one would stop it.
         self.asked_at = (asked_at or replay).checkpoint()
         self.asked_at.discard(waiting.move for waiting in self.asked_at.waiting)
 
 
 class WouldSkipPlayer(RefereeError):
-    """Refuses an entry that would go past players who may still act."""
+    """Raised when an entry would skip players who may still act."""
 
 
 class _Trial(NamedTuple):
-    """A replay that has taken a move, with the round that must be begun for it."""
+    """A replay after trying a move. `round` is the round that must be begun first, if any."""
 
     replay: LiveReplay
     round: int | None
@@ -65,7 +65,7 @@ class _Trial(NamedTuple):
 class Draft:
     """Entries that could follow those of a log. `replay` has played them, as if they were at its end.
 
-    `passed` has the players who could have acted, and whom these entries go past.
+    `passed` has the seats of the players who could have acted, but whom these entries skip.
     """
 
     def __init__(self, version: LogVersion) -> None:
@@ -86,7 +86,7 @@ class Draft:
             entry = NewEntry(kind, typed_line.read_value(text))
             self._accept(entry, self._try(self.replay, self._read(entry)))
         elif kind == "fix" and text[:1] not in "{｛":
-            # The short form is about the table as it is now, and not as it will be then.
+            # The short form describes the table as it is now, so it mustn't be deferred.
             self._fix_now(typed_line.read_position(self.setting, text))
         else:
             self.add_position(kind, typed_line.read_position(self.setting, text))
@@ -99,7 +99,7 @@ class Draft:
         return [*(self._split_reveal(first) or [first]), *rest]
 
     def _split_reveal(self, move: TypedMove) -> list[TypedMove]:
-        """Splits a reveal that names nobody and has every player's things, in the order of their seats."""
+        """Splits one unnamed reveal of all the players' items into a move for each, in seat order."""
         every_kind = self.setting.ruleset.moves.values()
         kinds = [kind for kind in every_kind if [slot.supply for slot in kind.slots] == [Supply.REVEALED]]
         if move.seat is not None or not kinds:
@@ -131,7 +131,7 @@ class Draft:
         return [TypedMove(s, self._writer.move(kind, ([*islice(items, n)],))) for s, n in counts.items()]
 
     def add_until_asked(self, moves: list[TypedMove]) -> tuple[list[TypedMove], Query | None]:
-        """Adds the moves up to one that must wait for an answer. Gives the rest, and the question."""
+        """Adds moves until one must wait for an answer. Returns the moves left, and the question."""
         for at, move in enumerate(moves):
             try:
                 self.add_move(*move)
@@ -143,7 +143,7 @@ class Draft:
         return [], None
 
     def add_move(self, seat: int | None, text: str) -> None:
-        """Adds a move in its full words, after a `round:` line if it begins a round."""
+        """Adds a move, written out in full, after a `round:` line if it begins a round."""
         self._line += 1
         writer, meanings = self._writer, typed_line.meanings(self.setting, text)
         if len(meanings) > 1:
@@ -172,7 +172,7 @@ class Draft:
         """Tries a move. One that must wait is refused if it is a foul whatever the others do."""
         trial = self._place(move)
         if move.seat is None:
-            # It is written with its player's name, which may let it wait.
+            # The move will be written with its player's name, which may let it wait, so try it that way.
             trial = self._place(move._replace(seat=trial.seat))
         ours = range(self._first_line, self._line + 1)
         waits = has_waiting_move(trial.replay, trial.seat)
@@ -186,7 +186,7 @@ class Draft:
         try:
             alone = self._try_move(move, None)
         except Refusal as refusal:
-            # A round that opens with secret moves left out is begun only by its `round:` line.
+            # If a round opens with left-out secret moves, only a `round:` line can begin it.
             if isinstance(refusal.problem, OutOfPlace) and self._can_begin(begun + 1):
                 return self._try_move(move, begun + 1)
             raise
@@ -226,9 +226,9 @@ class Draft:
             raise RefereeError(message.format(line=self.replay.waiting[-1].move.line))
 
     def add_position(self, key: str, position: dict[str, Any]) -> None:
-        """Adds an `expect` or a `fix`. These run the round on, unless a `fix` names the present phase."""
+        """Adds an `expect` or a `fix`. Either advances the round, unless a `fix` names the current phase."""
         replay = self._try(self.replay, self._read(entry := NewEntry(key, position)), strict=key == "expect")
-        # A `fix` that waited would take the game back to that phase when its turn came.
+        # Don't pin the phase if moves wait: the deferred `fix` would later rewind the game to it.
         if replay.skipped and key == "fix" and "phase" not in position and not self.replay.waiting:
             pinned = {"phase": next_decision(self.replay).phase_name} | position
             replay = self._try(self.replay, self._read(entry := NewEntry(key, pinned)))
@@ -255,7 +255,7 @@ class Draft:
             self.add("round", str(state.round + 1))
 
     def skip(self, seat: int) -> None:
-        """Adds a `fix` that takes a player through the phase with no move."""
+        """Adds a `fix` that ends the phase for a player without a move."""
         state, names = next_decision(self.replay), self.setting.names
         if not can_skip(state, seat):
             raise RefereeError(_("{player} has no move here that can be left out").format(player=names[seat]))
@@ -267,7 +267,7 @@ class Draft:
     # ---- The replay
 
     def _try(self, replay: LiveReplay, *entries: Entry, strict: bool = False) -> LiveReplay:
-        """Plays entries on a checkpoint. If `strict`, passing a player is refused before any other problem.
+        """Plays entries on a checkpoint. If `strict`, skipping a player is reported before other problems.
 
         An earlier line that waited and now proves a foul is set aside, so that these can be judged.
         """
@@ -278,14 +278,14 @@ class Draft:
             if strict:
                 self._refuse_passing(trial.skipped)
             if (problem.line or 0) >= self._first_line or (rest := replay.without(problem)) is None:
-                # The replay has gone past other players in search of a place, and they may still act.
+                # If the trial skipped other players, they may still act, so ask from before it.
                 move = problem.move if isinstance(problem, OutOfPlace) else None
                 passed = move and any(one.seat != move.seat for one in trial.skipped)
                 raise Refusal(problem, trial, asked_at=replay if passed else None)
             replay = rest
 
     def _seats_passed(self, skipped: Sequence[SkippedPlayer]) -> list[int]:
-        """Those who were skipped for the sake of these entries, and not of earlier ones."""
+        """The seats that were skipped because of this draft's entries, and not because of earlier ones."""
         return [one.seat for one in skipped if (one.line or 0) >= self._first_line]
 
     def _refuse_passing(self, skipped: Sequence[SkippedPlayer]) -> None:
@@ -302,7 +302,7 @@ class Draft:
 
 
 def read_new_entry(setting: Setting, entry: NewEntry, line: int) -> Entry:
-    """Reads an entry that is no move, as if it were on that line of a log."""
+    """Parses an entry other than a move, as if it were on that line of a log."""
     document = Document(mend_punctuation(f"- {entry}"), "")
     assert isinstance(document.root, YamlList)
     (read,) = EntryReader(setting, document).read(document.root[0])
@@ -310,7 +310,7 @@ def read_new_entry(setting: Setting, entry: NewEntry, line: int) -> Entry:
 
 
 def can_skip(state: State, seat: int) -> bool:
-    """Whether a move may be left out: only if all its effects can be seen, and so be put right by hand."""
+    """Whether a player's move may be skipped: only if its effects are all visible, and so can be fixed."""
     offers = [] if flow.next_transition(state) or state.owed else flow.offers(state, seat)
     try:
         return bool(offers) and all(_keeps_secrets_as_they_are(state, seat, offer) for offer in offers)
@@ -331,6 +331,6 @@ def _keeps_secrets_as_they_are(state: State, seat: int, offer: Offer) -> bool:
         for values in judge.legal_values(state, seat, offer, most=1):
             flow.apply(after, seat, offer, judge.draw(state, seat, offer, values, Random(0)))
     except RulesetError:
-        # The move is only imagined, and has shown nothing. Its mistake is reported if somebody makes it.
+        # The move is hypothetical, so refuse the skip. The mistake is reported if somebody makes the move.
         return False
     return secrets(after) == secrets(state)

@@ -38,9 +38,9 @@ from referee.replay.plain import StopAt
 from referee.replay.problems import LogWarning
 from referee.replay.stepper import Recording
 
-# Gives the game that a log names.
+# A function that loads the rules that a log names.
 LoadRules = Callable[[Log], Machine]
-# How many entries of a log that has just been opened are traced, if its round began earlier than that.
+# When a log is opened, at most this many earlier entries of its current round are traced.
 _RECENT_ENTRIES = 40
 
 
@@ -52,9 +52,9 @@ class Line(NamedTuple):
 
 
 class EventBatch:
-    """The traced events of some entries, and of what follows them as far as `play_on` goes.
+    """The traced events of some entries, and of the play that `play_on` adds after them.
 
-    What happens by itself may be in two batches: it ends one, and opens the next.
+    An automatic event may appear in two batches: at the end of one and at the start of the next.
     """
 
     def __init__(
@@ -90,11 +90,11 @@ class LogVersion:
     """A log's text with its replay. It never changes, so a session keeps old ones for undo.
 
     `after_entries` has played the entries, and `at_decision` has gone on from there to the next decision.
-    Where an entry has the `problem`, the two are one.
+    If one of the entries causes the `problem`, both are the same replay.
     """
 
     def __init__(self, log_text: LogText, resolved: ResolvedLog, resume: "LogVersion | None" = None) -> None:
-        """Plays the entries, or only those that aren't in the version to `resume`."""
+        """Plays the entries. Given a version to `resume`, plays only those added since."""
         self.log_text, self.resolved, self.setting = log_text, resolved, resolved.setting
         self.entries: list[Entry] = resolved.entries
         if resume:
@@ -109,8 +109,8 @@ class LogVersion:
             problem = live.play((), StopAt.NEXT_DECISION)
         self.at_decision: LiveReplay = live
         self.problem = problem
-        # For a version that was made by `extended`: how many entries there were before, the replay that
-        # had played them, and their batches if those had been traced.
+        # Set by `extended`: the previous version's number of entries, the replay from which to trace
+        # the new ones, and the previous version's batches if they had been computed.
         self._origin: tuple[int, Replay, list[EventBatch] | None] | None = None
 
     @classmethod
@@ -119,11 +119,11 @@ class LogVersion:
         return cls(log_text, resolve_log(log_text.log, machine=load(log_text.log)))
 
     def extended(self, log_text: LogText, load: LoadRules) -> "LogVersion":
-        """The same as `read`, for a text that only adds entries to this one. Only those are played."""
+        """Like `read`, for a text that only appends entries to this one. Plays just those if it can."""
         log, resolved = log_text.log, self.resolved
         reader = EntryReader(self.setting, log.document)
         added = reader.read_all(log_text.entries[len(self.log_text.entries) :])
-        # The limits are on the whole log, and a position after the moves has changed its lines.
+        # Limits apply to the whole log, and a position written after the moves now has new line numbers.
         needs_whole_log = (
             reader.positions.unknown_items
             or log.move_estimate > limits.MOVES
@@ -161,7 +161,7 @@ class LogVersion:
 
     @property
     def movers(self) -> list[int]:
-        """The players who are to move on that table."""
+        """The players who are to move on `table`."""
         return [] if self.problem or flow.next_transition(self.table) else flow.movers(self.table)
 
     @property
@@ -184,7 +184,7 @@ class LogVersion:
 
     @cached_property
     def final_outcome(self) -> Outcome | None:
-        """The outcome of a game that is over, or has nothing left but moves that a log may leave out."""
+        """The outcome if the game is over or only optional moves remain, and otherwise None."""
         if self.problem or not self.all_moves_optional:
             return None
         outcome = self.outcome()
@@ -194,7 +194,7 @@ class LogVersion:
 
     @cached_property
     def batches(self) -> list[EventBatch]:
-        """The events of the last round in which anything was written, and at least the last two batches."""
+        """The event batches of the last round with any entry. The last two batches are always kept."""
         entries = self.entries
         if self.problem or not entries:
             return []
@@ -213,7 +213,7 @@ class LogVersion:
         return [batch for batch in batches[:-2] if batch.table_after.round >= latest] + batches[-2:]
 
     def _trace_start(self, added: list[Entry]) -> Replay:
-        """Where to trace added entries from. What led to a decision in mid-round needn't be traced again."""
+        """The replay to trace added entries from. In mid-round it skips play that was already traced."""
         only_moves = all(isinstance(entry, WrittenMove) for entry in added)
         in_mid_round = self.at_decision.state.round == self.at_decision.begun_round
         if only_moves and in_mid_round and not self.after_entries.unchecked:
@@ -226,7 +226,7 @@ class LogVersion:
         return [batch.passages_since(previous, seat) for previous, batch in pairs]
 
     def play_ahead(self, seat: int, wanted: MoveKind | None = None) -> EventBatch:
-        """Plays a player's round as far as it has been written, with the others standing still."""
+        """Plays one player's written moves ahead, as if the other players did nothing."""
         return EventBatch(self.after_entries, [], lambda replay: go_to_next_turn(replay, seat, wanted))
 
 
@@ -234,8 +234,8 @@ class LogVersion:
 class Change:
     """What one call to a session did to its log.
 
-    It has the entries that were `removed` and `written`, and the `lines` of those that it had judged.
-    `passed` has the players who could have acted, and whom those went past. `dropped` says why moves
+    `removed` and `written` are entries, and `lines` has the line numbers of the newly judged ones.
+    `passed` names the players who could have acted, but were taken to pass. `dropped` says why moves
     that were held for an answer have been refused after all.
     """
 
@@ -246,13 +246,13 @@ class Change:
     lines: range = range(0)
     passed: list[str] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)
-    # Whether play has gone on, so that there may be news; and whether only notes were written.
+    # Whether play moved forward, so that there may be news; and whether only notes were written.
     is_forward: bool = False
     only_notes: bool = False
 
     @classmethod
     def between(cls, before: LogVersion, after: LogVersion) -> "Change":
-        """Finds the entries that have gone, and those that have come in their place."""
+        """Builds a Change by comparing two versions to find the entries removed and written."""
         old, new = before.log_text.entries, after.log_text.entries
         start = _count_alike(old, new)
         end = _count_alike(reversed(old[start:]), reversed(new[start:]))
@@ -276,7 +276,7 @@ class Change:
 
     @property
     def plain_moves(self) -> list[WrittenMove]:
-        """The moves that were written or removed, if the change is only a line of them, with its round."""
+        """The moves written or removed, if the change only adds or only removes one or two lines."""
         version, lines = (self.after, self.written) if self.is_forward else (self.before, self.removed)
         numbers = [] if (self.written and self.removed) or len(lines) > 2 else [line.number for line in lines]
         return [one for one in version.entries if isinstance(one, WrittenMove) and one.line in numbers]
@@ -292,7 +292,7 @@ class Change:
 
     @property
     def overdue_line(self) -> int | None:
-        """An earlier line that was waiting, and has now proved to be the log's problem."""
+        """The number of an earlier line that was waiting, if it has now become the log's problem."""
         problem = None if self.before.problem else self.after.problem
         waited = {entry.line for entry in self.before.at_decision.unchecked}
         return problem.line if problem and problem.line in waited else None
@@ -301,7 +301,7 @@ class Change:
     def warnings(self) -> list[LogWarning]:
         """The warnings on the new entries, and any others that these have brought about."""
         old, new = (version.at_decision.stepper.warnings for version in (self.before, self.after))
-        # An extended version shares the old warnings, and those needn't be worded to be compared.
+        # An extended version reuses the old warning objects, so identity finds them without wording them.
         shared = set(map(id, old))
         found = [warning for warning in new if self.lines and id(warning) not in shared]
         if all(warning.line in self.lines for warning in found):

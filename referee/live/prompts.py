@@ -1,4 +1,4 @@
-"""Who is to do what next, and the question that a line leaves open. Neither ever asks for a secret."""
+"""Words who is to do what next, and asks for a move's missing value. It never asks for a secret."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -51,7 +51,7 @@ def _may_do_nothing(state: State, seat: int) -> bool:
 
 
 def public_awaited(state: State, seats: list[int] | None = None) -> Awaited:
-    """What some players, or all who are to move, are asked for: no impossible move, and no secret value."""
+    """What is awaited from `seats` (by default, all movers), without illegal moves or secret values."""
     everything, asked = awaited_moves(state), []
     for seat in seats or flow.movers(state):
         choices = [moves for owed in everything.owed if owed.seat == seat for moves in owed.choices]
@@ -68,7 +68,7 @@ def _hide_secrets(move: OpenMove) -> OpenMove:
 
 
 def prompt_lines(replay: LiveReplay) -> list[str]:
-    """Words the next decision, and what those who are past it can go on with."""
+    """Words the next decision, and what players who have finished this phase can do next."""
     state = next_decision(replay)
     if state.ended is not None:
         return [_("nothing more need be written: type 'next' to see how the game ends")]
@@ -96,7 +96,7 @@ def prompt_lines(replay: LiveReplay) -> list[str]:
 class Query(NamedTuple):
     """A question for the one value that a player's move lacks. The next line may give only that value.
 
-    If the move has been written with the value unknown, it is on a `line`.
+    `line` is the move's line in the log, if it has already been written with the value unknown.
     """
 
     state: State
@@ -106,7 +106,7 @@ class Query(NamedTuple):
     line: int | None = None
 
     def text(self) -> str:
-        """Words the question, with the answers if they are few."""
+        """Words the question, and lists the legal answers if there are only a few."""
         writer, offer = Writer(self.state.setting), self.move.offer
         question = question_text(self.state, self.seat, offer)
         ways = judge.try_legal(self.state, self.seat, offer) if self.slot.supply is Supply.CHOSEN else None
@@ -116,7 +116,7 @@ class Query(NamedTuple):
         return _("{member} ({facts})").format(member=question, facts=join_words(answers, choice=True))
 
     def full_line(self, answer: str) -> str | None:
-        """The player's name and the whole move, if the text is an answer."""
+        """Expands an answer to a whole `NAME: MOVE` line. Returns None if the text isn't an answer."""
         writer, kind = Writer(self.state.setting), self.move.offer.kind
         words = {slot.name: "" for slot in kind.slots} | {self.slot.name: answer}
         for slot in (slot for slot in kind.slots if slot.name in self.move.given):
@@ -128,7 +128,7 @@ class Query(NamedTuple):
 
 
 def _query(state: State, seat: int) -> Query | None:
-    """The question for a player who has one kind of move, which lacks one value."""
+    """The question for a player, if they have only one kind of move and it lacks exactly one value."""
     offers = flow.offers(state, seat)
     if not offers or (len(offers[0].owed_move.choices) if offers[0].owed_move else len(offers)) > 1:
         return None
@@ -138,7 +138,7 @@ def _query(state: State, seat: int) -> Query | None:
 
 
 def next_query(replay: LiveReplay, any_move: bool = False) -> Query | None:
-    """The question for the first move that a rule has asked for, or with `any_move`, for the only mover's."""
+    """The question for the first move that a rule asks for; or with `any_move`, for a sole mover's move."""
     state = next_decision(replay)
     if state.ended is not None or flow.next_transition(state):
         return None
@@ -152,7 +152,7 @@ def next_query(replay: LiveReplay, any_move: bool = False) -> Query | None:
 
 
 def query_before(replay: LiveReplay, move: WrittenMove) -> Query | None:
-    """The question for a move that a rule asks of the same player, and that this one would go past."""
+    """The question for an owed move that the player must make before `move`, if there is one."""
     if move.seat is None:
         return None
     for state, offers, _needed in next_turns(replay, move.seat):
@@ -165,7 +165,7 @@ def query_before(replay: LiveReplay, move: WrittenMove) -> Query | None:
 
 
 def query_for_unknown(before: LiveReplay, moves: Sequence[Event]) -> Query | None:
-    """The question for a line that is one open draw of unknown things, which all can see on the table."""
+    """The question of what was drawn, if the line is a single public draw written with unknown values."""
     if len(moves) == 1 and (move := moves[0].move) and not is_known(move.values):
         for state, offers, _needed in next_turns(before, move.seat):
             if offers[0].kind is move.kind and (found := _query(state, move.seat)):

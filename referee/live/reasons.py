@@ -43,7 +43,7 @@ class Status(NamedTuple):
     # None while the log has a problem.
     table: State | None
     is_over: bool
-    # Whether players take turns on one board, so that the table is worth a look after every move.
+    # Whether players take turns on one shared board, so that the table is worth showing after every move.
     has_one_board: bool
     lines: list[str]
     line_to_mend: int | None
@@ -57,7 +57,7 @@ def read_status(version: LogVersion) -> Status:
         else:
             lines = prompt_lines(version.after_entries) if state.ended is None else result_lines(version)
     except RulesetError as error:
-        # Looking ahead has met a mistake, which is said, but is no problem of the log's.
+        # Looking ahead hit a mistake in the ruleset. Report it, but not as a problem with the log.
         lines = list(error_lines(error, _("error")))
     one_board = state.current_phase.in_turn and version.setting.ruleset.grid is not None
     return Status(None if version.problem else state, state.ended is not None, one_board, lines, line)
@@ -69,7 +69,7 @@ def result_lines(version: LogVersion) -> list[str]:
 
 
 def _explain_problem(version: LogVersion, problem: Problem) -> tuple[int | None, list[str]]:
-    """The line to mend, and why. Where a round can't begin, that is the last of a player who owes a move."""
+    """The line to mend, and why. If an owed move holds up a round, that is its player's last line."""
     file = version.resolved.log.file
     lines = _explain_refusal(version, Refusal(problem, version.at_decision), file)
     if not (isinstance(problem, WrongRound) and problem.awaited and problem.awaited.owed):
@@ -91,13 +91,13 @@ def explain_error(version: LogVersion, error: RefereeError) -> list[str]:
         return _explain_refusal(version, error)
     if not isinstance(error, Unreadable):
         return [error.message]
-    # A place with no file is in what was just typed.
+    # A place with no file refers to the text just typed, so it isn't shown.
     placed = isinstance(error, RulesetError) or (error.place and error.place.file)
     return list(error_lines(error if placed else Unreadable(error.message), _("unreadable")))
 
 
 def why_refused(version: LogVersion, refusal: Refusal) -> Iterator[str]:
-    """The refusal again, with what the ruleset adds about its rule."""
+    """Explains the refusal again, followed by the ruleset's notes on its rule."""
     yield from _explain_refusal(version, refusal)
     if rule := refusal.problem.rule:
         yield from (f"  {note}" for note in rule_notes(Writer(version.setting), rule))
@@ -105,7 +105,7 @@ def why_refused(version: LogVersion, refusal: Refusal) -> Iterator[str]:
 
 def _explain_refusal(version: LogVersion, refusal: Refusal, file: str | None = None) -> list[str]:
     problem, found = public_problem(refusal.problem, refusal.asked_at), None
-    # As in `check`, help tries moves that nobody has made, so a mistake there leaves the verdict alone.
+    # As in `check`, help tries moves that nobody made, so a ruleset mistake there mustn't alter the verdict.
     with suppress(RulesetError):
         found = _foul_help(version, refusal) if problem.verdict is Verdict.ILLEGAL else None
     lines = list(describe_problem(version.resolved, problem).lines(file, foul_lines(found or {})))
@@ -116,10 +116,10 @@ def _explain_refusal(version: LogVersion, refusal: Refusal, file: str | None = N
 
 
 def public_problem(problem: Problem, replay: LiveReplay) -> Problem:
-    """The problem, with what the players are asked for next in place of all that its replay was owed."""
+    """The problem, with its `awaited` replaced by what the players are publicly asked for next."""
     if problem.awaited and problem.verdict is Verdict.ILLEGAL:
         problem = copy(problem)
-        # The log doesn't reach that decision, so a mistake in the rules there leaves the problem as it is.
+        # The log never reaches that decision, so a ruleset mistake there mustn't change the problem.
         with suppress(RulesetError):
             problem.awaited = _asked_for(next_decision(replay)) or problem.awaited
     return problem
@@ -138,12 +138,12 @@ def _foul_help(version: LogVersion, refusal: Refusal) -> dict[str, Any]:
     problem, replay = refusal.problem, refusal.replay
     resolved = replace(version.resolved, entries=[*refusal.replay.entries])
     if refusal.foreseen and problem.move and problem.move.seat is not None:
-        # No plain replay gets as far as this foul, so the look ahead is made again, with a trace.
+        # An ordinary replay never reaches this foul, so repeat the look-ahead with tracing on.
         replay = LiveReplay(resolved.setting, resolved.position, Recording.TRACE)
         if replay.run(resolved.entries) is None:
             find_foul_ahead(replay, problem.move.seat, range(problem.move.line, problem.move.line + 1))
     outcome = Outcome(resolved, replay, problem, [], Result([], []))
-    # What is legal instead is never a secret move, nor a list of the values for one.
+    # Never suggest alternatives to a secret move, as listing its legal values would give secrets away.
     if not problem.move or any(kind.secret for kind, _values in problem.move.parses):
         outcome.decision = None
     elif isinstance(problem, OutOfPlace):
@@ -151,14 +151,14 @@ def _foul_help(version: LogVersion, refusal: Refusal) -> dict[str, Any]:
         outcome.decision = None if flow.next_transition(state) or state.ended is not None else state
     found = foul_help(outcome)
     if isinstance(problem, OutOfPlace):
-        # A draw is listed with its values open, which is no line to type.
+        # A draw is listed with "?" for its values, which isn't a line that a player should type.
         found["legal_instead"] = [move for move in found["legal_instead"] if "?" not in move]
-    # An earlier move of the refused line has no line in the file to be pointed at.
+    # Drop causes from earlier moves on the refused line, as they have no line in the file to point at.
     return found | {"because": [one for one in found["because"] if (one["line"] or 0) < version.next_line]}
 
 
 def why_lines(version: LogVersion, word: str) -> Iterator[str]:
-    """Tells the last round in which anything happened, or the last with a piece, player or rule in it."""
+    """Tells the story of the last round with any events, or the last about a piece, player or rule."""
     builder, ruleset = StoryBuilder(version.setting), version.setting.ruleset
     history = play(version.resolved, Recording.TRACE, StopAt.NEXT_DECISION).replay.history
     events = [event for event in history if not isinstance(event, Fouled)]

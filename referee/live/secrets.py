@@ -1,4 +1,4 @@
-"""A table, a move and a story as everybody at the table may see them, whatever secrets the log holds."""
+"""Hides a log's secrets from tables, moves and stories, so that they can be shown to every player."""
 
 from collections.abc import Iterable
 
@@ -17,7 +17,7 @@ from referee.replay.events import Event, Fixed
 
 
 def is_secret(kind: MoveKind, slot: Slot) -> bool:
-    """Whether the value is a secret, which a log may leave out."""
+    """Whether this slot of the move holds a secret value, which a log may leave out."""
     return (kind.secret and slot.supply is not Supply.GIVEN) or _is_drawn_unseen(slot)
 
 
@@ -26,7 +26,7 @@ def _is_drawn_unseen(slot: Slot) -> bool:
 
 
 def public_values(kind: MoveKind, values: Values, made: bool = True) -> Values:
-    """A move's values, with the secret ones unknown. Until it is `made`, so are those that it reveals."""
+    """A move's values with the secret ones masked. If it isn't `made` yet, those it reveals are too."""
     unshown = None if made else Supply.REVEALED
     return tuple(
         mask(value, slot.type) if is_secret(kind, slot) or slot.supply is unshown else value
@@ -35,7 +35,7 @@ def public_values(kind: MoveKind, values: Values, made: bool = True) -> Values:
 
 
 def public_table(state: State) -> State:
-    """A copy of the table on which what is secret from any player is unknown."""
+    """A copy of the table, with every field masked that is hidden from at least one player."""
     table = state.copy()
     for seat, field, holder in table.fields():
         if field.visible_if and not all(
@@ -62,8 +62,8 @@ def reveal_phase(ruleset: Ruleset) -> int | None:
 class PublicStoryBuilder(StoryBuilder):
     """Builds a story with no secret move in it.
 
-    Until a round's reveal, it names no secret thing that a move didn't name.
-    For one `seat`, it leaves out what happens to the others by itself, unless that is news.
+    Before a round's reveal, it names a secret thing only if the move itself named it.
+    Given a `seat`, it leaves out what happens automatically to other players, unless that is news.
     """
 
     def __init__(self, setting: Setting, seat: int | None = None) -> None:
@@ -81,7 +81,7 @@ class PublicStoryBuilder(StoryBuilder):
         return super().tell((e for e in events if not (e.move and e.move.kind.secret)), least, paths)
 
     def describe_entry(self, event: Event) -> tuple[Weight, str] | None:
-        """A `fix` is told by what the table now has, and not by how it differs."""
+        """Describes an entry. For a `fix` it gives the new values, not how they differ from the old."""
         if not isinstance(event, Fixed):
             return super().describe_entry(event)
         fields, changes = self.ruleset.fields, []

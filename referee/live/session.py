@@ -27,14 +27,14 @@ from referee.replay.problems import OutOfPlace, Problem
 
 
 class Explanation(NamedTuple):
-    """Why a change is refused, and whether the session now `asks` a question for what is owed instead."""
+    """Why a change was refused. `asks` is true if the session now asks for the move that is owed."""
 
     lines: list[str]
     asks: bool = False
 
 
 class Session:
-    """Keeps the text of a log called `name`, and perhaps its file. Raises Unreadable if it can't be begun.
+    """Holds the text of the log `name`, and perhaps its file. Raises Unreadable if play can't begin.
 
     A change is judged on the text that `check` would read, and is saved before it counts. One that is
     refused, or can't be saved, raises a RefereeError and leaves all as it was. `version` is the present text
@@ -57,7 +57,7 @@ class Session:
         self._past: deque[LogVersion] = deque(maxlen=limits.UNDO)
         self._undone: list[LogVersion] = []
         self._refusal: Refusal | None = None
-        # A question that the last line has raised, and the moves that are held until theirs is answered.
+        # The question raised by the last line, and typed moves held back until their player answers one.
         self._query: Query | None = None
         self._held: list[TypedMove] = []
 
@@ -66,11 +66,11 @@ class Session:
 
     @classmethod
     def open(cls, file: LogFile, load: LoadRules = load_log_rules) -> "Session":
-        """Starts a session on a file's text, which saves every change to the file."""
+        """Starts a session that reads its text from a file and saves every change to it."""
         return cls(_text_of(file, file.data), file.name, file.path.parent, load, file)
 
     def refresh(self) -> bool:
-        """Starts again from the file if something else has changed it, and says whether it had."""
+        """Reloads the file if something else has changed it, and returns whether it did so."""
         if not self._file or (data := self._file.read()) == self._file.data:
             return False
         self._start(_text_of(self._file, data))
@@ -109,7 +109,7 @@ class Session:
         return reasons.read_status(self.version)
 
     def public_problem(self) -> Problem | None:
-        """The log's problem as everybody at the table may hear it."""
+        """The log's problem, in a form that gives no secret away."""
         return reasons.public_problem(self.problem, self.version.at_decision) if self.problem else None
 
     def result(self) -> list[str]:
@@ -148,7 +148,7 @@ class Session:
         return complete(self.version if line is None else self.version.before_line(line), text, whole_moves)
 
     def explain(self, error: RefereeError) -> Explanation:
-        """Words a refusal, and keeps it for `why`. For a move with no place, it asks what is owed instead."""
+        """Words a refusal and keeps it for `why`. After an out-of-place move, asks for the owed one."""
         self._refusal = refusal = error if isinstance(error, Refusal) else None
         lines = explain_error(self.version, error)
         if not (refusal and isinstance(refusal.problem, OutOfPlace)) or self.problem or self._held:
@@ -157,7 +157,7 @@ class Session:
         return Explanation(lines, asks=self._query is not None)
 
     def why(self, word: str = "") -> list[str]:
-        """Explains the last refusal or the log's problem; or else the last round that has a word in it."""
+        """Explains the last refusal or the log's problem; failing that, or given `word`, a recent round."""
         version, refusal, self._refusal = self.version, self._refusal, None
         if version.problem and not refusal:
             refusal = Refusal(version.problem, version.at_decision)
@@ -168,7 +168,7 @@ class Session:
     # ---- Adding entries
 
     def require_no_problem(self) -> None:
-        """Refuses to go on from a log that has a problem."""
+        """Raises RefereeError if the log has a problem."""
         if problem := self.problem:
             message = _("nothing can be judged past line {line}; mend it or undo it first")
             raise RefereeError(message.format(line=problem.line))
@@ -180,7 +180,7 @@ class Session:
     def play(self, text: str) -> Change:
         """Writes a typed line of moves, or the answer to the open question.
 
-        A move that would go past a question to its player is held, with the rest of its line.
+        If a move's player must first answer a question, the move is held back with the rest of its line.
         """
         text, query = checked_text(text), self._open_query()
         if query and (answered := query.full_line(text)):
@@ -219,7 +219,7 @@ class Session:
         return self._append(draft)
 
     def fix(self, position: dict[str, Any]) -> Change:
-        """Goes on from what is on the real table."""
+        """Writes a `fix` entry, so that play continues from what is on the real table."""
         (draft := self._draft()).add_position("fix", position)
         return self._append(draft)
 
@@ -234,7 +234,7 @@ class Session:
         return self._append(draft)
 
     def _append(self, draft: Draft) -> Change:
-        """Writes the draft at the end. The held moves stay."""
+        """Appends the draft's entries to the log, keeping any held moves."""
         version, held = self.version, self._held
         if not draft.entries:
             self._refusal = self._query = None
@@ -260,7 +260,7 @@ class Session:
         return self._commit_text(self.version.log_text.replace(self._entry_index(line), []))
 
     def splice(self, start: int, stop: int, new: Sequence[Entry]) -> Change:
-        """Puts moves in place of the `entries` from `start` up to `stop`. The rest of their lines stays."""
+        """Replaces `entries[start:stop]` with `new`, keeping any other moves on the same lines."""
         entries, log_text = self.entries, self.version.log_text
         writer = Writer(self.setting)
         if start == len(entries):
@@ -290,9 +290,9 @@ class Session:
         return bool(self._undone)
 
     def undo(self, with_round: bool = False) -> Change:
-        """Takes back the last change. Where none is remembered, the last entry goes.
+        """Undoes the last change. If there is no undo history, removes the log's last entry.
 
-        `with_round`, so does a `round:` line that this would leave at the end.
+        With `with_round`, removing that entry also removes a `round:` line left at the end.
         """
         if not self.can_undo:
             raise RefereeError(_("there is nothing to undo"))
@@ -309,7 +309,7 @@ class Session:
         return change
 
     def redo(self) -> Change:
-        """Makes again the change that was last taken back."""
+        """Redoes the change that was last undone."""
         if not self._undone:
             raise RefereeError(_("there is nothing to redo"))
         self._apply(change := Change.between(self.version, self._undone[-1]))
@@ -321,10 +321,10 @@ class Session:
     # ---- Saving
 
     def _commit_draft(self, draft: Draft, after: LogVersion, index: int) -> Change:
-        """Commits a version that has the draft's entries from that index on, unless one has a problem."""
+        """Commits `after`, which has the draft's entries at `index`. Refuses if one has a problem."""
         log_text = after.log_text
         lines = range(log_text.lines_of(index)[0], log_text.lines_of(index + len(draft.entries) - 1).stop)
-        # The draft only chose the words. The verdict that counts is on the text that `check` will read.
+        # The draft only settled the wording. The final verdict is on the text that `check` will read.
         if after.problem and after.problem.line in lines:
             raise Refusal(after.problem, after.at_decision)
         written = [Line(line, str(entry)) for line, entry in zip(lines, draft.entries, strict=False)]
@@ -334,7 +334,7 @@ class Session:
         return self._commit(change)
 
     def _commit(self, change: Change) -> Change:
-        """Makes a change that can be undone."""
+        """Applies a change and adds it to the undo history."""
         self._apply(change)
         self._past.append(change.before)
         self._undone.clear()
@@ -360,7 +360,7 @@ def _without_last(log_text: LogText) -> LogText:
 
 
 def _as_written(writer: Writer, entries: Sequence[Entry]) -> list[NewEntry]:
-    """Rounds and moves as entries to write, with a player's run of moves on one line."""
+    """Converts rounds and moves to NewEntry items, joining a player's consecutive moves on one line."""
     written = []
     for seat, run in groupby(entries, lambda one: one.seat if isinstance(one, WrittenMove) else -1):
         if seat == -1:

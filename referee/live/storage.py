@@ -1,4 +1,4 @@
-"""A log's file, which is replaced whole or not at all; and a sheet as a log, so that it can be added to."""
+"""Reads a log's file and saves it atomically. Also converts a sheet to a log, which can be added to."""
 
 import os
 import sys
@@ -42,7 +42,7 @@ class LogFile:
         self.has_failed = False
 
     def read(self) -> bytes | None:
-        """What is on the disk now."""
+        """Reads the file's current bytes, or returns None if there is no file."""
         if not os.path.exists(self.path):
             return None
         if not (self.path.is_file() or self.path.is_dir()):
@@ -50,11 +50,11 @@ class LogFile:
         return read_bytes(self.path, limits.FILE_BYTES)
 
     def decode(self, data: bytes | None) -> str:
-        """The text, with its own line ends."""
+        """Decodes the file's bytes, keeping their line endings."""
         return decode_verbatim(data or b"", self.name)[0]
 
     def save(self, text: str) -> None:
-        """Raises NotSaved, with the file as it was, unless the text is safely on the disk."""
+        """Writes the text safely to disk, or raises NotSaved and leaves the file as it was."""
         try:
             self._save(text)
         except NotSaved:
@@ -76,7 +76,7 @@ class LogFile:
 
     @contextmanager
     def _if_unchanged(self) -> Iterator[None]:
-        """Guards the rename of a new text over the file, and then puts that on the disk."""
+        """Wraps the rename: locks the folder, refuses if the file has changed, and syncs afterwards."""
         folder = os.path.dirname(os.path.realpath(self.path))
         with _locked(folder):
             if self.read() != self.data:
@@ -111,7 +111,7 @@ def _locked(folder: str) -> Iterator[None]:
 
 
 def sheet_as_log(resolved: ResolvedLog, copy_of: str = "") -> str:
-    """Writes a sheet as a log that is judged the same. Raises Unreadable where there is none."""
+    """Converts a sheet to the text of a log with the same verdict. Raises Unreadable if it can't."""
     if unread := sort_errors(resolved.entry_errors):
         raise UnreadableLines(unread[0], unread)
     log, outcome = resolved.log, play(resolved)
@@ -132,7 +132,7 @@ def sheet_as_log(resolved: ResolvedLog, copy_of: str = "") -> str:
 
 
 def _verdict(outcome: Outcome) -> object:
-    """All that a sheet and its copy must agree on."""
+    """The verdict, broken rule and final position, on which a sheet and its copy must agree."""
     position = write_position(outcome.state) if outcome.begun else None
     return outcome.verdict, outcome.problem and outcome.problem.rule, position
 

@@ -1,4 +1,4 @@
-"""Parses a typed line: whose it is, what its moves can be, and a position's short form."""
+"""Parses a typed line: its player, the moves that it could mean, or a position in short form."""
 
 import re
 from contextlib import suppress
@@ -36,7 +36,7 @@ def checked_text(text: str) -> str:
 
 
 def find_seat(setting: Setting, name: str) -> int:
-    """Finds a player by a name, or the beginning of only one."""
+    """Finds a player's seat by their name, or by a prefix that fits only one name."""
     typed, names = plain(name), [plain(known) for known in setting.names]
     begun = [seat for seat, known in enumerate(names) if typed and known.startswith(typed)]
     if typed in names or not begun:
@@ -53,19 +53,19 @@ def split_line(setting: Setting, text: str) -> tuple[int | None, list[str]]:
 
 
 class TypedMove(NamedTuple):
-    """One move as typed, and whose it is, if the line says."""
+    """One move as typed, with its player's seat if the line names one."""
 
     seat: int | None
     text: str
 
     def parse(self, setting: Setting) -> WrittenMove:
-        """Reads the move, with all that it could mean."""
+        """Parses the text into a WrittenMove that has every possible parse."""
         parses = [parse for meaning in meanings(setting, self.text) for parse in meaning]
         return WrittenMove(0, 0, self.seat, self.text, parses)
 
 
 def typed_moves(setting: Setting, text: str) -> list[TypedMove]:
-    """The moves of a line. A name counts for the moves after it, up to the next name."""
+    """Splits a line into moves. A player's name applies to the moves after it, up to the next name."""
     found, (seat, moves) = [], split_line(setting, text)
     for move in filter(None, map(str.strip, moves)):
         name, rest = split_name(setting.names, move)
@@ -84,9 +84,9 @@ def _split_without_semicolons(setting: Setting, text: str) -> list[str]:
 
 
 def meanings(setting: Setting, text: str) -> list[list[Parse]]:
-    """Each move that a text can stand for, with its parses. If a log could read it, there is only one.
+    """The moves that a text could mean, each as its parses. A text that is valid in a log means one.
 
-    A typed move is written out for all to see, so it may be shorter than a log allows.
+    A typed move may be abbreviated more than a log allows, as it is then written out in full for all to see.
     """
     with suppress(Unreadable):
         first, *others = get_reader(setting).moves(text)
@@ -106,7 +106,7 @@ def meanings(setting: Setting, text: str) -> list[list[Parse]]:
 
 
 def _ambiguous_item(reader: Reader, text: str) -> Unreadable | None:
-    """The error for an item of a list that could be several things, which the reader just doesn't take."""
+    """An error naming the choices for an ambiguous list item, if any. The reader only fails on one."""
     words = plain(text).split()
     spellings = [shown for known in reader.words.values() for shown in known.shown]
     for index, word in enumerate(words):
@@ -125,7 +125,7 @@ def _can_read(reader: Reader, words: list[str]) -> bool:
 
 
 def read_value(text: str) -> Any:
-    """Reads brackets, braces or quotes as a log would have them, as plain data."""
+    """Parses a YAML value, such as a list, map or quoted text, into plain data as a log would."""
     root = Document(mend_punctuation(f"- value: {text}"), "").root
     assert isinstance(root, list) and isinstance(root[0], YamlMap)
     return to_plain_data(next(iter(root[0].values())))

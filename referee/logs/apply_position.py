@@ -25,12 +25,12 @@ from referee.language.model.values import (
 )
 from referee.logs.position import Choices, FieldValue, Position
 
-# Makes the unknown of a type that stands in a player's, or the game's, named field.
+# Makes an unknown value, given its type, and the seat (None for the game) and name of its field.
 MakeUnknown = Callable[[Type, int | None, str], Value]
 
 
 def make_table(setting: Setting, position: Position, unknown: MakeUnknown) -> State:
-    """Makes the table of a position. What it omits is as after set-up with nothing drawn, or unknown."""
+    """Builds a position's table. Omitted fields are as after a set-up with nothing drawn, or unknown."""
     state = State(setting)
     state.has_unknowns = True
     in_setup = setting.ruleset.is_set_up(position.phase) or position.round == 0
@@ -58,7 +58,7 @@ def _close_gaps(state: State) -> None:
 
 
 def _update_decks(state: State, update: Callable[[State], None]) -> None:
-    """Brings the decks into line with the table, and works out the unknown values that follow."""
+    """Updates the decks to match the table, and fills in any unknown values that can then be deduced."""
     try:
         state.within_budget(update, state)
     except Unseen:
@@ -79,12 +79,12 @@ def _initial(state: State, function: str | None, seat: int | None, field: Field,
 
 
 def _with_origins(value: Value, seat: int | None, field: Field, unknown: MakeUnknown) -> Value:
-    """Replaces the unknowns in a value with ones that know which field they came in by."""
+    """Replaces the unknowns in a value with ones that record which seat and field they came from."""
     return replace_unknowns(value, field.type, lambda type_: unknown(type_, seat, field.name))
 
 
 def apply_fix(state: State, position: Position, unknown: MakeUnknown) -> list[FieldValue]:
-    """Changes the fields that a position gives, and those that follow from them. It returns the latter."""
+    """Sets the fields that a `fix` gives. Also updates the remainder lists, and returns those changes."""
     before, state.has_unknowns = state.copy(), True
     if position.phase not in (None, state.phase_name):
         state.begun, state.to_move, state.unsure, state.owed = False, [], [], []
@@ -92,7 +92,7 @@ def apply_fix(state: State, position: Position, unknown: MakeUnknown) -> list[Fi
     was_owed = state.owed
     for item in position.values:
         _set_field(state, item._replace(value=_with_notes(state, item)), unknown)
-    # Moves that were owed about the old pieces are now about their equals.
+    # The fix may have replaced pieces, so point the owed moves at the equal new ones.
     state.owed = []
     for owed in was_owed:
         if owed.seat not in position.owes:
@@ -107,7 +107,7 @@ def apply_fix(state: State, position: Position, unknown: MakeUnknown) -> list[Fi
 
 
 def _remainders(before: State, state: State, position: Position) -> Iterator[FieldValue]:
-    """New values for the lists that hold whatever isn't elsewhere, less the items that a `fix` moved."""
+    """New values for the remainder lists (of all that isn't elsewhere), less the items that a `fix` moved."""
     given = {(item.seat, item.field.name) for item in position.values}
     for seat, field, holder in state.fields():
         if field.is_remainder and (seat, field.name) not in given and is_known(held := holder[field.index]):
@@ -117,7 +117,7 @@ def _remainders(before: State, state: State, position: Position) -> Iterator[Fie
 
 
 def _with_notes(state: State, item: FieldValue) -> Value:
-    """The value to set, in which an unchanged piece keeps the noted parts that nobody sees on the table."""
+    """The value to set, in which each unchanged piece keeps its `noted` parts, which players can't see."""
     piece = state.ruleset.pieces.get(item.field.type.core.name)
     if piece is None or not item.field.type.is_list or type(item.value) is not list:
         return item.value
@@ -178,7 +178,7 @@ def _set_progress(state: State, position: Position) -> None:
 
 
 def _owe(state: State, seat: int, choices: Choices) -> None:
-    """Adds an owed move. One about a piece is tied to its equal in play, at best the player's own."""
+    """Adds an owed move, linking any piece in it to an equal piece in play, preferably the player's own."""
     taken = [id(value) for owed in state.owed for _name, about in owed.choices for value in about]
     own = {id(item) for value in state.players[seat] if type(value) is list for item in (value, *value)}
     pieces = sorted(state.pieces(), key=lambda piece: (id(piece) not in own, id(piece) in taken))

@@ -1,7 +1,7 @@
 """Adds and removes entries in a log's text, and leaves the rest as its writer had it.
 
-An edit is a guess about the text that the real reader then confirms: the log must read as before but for
-those entries.
+Each edit is a guess, which is checked by parsing the new text: the log must be the same except for
+the edited entries.
 """
 
 import json
@@ -59,7 +59,7 @@ class NewEntry(NamedTuple):
 
 
 def _needs_no_mending(text: str) -> bool:
-    """Whether the reader would leave its punctuation alone, so that it can do without quotes."""
+    """Whether `mend_punctuation` would leave the text unchanged, so that it needs no quotes."""
     return mend_punctuation(f"- {text}") == f"- {text}"
 
 
@@ -68,9 +68,9 @@ def _quoted(value: Any) -> str:
 
 
 class LogText:
-    """A log's text and its `entries`. An edit gives a new one.
+    """A log's text and its `entries`. Each edit returns a new `LogText`.
 
-    `spans` has where each entry stands in the text: whole lines, unless the list is in brackets.
+    `spans` has each entry's range of offsets in the text: whole lines, unless the list is in brackets.
     """
 
     def __init__(self, text: str, file: str, folder: Path) -> None:
@@ -78,7 +78,7 @@ class LogText:
         self.log = log = parse_log(text.encode(), file, folder)
         self.entries: list[Any] = list(log.get("moves", ()))
         self._newline = line_end(text)
-        # The reader's lines have the same numbers as the text's, and plain punctuation.
+        # The lines with their punctuation mended. They are numbered the same as the original lines.
         self._mended = log.document.lines
         self._lines: list[str] = _LINES.findall(text)
         self._starts = list(accumulate(map(len, self._lines), initial=0))
@@ -107,7 +107,7 @@ class LogText:
         return f"{key}: {value}" if isinstance(value, str) else str(NewEntry(key, value))
 
     def copy_entry(self, index: int) -> NewEntry:
-        """An entry as one to write again."""
+        """Converts an existing entry to a `NewEntry`, so that it can be written again."""
         entry = to_plain_data(self.entries[index])
         key, value = next(iter(entry.items())) if entry and isinstance(entry, dict) else (None, entry)
         return NewEntry(key, value)
@@ -124,7 +124,7 @@ class LogText:
         return self._confirm(self._appended(new), [*self.entries, *map(_as_read, new)])
 
     def _append_to_tail(self, new: Sequence[NewEntry]) -> "LogText | None":
-        """Appends by reading only the header and the last entry again, if a list of dashes ends the log."""
+        """Appends by reparsing only the header and last entry. None unless a block list ends the log."""
         spans, is_simple = self.spans, self.ends_with_moves and not (self._flow or self.log.document.anchors)
         if not (is_simple and 1 < len(spans) == len(self.entries)):
             return None
@@ -132,7 +132,7 @@ class LogText:
         if not (short := self._reads_as(self.text[:first] + self.text[last:], self.entries[-1:])):
             return None
         tail = short._append(new)
-        # The last entry's line, in the short text and in the whole one.
+        # The index of the last entry's first line: in the shortened text, and in the full text.
         here, there = self._line_at(first), self._line_at(last)
         whole, added, cut = copy(self), tail.entries[1:], last - first
         for entry in added:
@@ -146,7 +146,7 @@ class LogText:
         return whole if whole.log.document.size <= limits.YAML_VALUES else None
 
     def replace(self, index: int, new: Sequence[NewEntry]) -> "LogText":
-        """Replaces an entry, or with nothing new, removes it. Its comments stay either way."""
+        """Replaces an entry, or removes it if `new` is empty. Its comments are kept either way."""
         self._check_spans()
         texts = self._flow_replaced(index, new) if self._flow else self._block_replaced(index, new)
         return self._confirm(texts, [*self.entries[:index], *map(_as_read, new), *self.entries[index + 1 :]])
@@ -166,7 +166,7 @@ class LogText:
         return NotSaved(message.format(file=self.log.file))
 
     def _confirm(self, texts: Iterator[str], entries: list[Any]) -> "LogText":
-        """Takes the first of these guesses that reads as the same header with these entries."""
+        """Returns the first candidate text that parses to the same header and these entries, or raises."""
         for text in texts:
             if log_text := self._reads_as(text, entries):
                 return log_text
@@ -184,7 +184,7 @@ class LogText:
         return self.text[:start] + text + self.text[end:]
 
     def _appended(self, new: Sequence[NewEntry]) -> Iterator[str]:
-        """Guesses at the text with these entries added."""
+        """Yields candidate texts with these entries appended."""
         if self._braced and not self._flow:
             yield from self._added_in_braces(new)
         elif not self._braced and not self.entries:
@@ -203,7 +203,7 @@ class LogText:
         return indent_of(self._mended[index])
 
     def _section(self) -> tuple[range, bool]:
-        """The lines from `moves:`, or the last key, up to whatever follows; and whether that is a key."""
+        """The lines of the `moves` section (or else the last key's), and whether another key follows them."""
         first = (self._key or list(self._root)[-1]).line - 1
         if later := [key.line - 1 for key in self._root if key.line - 1 > first]:
             return range(first, later[0]), True
@@ -276,7 +276,7 @@ class LogText:
         yield self._spliced(self.spans[index].start, end, written)
 
     def _comment(self, index: int) -> str | None:
-        """A line's comment, with the space before it: what can be cut off with no change to what is read."""
+        """A line's comment and leading space, if the log reads the same without them, or else None."""
         line, start = self._lines[index].rstrip("\r\n"), self._starts[index]
         for found in _COMMENT.finditer(line):
             if self._reads_as(self._spliced(start + found.start(), start + len(line), ""), self.entries):
@@ -364,7 +364,7 @@ def to_plain_data(value: Any) -> Any:
 
 
 def _as_read(value: Any) -> Any:
-    """What the parser should give for a value once it is written: every scalar as text."""
+    """What a value should parse back to once written: the same structure, with every scalar as text."""
     if isinstance(value, NewEntry):
         return _as_read(value.value if value.key is None else {value.key: value.value})
     if isinstance(value, dict):

@@ -25,7 +25,7 @@ _ROUND_WITHOUT_COLON = r"(?:round|回合|第) ?(\d{1,8}) ?(?:回合)?"
 class WrittenMove(NamedTuple):
     """One move as written. `seat` is None if it names no player, and `column` is where its text begins.
 
-    In a sheet's cell it may be only its values, and have another `width` than its text.
+    A sheet's cell may give only the move's values, so `width` can differ from the length of `text`.
     """
 
     line: int
@@ -77,7 +77,7 @@ class Fix(NamedTuple):
 
 
 class WrittenNote(NamedTuple):
-    """A free text. `move_at` is a line of it that reads as a move."""
+    """A free-text note. `move_at` is the number of a line in it that looks like a move, if any."""
 
     line: int
     text: str
@@ -111,7 +111,7 @@ class EntryReader:
         self.positions = PositionReader(setting, document)
         self._reader = get_reader(setting)
         self._document = document
-        # Names that are typed exactly, as nearly all are, need no folding.
+        # A fast path: nearly all names are typed exactly, and so need no folding.
         self._seats = {name: seat for seat, name in enumerate(setting.names)}
 
     def read_all(self, values: Iterable[Located]) -> list[Entry]:
@@ -151,14 +151,14 @@ class EntryReader:
         return self._moves(self._seat(key, key), body, body)
 
     def _key_and_body(self, value: Located) -> tuple[Text, Located]:
-        """An entry's one key, in English unless it is a player's name, and what stands after it."""
+        """Splits an entry into its only key and its value. The key is in English unless it names a player."""
         if isinstance(value, YamlMap) and len(value) == 1:
             ((key, body),) = value.items()
             is_key = key not in self._seats and fold(key) in ENTRY_KEYS
             if is_key and plain(key) not in self._reader.words[PLAYER.name].meanings:
                 value = fold_keys(value, self._document, ENTRY_KEYS)
                 (key,) = value
-            # The schema allows any such entry, and is slow to say so.
+            # Skip validation, which is slow: the schema accepts every entry of this shape.
             if isinstance(body, Text) and key not in ("expect", "fix"):
                 return key, body
         validate(value, "entry", self._document)
@@ -225,9 +225,9 @@ class EntryReader:
         return unread or moves
 
     def find_misindented_move(self, key: Text, text: Located) -> int | None:
-        """Finds the line of a move that is indented so far that YAML takes it for more of a free text.
+        """Finds the line of a move that is indented so far that YAML reads it as part of a note or title.
 
-        It is refused, unless quotes or a `|` show that the text was meant to go on.
+        Raises `Unreadable` instead, unless quotes or a `|` show that the text was meant to continue.
         """
         document = self._document
         for number in range(key.line + 1, len(document.lines) + 1):
@@ -242,14 +242,14 @@ class EntryReader:
 
     def _looks_like_a_move(self, content: str) -> bool:
         name, text = split_name(self._reader.names, content.lstrip(f"{DASHES}* ").partition(" #")[0])
-        # With a dash before it, even a short or misspelt move was meant as one.
+        # After a dash, even an abbreviated or misspelt move was clearly meant as a move.
         has_dash, parts = not content[:1].isalnum(), split_moves(text)
         read = self._reader.moves if has_dash else self._reader.move
         with suppress(Unreadable):
             if name is None:
                 return bool(text) and all(read(part.strip()) for part in parts if part.strip())
             if ENTRY_KEYS.get(fold(name), "note") != "note":
-                # A Chinese text may well go on with such a word.
+                # Chinese prose may well begin a line with one of these keys, so there it needs a dash.
                 return name.isascii() or has_dash
             return self._reader.seat(name) >= 0 and (has_dash or bool(read(parts[0].strip())))
         return False

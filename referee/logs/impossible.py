@@ -1,4 +1,4 @@
-"""Finds why there can be no such table as a position describes.
+"""Checks whether the table that a position describes could exist, and if not, says why.
 
 A check that meets an unknown value finds nothing wrong.
 """
@@ -27,7 +27,7 @@ _MOST_OUTCOMES = 50
 
 
 class Impossibility(NamedTuple):
-    """Why a table can't exist. It is about the fields that it `reads`: one `seat`'s, or anybody's."""
+    """Why a table can't exist. `reads` names the fields involved, and `seat` their owner, if just one."""
 
     rule: str | None
     message: Message
@@ -51,11 +51,11 @@ class _Answer(Enum):
 
 
 def _suppose(question: Callable[..., bool], *arguments: Any) -> _Answer:
-    """Answers a question that runs rules at a moment, or on a table, that the log doesn't play."""
+    """Answers a hypothetical question, which runs rules at a moment or on a table that play didn't reach."""
     try:
         answer = _if_known(question, *arguments)
     except RulesetError:
-        # A sound rule may fail where play never runs it, and that mustn't change the log's verdict.
+        # A correct rule may fail on a table that play never reaches, which mustn't change the verdict.
         return _Answer.UNPLAYABLE
     return _Answer.UNKNOWN if answer is None else _Answer.YES if answer else _Answer.NO
 
@@ -74,7 +74,7 @@ def find_broken_rule(state: State) -> Impossibility | None:
 
 
 def find_surplus_cards(state: State, unknown_too: bool = True) -> Impossibility | None:
-    """Finds a deck of which the table has more cards than there are. `unknown_too` counts unknown ones."""
+    """Finds a deck with more cards on the table than it contains. `unknown_too` counts unknown cards."""
     listed = (deck for deck in state.ruleset.decks.values() if deck.listed)
     return next(filter(None, (_if_known(_surplus, state, deck, unknown_too) for deck in listed)), None)
 
@@ -98,7 +98,7 @@ def find_wrongly_owed(state: State, position: Position) -> Impossibility | None:
 
 
 def _wrongly_owed(state: State, seats: Collection[int]) -> Impossibility | None:
-    # Each is answered in turn on a copy, so that nothing is owed twice.
+    # Play each owed move in turn on a copy, to catch the same thing being owed twice.
     trial, index = state.copy(), 0
     for seat, choices in state.owed:
         if index >= len(trial.owed) or trial.owed[index].seat != seat:
@@ -125,20 +125,20 @@ def _wrongly_owed(state: State, seats: Collection[int]) -> Impossibility | None:
         except TooManyForms:
             break
         except RulesetError:
-            # A rule that fails here has met a table that play never makes.
+            # If a rule fails here, the position is one that real play never produces.
             text = N_("{player} owes '{move}', and nothing on this table calls for that")
             return Impossibility(None, Message(text, facts))
     return None
 
 
 def find_wrongly_to_move(state: State, position: Position) -> Impossibility | None:
-    """Finds a player whom `to-move` shouldn't have, lacks or misplaces. One with a `step` is trusted."""
+    """Finds a player who is extra, missing or out of order in `to-move`. Skipped if a `step` is given."""
     if position.to_move is None or state.owed or position.steps or state.current_phase.once:
         return None
     phase, listed = state.current_phase, position.to_move
     rule = phase.steps[0].rule if phase.steps else None
     idle = [seat for seat in listed if flow.has_a_step(state, seat) is False]
-    # In turn, a player's `when` isn't tested until those before them are through.
+    # In a turn-based phase, a player's `when` isn't tested until the earlier players have finished.
     if idle and (idle == listed or not phase.in_turn):
         text = N_("'to-move' has {player}, who has nothing to do in this phase")
         return Impossibility(rule, Message(text, (Fact("player", PLAYER, idle[0]),)))
@@ -153,7 +153,7 @@ def find_wrongly_to_move(state: State, position: Position) -> Impossibility | No
 
 
 def _corrected_order(state: State, listed: list[int]) -> list[int] | None:
-    """The order of turns from the first listed player on, if the list doesn't agree with it."""
+    """The right turn order, starting at the first listed player, or None if `listed` agrees with it."""
     keeps_order = state.current_phase.keeps_order
     order = flow.turn_order(state, None if keeps_order else listed[0])
     order = order[order.index(listed[0]) :]
@@ -172,7 +172,7 @@ def _has_yet_to_move(state: State, seat: int) -> bool:
             return
         for offer in flow.offers(table, seat):
             for values in judge.legal_values(table, seat, offer, most=1):
-                # A move that meets an unknown value is passed over, and the others decide.
+                # Skip a move that needs an unknown value, and decide from the other moves.
                 with suppress(Unseen):
                     flow.apply(trial := table.copy(), seat, offer, values)
                     yield from outcomes(trial)
@@ -190,7 +190,7 @@ def find_missed_ending(state: State) -> Impossibility | None:
     ruleset, moment = state.ruleset, Moment(state.phase, state.begun or bool(state.owed))
     for test in ruleset.end_tests if state.ended is None else ():
         if moment in test.settled and state.round >= test.from_round:
-            # In round 1 the rule has yet to be tested, but nothing can have made it hold either.
+            # In round 1 the rule hasn't been tested yet, but play can't have made it true yet either.
             round_, fresh = max(1, state.round - test.settled[moment]), State.new(state.setting)
             holds = _ends(state, test, round_, test.for_all) is _Answer.YES
             if holds and _ends(fresh, test, 1) is _Answer.NO:
@@ -200,7 +200,7 @@ def find_missed_ending(state: State) -> Impossibility | None:
 
 
 def ending_rule(state: State, named: str | None) -> str:
-    """For a table that is said to be over: the rule that may have ended the game, or "" if none can have."""
+    """The rule that may have ended a game that is said to be over, or "" if no rule can have."""
     ruleset = state.ruleset
     tests = sorted(ruleset.end_tests, key=lambda test: ruleset.endings.index(test.rule))
     answers = [(test.rule, _ends(state, test, state.round)) for test in tests]

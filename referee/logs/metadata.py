@@ -69,7 +69,7 @@ _YEAR = r",?[ -](?P<year>\d{4})(?!\d)"
 
 
 def parse_date(text: str) -> list[date]:
-    """The days that a date can mean: two if its day and month could be either way round, and maybe none."""
+    """The dates that a text can mean: two if its day and month could be swapped, and none if invalid."""
     text, ways = _with_western_year(text), list[tuple[str | int, ...]]()
     if found := re.search(_YEAR_FIRST, text):
         ways = [tuple(filter(None, found.groups()))]

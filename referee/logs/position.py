@@ -25,12 +25,12 @@ from referee.logs.spelling import GAME_OVER, POSITION_KEYS, PROGRESS_KEYS, fold_
 from referee.text import fold, shorten
 from referee.yamlfile import TOO_MANY_VALUES, Document, Located, Text, YamlList, YamlMap
 
-# What one owed move may be: the name of each kind of move, with the values that it is about.
+# The alternatives for one owed move: the name of each kind of move, with the values that it is about.
 Choices = tuple[tuple[str, Values], ...]
 
 
 class FieldValue(NamedTuple):
-    """The value that a position gives to one field. A map's has only the keys that are written."""
+    """The value that a position gives to one field. For a map, it has only the keys that were written."""
 
     seat: int | None
     field: Field
@@ -58,7 +58,7 @@ class Position:
         return progress == (None,) * 4 and not (self.values or self.steps or self.owes or self.dropped_out)
 
     def split(self, seats: list[int]) -> tuple["Position", "Position"]:
-        """Splits it into the keys of these players, and the rest."""
+        """Splits the position in two: these players' fields and owed moves, and everything else."""
         own = Position(self.place, values=[given for given in self.values if given.seat in seats])
         own.owes = {seat: owed for seat, owed in self.owes.items() if seat in seats}
         rest = replace(self, values=[given for given in self.values if given.seat not in seats])
@@ -78,7 +78,7 @@ class PositionReader:
         self.ruleset = setting.ruleset
         self.reader = get_reader(setting)
         self.document = document
-        # How many unknown items numbers have stood for. A short one makes a long list, so all share a limit.
+        # Unknown items so far, from lists given as counts. A few digits make a long list, so cap the total.
         self.unknown_items = 0
 
     def read(self, keys: YamlMap) -> Position:
@@ -104,7 +104,7 @@ class PositionReader:
 
     @contextmanager
     def _errors_at(self, value: Located) -> Iterator[None]:
-        """Gives this value's place to the notation's errors. A ruleset's mistake keeps its own."""
+        """Re-raises an `Unreadable` at this value's place. A `RulesetError` keeps its own place."""
         try:
             yield
         except RulesetError:
@@ -113,7 +113,7 @@ class PositionReader:
             raise self.document.error(error.message, value) from None
 
     def _unclaimed(self, words: dict[str, str]) -> dict[str, str]:
-        """The format's words, without any Chinese that the ruleset uses for a name of its own."""
+        """Filters the log format's keywords, dropping any Chinese one that the ruleset uses as a name."""
         return {one: word for one, word in words.items() if one.isascii() or one not in self._own_words}
 
     @cached_property
@@ -220,7 +220,7 @@ class PositionReader:
 
 
 def write_position(state: State) -> dict[str, Any]:
-    """Writes a table as plain data for JSON or YAML. Pasted into a log, it plays on the same."""
+    """Writes a table as plain data for JSON or YAML. A log that starts from it plays on identically."""
     writer, ruleset, names = Writer(state.setting, ENGLISH), state.ruleset, state.setting.names
     position: dict[str, Any] = {"round": state.round, "phase": state.phase_name}
     players: list[dict[str, Any]] = [{} for _name in names]
@@ -257,7 +257,7 @@ def sorted_position(state: State) -> dict[str, Any]:
 
 
 def _guard_has_lapsed(state: State, seat: int) -> bool:
-    """Whether the player is still to move only by a `when` that held earlier in the phase."""
+    """Whether the player is still to move although their `when`, true earlier in the phase, is now false."""
     decided = not state.current_phase.in_turn and seat not in state.unsure and not state.owed
     return decided and flow.has_a_step(state, seat) is False
 
@@ -267,7 +267,7 @@ def _is_blank(value: Value) -> bool:
 
 
 def _is_under_way(state: State) -> bool:
-    """Whether the phase has got further than beginning it afresh would take it."""
+    """Whether the phase has progressed, so that restarting it would give a different table."""
     if not state.begun or state.owed:
         return state.begun
     fresh = state.copy()

@@ -1,4 +1,4 @@
-"""Finds a log's file, and reads it as far as it can be without its ruleset."""
+"""Finds log files, and does the part of reading a log that doesn't need its ruleset."""
 
 import json
 import os
@@ -47,7 +47,7 @@ class NoGame(NotALog):
 
 @dataclass
 class Log:
-    """A log whose top level fits the schema. Its paths start at `folder`.
+    """A log whose top level fits the schema. Paths in it are relative to `folder`.
 
     `keys` has the top-level keys that aren't blank, in lower case and in English.
     """
@@ -67,7 +67,7 @@ class Log:
 
     @property
     def move_estimate(self) -> int:
-        """A quick count of the moves, which is too low only where they have no semicolon between them."""
+        """A quick estimate of the number of moves. It is too low only if a line's moves lack semicolons."""
         text = "".join(self.document.lines)
         return text.count(";") + text.count("；") + len(self.get("moves", ()))
 
@@ -86,7 +86,7 @@ class Log:
         return self.keys.get(Text(key), default)
 
     def extended(self, lines: list[str], added: list[Located], added_size: int) -> "Log":
-        """A copy with these lines, and with more items in `moves`, which hold so many values."""
+        """A copy with new `lines`, and `added` appended to `moves`. `added_size` counts the new values."""
         document, keys, moves = copy(self.document), copy(self.keys), copy(self.get("moves"))
         document.lines, document.size = lines, document.size + added_size
         moves += added
@@ -99,7 +99,7 @@ def _maps(values: Iterable[Any]) -> list[YamlMap]:
 
 
 class RawLog(NamedTuple):
-    """The bytes of a log's file, in YAML or as a sheet. `game` is for one that names none."""
+    """The bytes of a log's file, in YAML or as a sheet. `game` is used if the log names no game."""
 
     data: bytes
     file: str
@@ -107,7 +107,7 @@ class RawLog(NamedTuple):
     game: str | None = None
 
     def parse(self, without: Collection[int] = ()) -> Log:
-        """Parses the file, as if the lines `without` were blank."""
+        """Parses the file, treating the lines whose numbers are in `without` as blank."""
         if (rows := self.rows()) is not None:
             rows = [[] if number in without else row for number, row in enumerate(rows, 1)]
             return _check_log(read_sheet(rows, self.file), self)
@@ -126,7 +126,7 @@ class RawLog(NamedTuple):
 
 
 def read_raw(path: str | os.PathLike[str], game: str | None = None) -> RawLog:
-    """Reads a log's bytes. If `game` is a path, it starts at the working folder."""
+    """Reads a log's bytes. If `game` is a path, it is relative to the working directory."""
     data = read_bytes(Path(path), limits.FILE_BYTES)
     return RawLog(data, os.fspath(path), Path(path).parent, game and str(game_key_value([game])))
 
@@ -175,7 +175,7 @@ def _check_log(document: Document, raw: RawLog) -> Log:
 
 
 def _check_format(root: YamlMap, document: Document) -> None:
-    """Checks the format's number before the schema, as a later format may have other keys; then lengths."""
+    """Checks the format number, then lengths. It precedes the schema, as later formats may add keys."""
     version = root.get(Text("format"), Text("1"))
     if not isinstance(version, Text) or fold(version) != "1":
         message = _(
@@ -208,7 +208,7 @@ def log_schema() -> dict[str, Any]:
 
 @cache
 def _validator(part: str) -> Draft202012Validator:
-    """The validator for an entry, or for the log down to its list of entries. Neither has a `$ref`."""
+    """The validator for one entry, or for a log without its entries. Their `$ref`s are inlined."""
     schema = log_schema()
     entry, position = schema["$defs"]["entry"], schema["$defs"]["position"]
     for holder in (schema["properties"]["position"], *map(entry["properties"].get, ("expect", "fix"))):
@@ -219,9 +219,9 @@ def _validator(part: str) -> Draft202012Validator:
 
 
 def validate(value: Located, part: str, document: Document) -> None:
-    """Holds a value to grammar/log.schema.json. `part` is "log" or "entry"."""
+    """Validates a value against grammar/log.schema.json. `part` is "log" or "entry"."""
     found = list(_validator(part).iter_errors(value))
-    # A misspelt key also makes a key missing, and the misspelling is the cause.
+    # A misspelt key also causes a missing-key error, so prefer the error about the misspelling.
     causes = [error for error in found if error.validator != "required"] or found
     if errors := [_explain(error, value, part, document) for error in causes]:
         raise min(errors, key=lambda error: error.place.line if error.place else 0)
@@ -269,7 +269,7 @@ def _translate_key(key: str, part: str) -> str:
 
 
 def _example(key: str, part: str) -> str:
-    """The end of a message: the schema's example of a key, or of the whole part."""
+    """A suffix for an error message, with the schema's example for a key, or else for the whole part."""
     schema: Any = _validator(part).schema
     holder = schema["properties"].get(key)
     shown = _translate_key(key, part) if holder else key
@@ -295,13 +295,13 @@ def find_logs(
 
 def _files_under(folder: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
-        # A folder passed over in silence would look as if its logs had been read.
+        # Skipping an unreadable folder silently would suggest that its logs had been read.
         message = _("{file} can't be opened: {cause}")
         raise Unreadable(message.format(file=error.filename, cause=error.strerror))
 
     for parent, folders, names in os.walk(folder, onerror=refuse):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for name in sorted(names):
-            # Excel keeps a file that begins with ~$ beside each that is open.
+            # Excel keeps a lock file, whose name begins with ~$, beside each open workbook.
             if name.lower().endswith(suffixes) and not name.startswith((".", "~$")):
                 yield Path(parent, name)

@@ -23,7 +23,7 @@ from referee.yamlfile import Located, YamlMap
 
 
 class Overrides(NamedTuple):
-    """What the command line says in place of the log. `rules` are variants to stack on the log's game."""
+    """Command-line settings that override the log's. `rules` are variants to stack on the log's game."""
 
     rules: Sequence[str] = ()
     options: Sequence[tuple[str, Any]] = ()
@@ -62,7 +62,7 @@ def load_log_rules(
         error.place = error.place or log.document.place(log.get("game"))
         raise
     if machine.ruleset.layers and (unknown := log.position_keys() - possible_keys(machine.ruleset)):
-        # A variant may clash with the retired names, and then the log can't have meant them.
+        # If a variant clashes with the retired names, the log can't have meant them, so ignore the error.
         with suppress(RulesetError):
             older = load(log.games, log.folder, variants, loader=loader.with_retired_names())
             return older if unknown & possible_keys(older.ruleset) else machine
@@ -92,7 +92,7 @@ def resolve_log(log: Log, overrides: Overrides = Overrides(), machine: Machine |
     advise_on_columns(moves, get_reader(setting))
     found = entries.read_all(sort_by_phase(moves, get_reader(setting)))
     if errors := [*document.errors, *misplaced_settings(document, setting.ruleset)]:
-        # Without those cells, the rest might look like a foul.
+        # Keep only the errors: with the unreadable cells missing, the other moves might look like fouls.
         unread = [
             *map(unreadable_entry, errors),
             *(entry for entry in found if type(entry) is UnreadableEntry),
@@ -106,7 +106,7 @@ def resolve_file(
 ) -> ResolvedLog:
     """Resolves a log's file, or raises all of its errors at once.
 
-    Where one line keeps the whole file from being read, it is left out, to find what else is wrong.
+    If one line stops the file from being read, it is blanked and the file reread, to find more errors.
     """
     errors, skipped = list[Unreadable](), set[int]()
     # Each attempt reads the whole file, so a large one gets few.
@@ -116,7 +116,7 @@ def resolve_file(
             resolved = resolve_log(log, overrides, load_log_rules(log, overrides.rules, loader))
         except Unreadable as error:
             lines = _lines_to_skip(error, raw) - skipped
-            # What can't be left out is worth telling only if leaving out hasn't caused it.
+            # Report an error that can't be skipped only if it is the first, as skipping may have caused it.
             errors += [error] if lines or not errors else []
             if not lines:
                 break
@@ -132,7 +132,7 @@ def resolve_file(
 
 
 def sort_errors(errors: Iterable[Unreadable]) -> list[Unreadable]:
-    """Sorts errors by line, each once: a misspelt name over a column is met in every row."""
+    """Sorts errors by line and drops duplicates, as a misspelt column heading fails in every row."""
     found = {(error.place, error.message): error for error in errors}.values()
     return sorted(found, key=lambda one: one.place[1:3] if one.place else (0, 0))[: limits.UNREADABLE_LINES]
 
@@ -143,7 +143,7 @@ def _value_was_skipped(error: Unreadable, skipped: set[int]) -> bool:
 
 
 def _lines_to_skip(error: Unreadable, raw: RawLog) -> set[int]:
-    """The line of the error, with those that can't stand without it; or none, if it can't be left out."""
+    """The numbers of the error's line and those nested under it. Empty if the line can't be skipped."""
     place = error.place
     if isinstance(error, RulesetError | NotALog) or not (place and place.source and place.file == raw.file):
         return set()

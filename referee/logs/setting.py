@@ -29,7 +29,7 @@ from referee.logs.notation.vocabulary import find_name
 from referee.logs.spelling import ENTRY_KEYS
 from referee.text import plain, printable, strip_invisible
 
-# The Chinese for these may be a name, and is then no key in that log.
+# Only the English keys are reserved. A player may be named with a Chinese one, which then isn't a key.
 _RESERVED_NAMES = (*ENTRY_KEYS.values(), "", "?")
 # Says where in a file a value stands, if it came from one.
 PlaceOf = Callable[[Any], Place | None]
@@ -43,12 +43,12 @@ def load_machine(
 ) -> Machine:
     """Loads a stack of rulesets. It gives the same machine again until one of their files changes.
 
-    Paths in `names` start at `folder`. Those in `variants` come from the command line.
+    Paths in `names` are relative to `folder`, and those in `variants` to the working directory.
     """
     found = [loader.locate(name.strip(), folder) for name in names]
     paths = tuple(dict.fromkeys([*found, *(locate(name, Path()) for name in variants)]))
     if not any(is_path(name.strip()) for name in (*names, *variants)):
-        # Bundled rulesets never change, and are the same behind every fence.
+        # Bundled rulesets never change and any loader may read them, so cache them without its fence.
         return _load(paths, replace(loader, fence=None))[0]
     machine, stamps = _load(paths, loader)
     if stamps != _file_stamps(machine.ruleset):
@@ -109,7 +109,7 @@ def make_setting(
 def _read_option(
     reader: Reader, option: Option, texts: Mapping[str, Any], place: PlaceOf
 ) -> dict[int, Value]:
-    """An option's value by seat, from its text by player's name."""
+    """Parses an option's texts, keyed by player's name, into values keyed by seat."""
     values: dict[int, Value] = {}
     for name, text in texts.items():
         try:
@@ -137,10 +137,10 @@ def _check_player_count(ruleset: Ruleset, count: int, place: Place | None) -> No
 
 
 def _suggest_variant(ruleset: Ruleset, count: int) -> str:
-    """The end of a message: the game's bundled variant for so many players, if it has just one."""
+    """A suffix for an error message, naming the game's bundled variant for `count` players, if just one."""
     fitting = []
     for name, path in bundled_rulesets().items():
-        # Compiling is slow, and only a variant that says how many play can differ from its game.
+        # Compiling is slow, so skip variants with no `players` line, as they can't change the count.
         if path.parent.name == "variants" and re.search(rb"(?m)^(replace +)?players\b", path.read_bytes()):
             variant = load_machine([name]).ruleset
             if variant.files[0] == ruleset.files[0] and count in variant.player_counts:

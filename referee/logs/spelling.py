@@ -62,7 +62,7 @@ def spelling_pattern(spellings: dict[str, str], *words: str) -> str:
 
 
 def spellings_in_language_of(word: str, spellings: dict[str, str]) -> list[str]:
-    """The spellings that a misspelt word may have meant: those in English, or else those in Chinese."""
+    """The spellings to suggest for a misspelt word: English ones if it is ASCII, and otherwise Chinese."""
     return [spelling for spelling in spellings if spelling.isascii() == word.isascii()]
 
 
@@ -73,7 +73,7 @@ def translate_word(spellings: dict[str, str], word: str) -> str:
 
 
 def fold_keys(keys: YamlMap, document: Document, spellings: dict[str, str] | None = None) -> YamlMap:
-    """Copies a mapping with its keys in lower case and in English. It refuses two that are then the same."""
+    """Copies a mapping with its keys folded and in English. Raises if two keys become the same."""
     folded = YamlMap().at(keys)
     for key, value in keys.items():
         if (word := (spellings or {}).get(fold(key), fold(key))) != key:
@@ -88,12 +88,12 @@ def fold_keys(keys: YamlMap, document: Document, spellings: dict[str, str] | Non
 # ---- Punctuation
 
 DASHES = "-－‐‑‒–—―−﹣•·・‧●"
-# All that can need mending in a text of ASCII.
+# Matches anything that may need mending in an ASCII text, so that most texts can skip the work.
 _SUSPECT = re.compile(r":\S|^ *-[^\s-]|\t", re.M)
 _MARGIN = re.compile(rf"([^\S\t]*)((?:——|[{DASHES}])(?:\s+|(?=[^\W\d])|(?=[\"“'‘])))?")
 _FREE_TEXT = re.compile(rf"(note|{spelling_pattern(TOP_KEYS, 'title', 'notes', 'date')})\s*[:：]\s*", re.I)
 _CURLY = r"[“”][^“”]*[”“]|‘[^‘]*’(?=\s*(?:[]}:,：，、］｝#]|$))|＂[^＂]*＂"
-# Quotes count only where a value begins, so that O'Neil opens none.
+# A quote counts only at the start of a value, so the apostrophe in O'Neil doesn't open a string.
 _TOKENS = re.compile(
     rf"""(?:^|(?<=[\[{{,:，：、［｛]))\s*(?:"(?:[^"\\]|\\.)*"|'[^']*'|{_CURLY})"""
     r"|(?:^|\s)[#＃].*|:(?![\s\\]|$)|[：，、；［］｛｝]|[^\S \t]"
@@ -117,7 +117,7 @@ def mend_punctuation(text: str) -> str:
         dash = "-" + " " * max(1, len(found[2].lstrip(DASHES))) if found[2] else ""
         if free := _FREE_TEXT.match(content):
             free_margin, rest = len(indent + dash), content[free.end() :]
-            # A player may be called Title or Date, and then has a dash.
+            # After a dash, Title or Date is a player's name, and only `note` begins free text.
             if not dash or free[1].lower() in ENTRY_KEYS:
                 rest = _straighten(rest) if re.fullmatch(_CURLY, rest.strip()) else rest
                 lines.append(f"{indent}{dash}{free[1]}: {rest}")

@@ -23,7 +23,7 @@ def make_header_data(
 ) -> dict[str, Any]:
     """Checks the settings of a new game, and gives the keys of its log, for a file in that folder."""
     make_setting(machine, names, overrides.options, overrides.rulings)
-    # One name may have been given in two languages, and the header holds it once.
+    # An option or ruling may be given twice, in different languages, so key each by its own name.
     ruleset, options = machine.ruleset, dict[str, Any]()
     rulings = {match_name(ruleset, key, ruleset.rulings, "ruling"): value for key, value in overrides.rulings}
     for typed, value in overrides.options:
@@ -42,7 +42,7 @@ def make_header_data(
 
 
 def header_lines(header: dict[str, Any]) -> list[str]:
-    """The lines of a log with no moves yet, without the keys that hold nothing. The last line is empty."""
+    """The lines of a log with no moves yet, omitting keys with empty values. The last line is empty."""
     return [*(str(NewEntry(key, value)) for key, value in header.items() if value), "moves:", ""]
 
 
@@ -50,7 +50,7 @@ def _path_from(folder: Path, path: str) -> str:
     try:
         return Path(os.path.relpath(os.path.realpath(path), os.path.realpath(folder))).as_posix()
     except ValueError:
-        # On another drive.
+        # On Windows, there is no relative path to another drive.
         return os.path.abspath(path)
 
 
@@ -65,7 +65,7 @@ def split_names(text: str) -> list[str]:
 
 
 def format_log(header: Mapping[str, Any], moves: Iterable[tuple[int, str, str]]) -> str:
-    """Writes a whole log, without the keys that hold nothing. A move is its round, player and text."""
+    """Writes a whole log, omitting keys with empty values. Each move is (round, player, text)."""
     lines = [dump({key: value}, inline=True)[1:-1] for key, value in header.items() if value]
     lines.append("moves:")
     current = 0

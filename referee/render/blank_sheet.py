@@ -82,7 +82,7 @@ def _written_types(ruleset: Ruleset) -> list[str]:
 
 
 def _members(book: Rulebook, name: str) -> Iterator[str]:
-    """Each word of a kind as it is written, with its meaning and its signs."""
+    """Yields each member of a kind as it is written, with its meaning and any symbols for it."""
     kind, writer = book.ruleset.kinds[name], book.writer
     for member in kind.members:
         word, meaning = writer.value(Type(name), member), writer.text(member, "word")
@@ -113,7 +113,7 @@ def _fill_tab(tab: Any, rows: Rows, header: int, first_width: int) -> None:
     for y, row in enumerate(rows):
         for x, text in enumerate(row):
             cell = tab.cell(y + 1, x + 1, text or None)
-            # Or a spreadsheet would work out what begins with + or =.
+            # Force text, or a spreadsheet would evaluate a cell that begins with + or = as a formula.
             cell.data_type, cell.number_format = "s" if text else "n", _TEXT_FORMAT
             cell.font, cell.alignment = Font(bold=y == header), Alignment("left", "top", wrap_text=x > 0)
             tab.column_dimensions[cell.column_letter].width = _COLUMN_WIDTH if x else first_width
@@ -160,7 +160,7 @@ def _format_option(value: object) -> str:
 
 
 def _starting_board(writer: Writer, board: Board) -> BoardDrawing | None:
-    """One board as the game begins, with each word that stands for a spot beside it written there."""
+    """Draws one starting board, with each spot outside it labelled with the word that names it."""
     panel = next((panel for panel in sample_picture(writer.setting) if panel.board), None)
     if panel is None:
         return None

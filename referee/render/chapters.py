@@ -225,7 +225,7 @@ def _translated_forms(book: Rulebook, text: str, context: str) -> list[str]:
 
 
 def _other_verbs(book: Rulebook, notation: str) -> list[str]:
-    """A remark that names the words that can begin a move in place of its usual one."""
+    """A remark that lists the alternative translated verbs that a move can begin with, if any."""
     forms = [form.partition(" ") for form in _translated_forms(book, notation, "move")]
     alike = (verb for verb, _gap, rest in forms[1:] if rest == forms[0][2])
     verbs = [verb for verb in alike if verb.isalpha() and not verb.isascii()]
@@ -255,7 +255,7 @@ def _key_table(book: Rulebook) -> Tabular:
 
 
 def _assumption_table(book: Rulebook) -> Tabular:
-    """All that no printed rule backs, in one place, to be checked against the box."""
+    """A table of everything that no printed rule supports, for checking against the physical game."""
     ruleset, writer = book.ruleset, book.writer
     rows = [
         [book.display_name(name, "rule"), writer.sentence(name)]
@@ -286,7 +286,7 @@ def _set_up(book: Rulebook) -> Iterator[Block]:
     try:
         states = [State.new(setting) for setting in book.settings.values()]
     except RulesetError:
-        # These tables are made up. The rest of the book can still be read, and `lint` names the mistake.
+        # These are only sample states. The rest of the book is still useful, and `lint` reports the mistake.
         states = []
     games, players = [state.game for state in states], [own for state in states for own in state.players]
     for heading, rows in (

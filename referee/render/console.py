@@ -17,7 +17,7 @@ _NARROWEST = 20
 
 class _Console(Console):
     def on_broken_pipe(self) -> None:
-        """Raises the error, where rich would exit with 1, which is a verdict."""
+        """Raises BrokenPipeError. By default rich would exit with 1, which here means a verdict."""
         self.quiet = True
         raise BrokenPipeError
 
@@ -41,12 +41,12 @@ def make_console(file: IO[str] | None = None) -> Console:
 
 
 def safe_text(text: str, style: str = "") -> Text:
-    """Users' words as a rich Text, on one line and unable to steer the terminal."""
+    """Users' text as a one-line rich Text, without control characters that could affect the terminal."""
     return Text(one_line(text), style)
 
 
 class WrappedLine:
-    """A line that wraps under itself, a little further in."""
+    """A line that wraps with a hanging indent."""
 
     def __init__(self, text: str | Text, indent: int = 0, hang: int = 2) -> None:
         self.text = safe_text(text) if isinstance(text, str) else text

@@ -14,7 +14,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|&~]|^#|^[-+](?= )|(?<=^\d)[.)]")
 
 
 class AsTyped(str):
-    """A name or a notation that is typed just so. Markdown sets it as code."""
+    """A name or notation that must be typed exactly as shown. Markdown formats it as code."""
 
 
 class Heading(NamedTuple):
@@ -85,7 +85,7 @@ def _markdown(block: Block) -> Iterator[str]:
 
 
 def _backticks(text: str) -> str:
-    """More backticks than the text has in a row."""
+    """A run of backticks one longer than the longest run in the text."""
     return "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
 
 

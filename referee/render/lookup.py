@@ -22,7 +22,7 @@ from referee.text import fold, shorten
 def look_up(book: Rulebook, text: str) -> list[Block]:
     """The blocks for a name, or else for all that mentions the words. Raises Unreadable if there are none.
 
-    A declaration's name is often an everyday word too, so what mentions it follows.
+    A declaration's name is often an everyday word too, so search results follow the declaration.
     """
     ruleset = book.ruleset
     if name := match_name(ruleset, text, ruleset.rules, "rule"):
@@ -105,7 +105,7 @@ def _short_place(place: Place) -> str:
 
 
 def search_rulebook(book: Rulebook, text: str, printed: Container[Declaration] = ()) -> list[Block]:
-    """The blocks for all that has every word in its name, title or sentences, unless already `printed`."""
+    """The blocks for everything with all the words in its name, title or sentences, except `printed`."""
     ruleset = book.ruleset
     patterns = [_pattern(ruleset, word) for word in text.split()]
 

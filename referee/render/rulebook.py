@@ -31,7 +31,7 @@ _HOMES = {
 
 
 class Declaration(NamedTuple):
-    """An unindented line, or one thing that the game or a player has."""
+    """A top-level line of a ruleset, or one field of the game or of a player."""
 
     topic: Topic | None
     name: str
@@ -54,7 +54,7 @@ class Rulebook:
         self.source = source or self.writer.tag == ENGLISH
 
     def display_name(self, name: str, context: str = "name") -> str:
-        """The reader's word for a name, which logs and flags take too. With `source`, the name follows."""
+        """A name in the reader's language, as logs and flags accept it. With `source`, adds the original."""
         word = self.writer.text(name, context)
         if word != name and self.source:
             return _("{member} ({facts})").format(member=word, facts=name)
@@ -133,7 +133,7 @@ class Rulebook:
         return any(isinstance(line, ln.ActionLine | ln.DefineLine) and line.first_fit for line in blocks)
 
     def rules_in(self, where: Home) -> list[str]:
-        """The rules of a block in the order in which they are tried, with those only continued there."""
+        """The rules of a block in the order that they are tried, including rules only continued there."""
         lines = (line for top in self.tree.top if home(top) == where for line in top.lines())
         return [str(line.name) for line in lines if isinstance(line, ln.RulePart)]
 
@@ -214,7 +214,7 @@ def _declarations(tree: Tree) -> Iterator[Declaration]:
 
 
 def own_lines(line: ln.Line, depth: int = 0) -> Iterator[tuple[int, ln.Line]]:
-    """A line and those under it, each with its depth, but for notes and what is inside rules."""
+    """Yields (depth, line) for a line and its descendants, except notes and the bodies of rules."""
     yield depth, line
     for inner in () if isinstance(line, ln.RulePart) else line.logic:
         yield from own_lines(inner, depth + 1)

@@ -14,7 +14,7 @@ from referee.text import one_line
 
 Row = Iterable[str | float | None]
 
-# Where a spreadsheet would see a formula begin. Some split cells at semicolons, whatever the file meant.
+# Matches where a formula could begin. Some spreadsheets split cells at semicolons in any CSV file.
 _FORMULA = re.compile(r'(^|;)(?=[\s"]*[-=+@－＝＋＠])')
 
 

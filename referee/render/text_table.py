@@ -34,7 +34,7 @@ _STYLES = {
     "blue": "bright_blue",
 }
 _WORN = "*"
-# Widths of a cell: the most that needs no lines round it, where boards are side by side, and between lines.
+# Cell widths: the widest drawn without grid lines, that of side-by-side boards, and the usual ruled one.
 _TINY_CELL, _SMALL_CELL, _RULED_CELL = 2, 3, 4
 # The least width of a player's part of the table, where several are side by side.
 _NARROWEST = 26
@@ -96,7 +96,7 @@ def _signs(token: Token) -> list[str]:
 
 
 class _Legend:
-    """Writes the tokens of a board, and collects the key that spells out what it has shortened."""
+    """Turns a board's tokens into text, and collects a key that explains the abbreviations."""
 
     def __init__(self) -> None:
         self._entries: dict[str, None] = {}
@@ -105,7 +105,7 @@ class _Legend:
     def full_text(self, token: Token) -> str:
         label, signs = token.label, _signs(token)
         if not label and not signs:
-            # It must be told from others without colour.
+            # Give it a label, so that it can be distinguished without colour.
             label = self._abbreviate(token.title, capital=True) or "o"
             self._entries[f"{label} {token.title}"] = None
         elif label not in token.title:
@@ -125,7 +125,7 @@ class _Legend:
         return self._note_wear(label, token) + "".join(signs)
 
     def _abbreviate(self, words: str, capital: bool) -> str:
-        """The fewest first letters that don't yet stand for something else."""
+        """The shortest prefix of `words` that isn't already the abbreviation of something else."""
         if words not in self._abbreviations:
             text, taken = words.capitalize() if capital else words, self._abbreviations.values()
             starts = (text[:length] for length in range(1, len(text) + 1))
@@ -240,7 +240,7 @@ class _Board:
 
 
 def _counted(stack: list[tuple[Token, Text]]) -> list[Text]:
-    """A cell's texts, with like ones joined under their count."""
+    """A cell's texts, with duplicates merged into one with a count, such as "2x A"."""
     counts = Counter((text.plain, text.style) for _token, text in stack)
     return [Text(f"{count}x {text}" if count > 1 else text, style) for (text, style), count in counts.items()]
 

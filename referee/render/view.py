@@ -42,7 +42,7 @@ class Item(NamedTuple):
 
 
 class FactView(NamedTuple):
-    """A value that no mark shows. `field` is its untranslated name."""
+    """A value that is listed as text because no mark draws it. `field` is its untranslated name."""
 
     name: str
     value: str
@@ -61,7 +61,7 @@ class PanelView(NamedTuple):
 
 
 def view_panel(panel: Panel, writer: Writer, cache: dict[Hashable, Token] | None = None) -> PanelView:
-    """Words a panel. A `cache` of tokens, kept from one call to the next, saves wording like marks again."""
+    """Puts a panel into words. Pass the same `cache` to each call to reuse tokens of identical marks."""
     name = None if panel.seat is None else writer.setting.names[panel.seat]
     items, cache = [], {} if cache is None else cache
     for mark in panel.marks:
@@ -105,8 +105,8 @@ def spot_name(spot: Spot) -> str:
 
 
 def _is_drawn(mark: Mark, piece: Piece, part: Field, writer: Writer) -> bool:
-    """Whether a mark shows this part. The picture knows nothing of one that a house rule adds."""
-    # With no label of its own, a piece has its written form on it.
+    """Whether a mark shows this part of a piece. The picture may ignore a part that a house rule adds."""
+    # A mark with no label is labelled with the piece's written form, which may include the part.
     return (piece.name, part.name) in _pictured_parts(writer.setting.machine) or (
         mark.label is None and part.name in PLACEHOLDER.findall(" ".join(piece.forms))
     )
@@ -130,6 +130,6 @@ def _describe_part(part: Field, piece: list[Value], writer: Writer) -> str:
     value = piece[part.index]
     if value is True:
         return writer.text(part.name, "word")
-    # A word may be written as a mere letter.
+    # Use the full word, since its written form may be just one letter.
     word = writer.text(value, "word") if type(value) is str else writer.value(part.type, value)
     return f"{writer.name(part.name)} {word}"

@@ -1,4 +1,4 @@
-"""The replay that every command uses: a plain one that also tries the values of an unknown."""
+"""The replay that every command uses: a PlainReplay that also tries each value of an unknown."""
 
 from collections.abc import Callable, Iterable
 from itertools import groupby
@@ -16,9 +16,9 @@ from referee.replay.supposing import Agreement, find_agreement, suppose
 class Replay(PlainReplay):
     """A log in play. To learn what happens, give `run` an observer. To try something, run a `checkpoint`."""
 
-    # Whether `until` stopped it on a table that holds an example in an unknown value's place.
+    # Whether `until` stopped the replay while an example value was standing in for an unknown.
     shows_an_example = False
-    # Where the game is over whatever the unknown values were: one of its tables, to be scored.
+    # If the game ends for every value of the unknowns, one of the final tables, for scoring.
     final_example: State | None = None
 
     def restore(self, checkpoint: Self) -> None:
@@ -32,7 +32,7 @@ class Replay(PlainReplay):
         observer: Observer | None = None,
         until: Callable[[Notice], bool] | None = None,
     ) -> Problem | None:
-        """Plays on from where it stands, to the first problem, or until the condition holds of a notice.
+        """Plays the entries until the first problem, or until `until` returns True for a notice.
 
         If a rule needs an unknown value and all values agree, it goes back and plays one as an example.
         """
@@ -59,14 +59,14 @@ class Replay(PlainReplay):
             return run.problem
         self.restore(start)
         del self.history[recorded:]
-        # The observer has heard everything up to where the value was needed.
+        # Skip the notices that the observer already got, up to the point where the value was needed.
         repeats = heard
         return self._play_example(agreement, entries, stop_at, listener)
 
     def _play_example(
         self, agreement: Agreement, entries: list[Entry], stop_at: StopAt, observer: Observer | None
     ) -> Problem | None:
-        """Plays one case for the observer and the history, and then forgets what only that case has."""
+        """Plays one case for the observer and history, then keeps only what all the cases share."""
         stepper, played, before = self.stepper, 0, None
         for index, suppositions in groupby(agreement.example, lambda one: one.entry):
             if not self.run_plain(entries[played:], observer=observer, count=index - played).complete:

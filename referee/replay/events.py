@@ -31,18 +31,18 @@ class LeftOutMove(NamedTuple):
 
 
 class AboutToJudge:
-    """An observer gets this just before a written move is judged."""
+    """Sent to the observer just before a written move is judged."""
 
 
 class EntryReached(NamedTuple):
-    """The replay is about to play an entry, or with None, it has played them all."""
+    """The replay is about to play `entry`. None means that it has played all the entries."""
 
     entry: Entry | None
 
 
 @dataclass(eq=False, repr=False)
 class Event:
-    """Something that has happened, in the round and phase where it began. `line` is what led to it.
+    """Something that happened, with the round and phase where it began, and the log `line` that caused it.
 
     Only Moved and Fouled have a `move`. `rule` governs it, and `filled` says why it wasn't written.
     `state` is the table afterwards, kept only with Recording.STATES.

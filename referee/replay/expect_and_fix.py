@@ -1,4 +1,4 @@
-"""What a position does in a replay: it starts the table, is compared with it, or fixes it."""
+"""The three uses of a position in a replay: as the starting table, in an `expect`, and in a `fix`."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -69,9 +69,9 @@ def apply_fix(placer: Placer, position: Position) -> None:
 
 
 def _refuse_impossible_keys(setting: Setting, position: Position, phase: str) -> None:
-    """Refuses keys that are impossible by themselves. A clash with the rest is the table's own slip."""
+    """Refuses keys that are impossible in isolation. A clash with other keys may be a real slip in play."""
     alone = Position(position.place, 0 if setting.ruleset.is_set_up(phase) else 1, phase, position.values)
-    # This table is made up. If it can't even be set, the real one decides.
+    # This table is made up, so if it can't be built, leave the checks to the real one.
     with suppress(Unreadable):
         table = apply_position.make_table(setting, alone, lambda type_, *_whose: Unknown(type_))
         _refuse(impossible.find_broken_rule(table), position)
@@ -79,7 +79,7 @@ def _refuse_impossible_keys(setting: Setting, position: Position, phase: str) ->
 
 
 def at_round_start(state: State) -> bool:
-    """Whether nothing of the table's round is known to have been played."""
+    """Whether the table is at the start of its round, with nothing known to have been played."""
     ruleset = state.ruleset
     earlier = ruleset.phases[ruleset.first_phase if state.round else 0 : state.phase]
     skipped = all(phase.guard and not state.run_or(True, phase.guard, None) for phase in earlier)
@@ -111,7 +111,7 @@ def _impossible(objection: Impossibility, position: Position) -> ImpossiblePosit
 
 
 def compare(seen: Stepper, real: State, position: Position) -> list[Difference]:
-    """Compares an `expect` with a table that has run on from the `real` one, and learns from it.
+    """Compares an `expect` with `seen`, a copy played on from `real`, and learns unknowns from it.
 
     Gives the keys that surely differ, or if there are none, those that couldn't be compared.
     """
@@ -149,7 +149,7 @@ def _differences(state: State, position: Position) -> list[Difference]:
 def _learn(seen: State, state: State, position: Position) -> list[Difference]:
     """Notes what a position shows of unknown values. Gives the key that no deal agrees with, if any.
 
-    `seen` has run on from `state`, which learns only of the values that haven't moved since.
+    `seen` was played on from `state`, so `state` learns only the values that are the same in both.
     """
     keys = [
         (given, key)
@@ -230,7 +230,7 @@ def _agree(state: State, type_: Type, seen: Value, held: Value, ordered: bool) -
 
 
 def _same(state: State, type_: Type, seen: Value, held: Value) -> bool:
-    """Whether two values are equal. A piece's bookkeeping counts only where the position gives it."""
+    """Whether two values are equal. A piece's noted parts are ignored where `seen` has their defaults."""
     if (piece := state.ruleset.pieces.get(type_.name)) is None:
         return identical(seen, held)
     machine = state.machine

@@ -78,7 +78,7 @@ def decision_after(state: State) -> State | None:
     try:
         return flow.next_decision(state)
     except RulesetError:
-        # The log stops short of this mistake, so its verdict stands. The line that gets here will report it.
+        # The log ends before this mistake, so its verdict stands. A later line that reaches it reports it.
         return None
 
 
@@ -95,7 +95,7 @@ def place_of(resolved: ResolvedLog, problem: Problem) -> Place | None:
 
 
 def conclude(resolved: ResolvedLog, replay: Replay, problem: Problem | None) -> Outcome:
-    """Scores the table as it stands, and adds to the problem what only the whole log can say."""
+    """Scores the current table, and adds details to the problem that need the whole log."""
     outcome, stepper = Outcome(resolved, replay, problem, [], Result([], [])), replay.stepper
     if problem and (place := place_of(resolved, problem)) and place.cell:
         problem.place = place
@@ -118,7 +118,7 @@ def conclude(resolved: ResolvedLog, replay: Replay, problem: Problem | None) -> 
 
 
 def _score(outcome: Outcome, state: State) -> list[Unknown]:
-    """Fills in the scores and result where they are certain. Gives the unknowns that the rest need."""
+    """Fills in the scores and result that are certain. Returns the unknowns that block the others."""
     outcome.scores, unknowns = [None] * len(state.players), []
     try:
         for seat in range(len(state.players)):
@@ -139,7 +139,7 @@ def _score(outcome: Outcome, state: State) -> list[Unknown]:
 
 
 def _needed_list(resolved: ResolvedLog, problem: OutOfPlace) -> str | None:
-    """A list that the position doesn't give, and that would have let a move into the position's own phase."""
+    """The name of a list that the position omits, and that might have allowed the move in its phase."""
     position, ruleset, move = resolved.position, resolved.setting.ruleset, problem.move
     if not (position and move and move.seat is not None and problem.rule):
         return None
@@ -155,7 +155,7 @@ def _needed_list(resolved: ResolvedLog, problem: OutOfPlace) -> str | None:
 
 
 def _unlisted(position: Position, state: State, scores: list[Score | None]) -> Iterator[OmittedList]:
-    """The lists that a final position leaves out, and so are scored as at set-up, which is rarely meant."""
+    """Yields the lists that a final position omits, and so are scored as at set-up: rarely intended."""
     rules, given = state.ruleset.rules, {(one.seat, one.field.name) for one in position.values}
     described = {seat for seat, _name in given}
     for seat, field, holder in state.fields():

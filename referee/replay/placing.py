@@ -28,7 +28,7 @@ from referee.replay.stepper import Stepper, find_left_out_move, forced_pass
 
 
 class Waiting(NamedTuple):
-    """A move that has run ahead of the other players. `phase` is the first where it could belong."""
+    """A move that must wait for other players. `phase` is the first phase in which it could belong."""
 
     move: WrittenMove
     round: int
@@ -36,11 +36,11 @@ class Waiting(NamedTuple):
 
 
 class RunOnLimit(Enum):
-    """How far a round is played without another line."""
+    """How far to play a round on without reading another line of the log."""
 
-    # Only what happens by itself, short of the game's end.
+    # Only the engine's automatic steps, stopping before the game would end.
     ENGINE_ONLY = auto()
-    # With moves filled in too, short of the game's end and of any optional move.
+    # Also fills in left-out moves, but stops before an optional move or the game's end.
     CAUTIOUSLY = auto()
     FULLY = auto()
 
@@ -130,7 +130,7 @@ class Placer:
         return progress
 
     def _place(self, move: WrittenMove, waited: Waiting | None) -> int | None:
-        """Plays a move, filling in what it needs, or else gives the phase that it must wait for."""
+        """Plays a move, after any left-out moves it needs. If it must wait, returns the phase instead."""
         search = _Search(self, move, waited)
         while True:
             self._go_to_decision(move, waited)
@@ -148,7 +148,7 @@ class Placer:
             self.stepper.fill(decision)
 
     def _go_to_decision(self, move: WrittenMove, waited: Waiting | None) -> None:
-        """Advances to where the move can be tried. A new one lets those that wait go first."""
+        """Advances to where the move can be tried. Waiting moves are played before a new one."""
         if waited:
             self._before_move(move)
             self._settle(None if move.any_time else waited.round)
@@ -172,7 +172,7 @@ class Placer:
             self.waiting = self.waiting[len(earlier) :]
 
     def lacks_round_line(self, move: WrittenMove) -> bool:
-        """Whether the move would have had its place, had the round been begun with `round:`."""
+        """Whether the move would have found a place if a `round:` line had begun this round."""
         if self.begun_round == self.state.round:
             return False
         trial = Placer(self.stepper.copy())
@@ -184,7 +184,7 @@ class Placer:
         return problems.values_missing(self.state, move.line, unknowns, move, looked)
 
     def check_reveals(self) -> None:
-        """Raises ProblemFound if a move waits behind a reveal that never came, and so has gone past it."""
+        """Raises ProblemFound if a move is waiting on a reveal that the log has skipped."""
         state = self.state
         if (
             self.waiting
@@ -224,7 +224,7 @@ class Placer:
     # ---- Playing on without a line
 
     def left_out(self, seats: list[int], *kinds: LeftOutAs) -> LeftOutMove | None:
-        """The first of these players' moves that may be filled in, of these kinds or of any."""
+        """The first move that may be filled in for these seats, limited to `kinds` if any are given."""
         state = self.stepper.state
         for seat in seats:
             # A secret move that is filled in never begins a round.
@@ -242,7 +242,7 @@ class Placer:
         return moved
 
     def catch_up(self) -> None:
-        """Advances to the next decision. For moves that wait, only implied ones are filled in."""
+        """Advances to the next decision. Only implied moves are filled in, and only while moves wait."""
 
         def choose(state: State) -> LeftOutMove | None:
             return self.left_out(flow.movers(state), LeftOutAs.IMPLIED) if self.waiting else None
@@ -254,7 +254,7 @@ class Placer:
     def run_on(
         self, how: RunOnLimit = RunOnLimit.FULLY, until: Position | None = None, most: int | None = None
     ) -> int:
-        """Plays the round in progress, but not past a position or `most` steps. Gives the steps taken."""
+        """Plays on in this round, stopping at `until` or after `most` steps. Returns the steps taken."""
         with_moves = how is not RunOnLimit.ENGINE_ONLY
         round_ = max(self.played_round, self.waiting[0].round if self.waiting and with_moves else 0)
         kinds = () if how is RunOnLimit.FULLY else (LeftOutAs.PASS, LeftOutAs.SECRET, LeftOutAs.IMPLIED)
@@ -295,7 +295,7 @@ _Instead = _Wait | LeftOutMove | Problem
 class _Search:
     """One move's search for its place. It decides what to do at each decision, and changes nothing."""
 
-    # The table at the decision in hand.
+    # The table at the current decision.
     state: State
 
     def __init__(self, placer: Placer, move: WrittenMove, waited: Waiting | None) -> None:
@@ -334,11 +334,11 @@ class _Search:
         move = self.move if kind.for_the_table else self.move._replace(seat=play.seat)
         problem = problems.broken_rule(move, foul)
         self.first_foul = self.first_foul or problem
-        # A move at any time may have come after something that the log leaves out.
+        # An any-time move may be legal after a move that the log leaves out, so keep looking.
         return forced_pass(self.state, play.seat) or (self._not_here() if kind.any_time else problem)
 
     def _after_earlier_lines(self) -> _Wait | LeftOutMove | None:
-        """Lets lines that wait go before a move at any time, as far as they can without its player."""
+        """Lets earlier waiting lines go before an any-time move, as far as they can without its player."""
         state, move = self.state, self.move
         if not self.placer.written_before(move):
             return None
@@ -347,19 +347,19 @@ class _Search:
         drops_out = any(kind.drops_out for kind, _values in move.parses)
         return self.placer.left_out(self._own_turn()) if drops_out else None
 
-    # ---- Where it can't be played, by the kind of phase
+    # ---- When the move can't be played at this decision, by kind of phase
 
     def _not_here(self) -> _Instead:
         phase = self.state.current_phase
         if self.move.seat is None and not self.move.for_the_table:
-            # Without a name, it has no player's order to wait in.
+            # A move with no player's name can't be queued behind that player's moves, so it can't wait.
             return self._fill_or_refuse(flow.movers(self.state))
         return self._once() if phase.once else self._in_turn() if phase.in_turn else self._all_at_once()
 
     def _all_at_once(self) -> _Instead:
         """Decides whether the move waits, needs a fill-in or is refused, where all move at once.
 
-        Only its player's own moves are filled in. Once that player is through, it waits for the others.
+        Its player's own moves are filled in first. Once they finish the phase, it waits for the others.
         """
         if own := self._own_turn():
             return self._fill_or_refuse(own)
@@ -380,7 +380,7 @@ class _Search:
     def _once(self) -> _Instead:
         """Decides whether the move waits, needs a fill-in or is refused, in a phase that is played once.
 
-        The table's move is nobody's turn, so in its own round any player's line may wait past it.
+        The phase's move belongs to no player, so in the same round any player's line may wait past it.
         """
         movers = flow.movers(self.state)
         if self.state.round != self.first_round:
@@ -390,12 +390,12 @@ class _Search:
         return self._wait() or self._fill_or_refuse(movers)
 
     def _own_turn(self) -> list[int]:
-        """The move's player if they are to move, as a list of seats."""
+        """`[seat]` if the move's player is to move, and otherwise an empty list."""
         seat = self.move.seat
         return [seat] if seat is not None and seat in flow.movers(self.state) else []
 
     def _is_in_order_of_play(self) -> bool:
-        """Whether its place in the log says that it came before the moves that are owed now."""
+        """Whether the move's place in the log shows that it came before the moves now awaited."""
         state, move = self.state, self.move
         if move.order is not Order.WITHIN_A_PHASE:
             return move.order is Order.WRITTEN
@@ -403,7 +403,7 @@ class _Search:
         return _is_offered(move, state.current_phase) and earlier.isdisjoint(flow.movers(state))
 
     def _wait(self) -> _Wait | Problem | None:
-        """Waits for a later phase, but a foul gets no second chance in a later round, or past a reveal."""
+        """Waits for a later phase. A move that has fouled can't wait in a later round or past a reveal."""
         state = self.state
         if self.first_foul and (
             state.round > self.first_round or unknowns_to_reveal(state, flow.movers(state))
@@ -416,7 +416,7 @@ class _Search:
         return None if phase is None else _Wait(phase)
 
     def _fill_or_refuse(self, seats: list[int]) -> LeftOutMove | Problem:
-        """Fills in a move for one of these players, or before a move at any time, anybody's secret one."""
+        """A fill-in for one of `seats` (or any secret move, before an any-time move), else the problem."""
         left_out = self.placer.left_out(seats)
         if not left_out and self.any_time:
             left_out = self.placer.left_out(flow.movers(self.state), LeftOutAs.SECRET)
@@ -426,7 +426,7 @@ class _Search:
 
     def _stuck(self, seats: list[int]) -> Problem:
         """The problem where these players owe a move that can't be filled in."""
-        # What waits in a sheet may be behind a reveal that is only further along the row.
+        # In a sheet, the reveal that a move waits for may just be further along the same row.
         if self.move.order is Order.WRITTEN:
             self.placer.check_reveals()
         if (unknowns := unknowns_to_reveal(self.state, seats)) and self._later_phase():
@@ -467,7 +467,7 @@ def first_phase_for(state: State, move: WrittenMove, earliest: int) -> int | Non
 
 
 def _is_at(state: State, position: Position | None) -> bool:
-    """Whether play has come to a position: the start of its phase, unless it says how far that has got."""
+    """Whether play has reached a position: the start of its phase, or the point in it that it gives."""
     if position is None or state.current_phase.name != position.phase or state.round < (position.round or 0):
         return False
     if position.to_move is None or (transition := flow.next_transition(state)) is Transition.END:

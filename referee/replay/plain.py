@@ -1,6 +1,6 @@
 """Plays a log's entries in order, and finds where in play each `expect` and `fix` belongs.
 
-Before either, the round is run on as far as it goes without passing a move that the next lines write.
+Before each, the round is played on as far as possible without passing a move that later lines give.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -25,7 +25,7 @@ from referee.replay.placing import Placer, RunOnLimit, Waiting, first_phase_for
 from referee.replay.problems import Difference, Problem, ProblemFound
 from referee.replay.stepper import Observer, Recording, Stepper
 
-# How far an `expect` or `fix` reads ahead, which is more than any round has.
+# How many entries an `expect` or `fix` looks ahead: more than any round has.
 _LINES_AHEAD = 200
 
 
@@ -34,7 +34,7 @@ class StopAt(Enum):
 
     # Just after the last entry, since more may follow.
     LAST_ENTRY = auto()
-    # At the next decision. Moves that wait get only implied ones filled in for them.
+    # At the next decision. Only implied moves are filled in, and only to unblock waiting moves.
     NEXT_DECISION = auto()
     # As far as the round in progress goes without another line.
     END_OF_ROUND = auto()
@@ -83,7 +83,7 @@ class PlainReplay:
 
     @property
     def unchecked(self) -> list[WrittenMove | Expect | Fix]:
-        """The entries that still wait. They break no rule, but they haven't been shown to hold."""
+        """The entries that are still waiting. They haven't failed, but they haven't been checked either."""
         return [*(waiting.move for waiting in self.waiting), *self.deferred]
 
     def discard(self, entries: Iterable[Entry]) -> None:
@@ -97,14 +97,14 @@ class PlainReplay:
         return type(self)(self.setting, self._position, min(self.stepper.recording, Recording.ROLLBACK))
 
     def checkpoint(self) -> Self:
-        """An untraced copy of the replay as it stands, to be run on by itself."""
+        """An untraced copy of the replay in its current state, which can be run independently."""
         twin = self.new_replay()
         if self.begun:
             twin.restore(self)
         return twin
 
     def restore(self, checkpoint: Self) -> None:
-        """Goes to where a checkpoint stands."""
+        """Restores the replay to a checkpoint's state."""
         self.placer.restore(checkpoint.placer)
         self.deferred, self.begun = list(checkpoint.deferred), checkpoint.begun
 
@@ -117,9 +117,9 @@ class PlainReplay:
         observer: Observer | None = None,
         count: int | None = None,
     ) -> Run:
-        """Plays on from where it stands, to the first problem, or until the observer returns True.
+        """Plays the entries until the first problem, or until the observer returns True.
 
-        With a `count`, it plays only so many entries, but an `expect` or `fix` still sees the rest.
+        `count` limits how many entries are played, but an `expect` or `fix` can still look at the rest.
         """
         entry, played, complete, needs = None, 0, False, None
 
@@ -183,7 +183,7 @@ class PlainReplay:
             self._take_expect_or_fix(entry)
 
     def _end(self, stop_at: StopAt) -> Unknown | None:
-        """Plays on after the last entry. Gives the unknown value that keeps the round from being run on."""
+        """Plays on after the last entry. Returns the unknown, if any, that blocks the rest of the round."""
         if stop_at is StopAt.LAST_ENTRY:
             return None
         self.stepper.set_recording(max(self.stepper.recording, Recording.ROLLBACK))
@@ -206,7 +206,7 @@ class PlainReplay:
     # ---- Where an `expect` or `fix` belongs
 
     def _take_expect_or_fix(self, entry: Expect | Fix) -> None:
-        """Runs the round on up to the entry and carries it out, or defers it behind the moves that wait."""
+        """Plays on to the entry's place and carries it out, or defers it if moves are still waiting."""
         limit = None
         if isinstance(entry, Fix) or not self.waiting:
             # An optional move may still be written after it, and a fix may keep the game from ending.
@@ -233,7 +233,7 @@ class PlainReplay:
             self.apply_deferred_fixes(seats, move.line)
 
     def apply_deferred_fixes(self, seats: list[int], before: float = inf) -> None:
-        """Applies these players' keys of each `fix` before a line, as no move of theirs may overtake it."""
+        """Applies these seats' keys of each deferred `fix` above line `before`, ahead of their moves."""
         for entry in [one for one in self.deferred if isinstance(one, Fix) and one.line < before]:
             own, rest = entry.position.split(seats)
             if not own.is_empty:
@@ -248,13 +248,13 @@ class PlainReplay:
             self._check_expect(entry, may_run_on)
             return
         if may_run_on:
-            # Later lines may have come already, so nothing is filled in that they could still say.
+            # Later lines may have been read already, so don't fill in a move that one of them could give.
             how = RunOnLimit.ENGINE_ONLY
             self.placer.run_on(how, entry.position, self._step_limit_with_waiting(entry, how))
         apply_fix(self.placer, entry.position)
 
     def _check_expect(self, entry: Expect, may_run_on: bool) -> None:
-        """Holds an `expect` to the table run on in full, or else only as far as later lines allow."""
+        """Checks an `expect` after playing on in full, or failing that, as far as later lines allow."""
         limit = None if may_run_on else 0
         found = self._compare(entry.position, limit)
         if may_run_on and _is_wrong(found):
@@ -270,15 +270,15 @@ class PlainReplay:
         self.stepper.emit(self.stepper.event(Expected))
 
     def _compare(self, position: Position, limit: int | None) -> list[Difference]:
-        """Compares after running on. That is done on a copy, as later lines may yet say otherwise."""
+        """Compares the position with a copy that has played on, since later lines may give other moves."""
         (twin := self.checkpoint()).discard(self.unchecked)
         twin.placer.run_on(RunOnLimit.FULLY, position, limit)
         return compare(twin.stepper, self.state, position)
 
-    # ---- How far to run on before one
+    # ---- How far to play on before an `expect` or `fix`
 
     def _next_lines(self) -> list[Entry]:
-        """The moves that are written next, with the `round:` line that ends them. A `fix` ends them too."""
+        """The upcoming moves, up to and including the next `round:` line, or up to the next `fix`."""
         lines: list[Entry] = [self.placer.newest] if self.placer.newest else []
         for entry in islice(copy(self._coming), _LINES_AHEAD):
             if isinstance(entry, WrittenMove) or (lines and isinstance(entry, Round)):
@@ -288,12 +288,12 @@ class PlainReplay:
         return lines
 
     def _step_limit_with_waiting(self, entry: Expect | Fix, how: RunOnLimit) -> int | None:
-        """The step limit where the moves that still wait were written after the entry."""
+        """Like `_step_limit`, but treats the moves still waiting as lines written after the entry."""
         (twin := self.checkpoint()).discard(self.unchecked)
         return twin._step_limit(entry, how, [*(one.move for one in self.waiting), *self._next_lines()])
 
     def _step_limit(self, entry: Expect | Fix, how: RunOnLimit, lines: list[Entry]) -> int | None:
-        """The most steps to run on, where going all the way would pass a move that the lines write."""
+        """A limit on the steps to play on, if going further would pass a move in `lines`; else None."""
         if not (at_stake := self._moves_at_stake(lines)):
             return None
         steps, problem = self._try_running_on(entry, how, None, lines)
@@ -346,5 +346,5 @@ def _is_wrong(differences: list[Difference]) -> bool:
 
 
 def _progress(problem: Problem | None) -> tuple[float, int, bool]:
-    """How far lines got. A move that is refused in its place has got further than one that has none."""
+    """A sort key for how far the lines got. A foul counts as further than a move with no place."""
     return (*problem.order, isinstance(problem, problems.BrokenRule)) if problem else (inf, 0, True)

@@ -34,7 +34,7 @@ class SupposedValue(NamedTuple):
 class Difference(NamedTuple):
     """A key whose value as `seen` in a position isn't the `replayed` one.
 
-    It isn't `sure` if an unknown value leaves that open. Where no deal gives what was seen, `cause` says so.
+    `sure` is False if an unknown value might still match. `cause` says why no deal allows `seen`.
     """
 
     seat: int | None
@@ -66,13 +66,13 @@ class Problem:
 
     @property
     def order(self) -> tuple[int, int]:
-        """Its line and column, by which problems are sorted as the log has them."""
+        """The line and column, for sorting problems into the order of the log."""
         return self.line or 0, self.move.column if self.move else 0
 
 
 @dataclass(eq=False, repr=False)
 class BrokenRule(Problem):
-    """A foul: a rule refused a move that was open to its player. It may name a value that `wasnt_there`."""
+    """A foul: a rule refused an offered move. `wasnt_there` means that it names an unavailable value."""
 
     cause: Message
     wasnt_there: bool = False
@@ -115,7 +115,7 @@ class Mismatch(Problem):
 
 @dataclass(eq=False, repr=False)
 class ValuesMissing(Problem):
-    """What happened rests on values that the log doesn't give. A rule `looked` at one, or none showed it."""
+    """The verdict needs values that the log lacks: a rule `looked` at one, or they were never shown."""
 
     verdict = Verdict.UNDETERMINED
     unknowns: list[Unknown]
@@ -123,7 +123,7 @@ class ValuesMissing(Problem):
 
 
 class TooEarly(Problem):
-    """A move that was only tried, and must wait for others."""
+    """A move that was only being tried out, and that can't be judged until other players have moved."""
 
     verdict = Verdict.UNDETERMINED
 
@@ -195,8 +195,8 @@ WarningSubject = (
 class LogWarning(NamedTuple):
     """What a replay remarks on without stopping. It never changes the verdict.
 
-    One Difference is a key that an `expect` couldn't compare, a list of them has the keys that a `fix`
-    changed, and ImpossiblePosition is the position that a `fix` left.
+    `about` is a Difference for a key that an `expect` couldn't compare, a list of them for the keys that
+    a `fix` changed, or an ImpossiblePosition if a `fix` left the table impossible.
     """
 
     line: int | None
@@ -219,7 +219,7 @@ def values_missing(
     move: WrittenMove | None = None,
     looked: bool = False,
 ) -> ValuesMissing:
-    """Builds the problem. It says what is owed only if that is a reveal, which would give the values."""
+    """Builds a ValuesMissing. `awaited` is set only if a reveal is due, as that would give the values."""
     movers = [] if flow.next_transition(state) else flow.movers(state)
     reveals = any(is_reveal(offer) for seat in movers for offer in flow.offers(state, seat))
     if looked and len(unknowns) == 1:
@@ -245,7 +245,7 @@ def unknowns_to_reveal(state: State, seats: list[int]) -> list[Unknown]:
 
 
 def _with_its_list(state: State, unknown: Unknown) -> list[Unknown]:
-    """The unknown and those that a position left in the same list, as one alone would settle nothing."""
+    """The unknown and the others that a position left in its list, as knowing one alone wouldn't help."""
     for seat, field, holder in state.fields():
         if unknown.origin and unknown.origin[1:3] == (seat, field.name) and field.type.is_list:
             others = [one for one in unknowns_in(holder[field.index]) if one is not unknown]
@@ -308,9 +308,9 @@ def _is_for(state: State, steps: Sequence[Step], step: Step, seat: int | None) -
 
 
 def _holds(state: State, guard: str | None, seat: int | None, in_doubt: bool) -> bool:
-    """Tests a `when` out of its turn, only to word a problem."""
+    """Tests a `when` outside normal play, to word a problem. Returns `in_doubt` if it can't be tested."""
     try:
         return bool(state.run_or(in_doubt, guard, seat))
     except RulesetError:
-        # Play never tests it on this table, so its failing here mustn't take the place of the foul.
+        # Real play never tests it on this table, so an error here mustn't replace the foul.
         return in_doubt

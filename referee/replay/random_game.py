@@ -31,8 +31,8 @@ _EXAMPLE_GAME_MOVES = 400
 class RandomGame:
     """A game whose draws are random. The caller picks each move, or leaves that to `make_any_move`.
 
-    `made` has each move with its round, and `trying` the one that is being judged. It keeps count either
-    of the rules that fire, in a `tally`, or else of the steps of `work` that it has taken.
+    `made` has each move with its round, and `trying` is the move being judged. With a `tally`, it counts
+    the rules that fire; without one, it counts the steps taken, in `work`.
     """
 
     def __init__(self, setting: Setting, chance: Random, tally: Tally | None = None) -> None:
@@ -47,7 +47,7 @@ class RandomGame:
         self._last_offer: Offer | None = None
 
     def decisions(self) -> Iterator[State]:
-        """Sets the table, and gives it at each decision until the game ends."""
+        """Sets up the table, and yields it at each decision until the game ends."""
         self.state = state = State.new(self.setting)
         state.tally = self.tally
         while True:
@@ -63,12 +63,12 @@ class RandomGame:
             if state.ended is not None:
                 return
             state.remarks.clear()
-            # The rules of a move that is only thought about haven't come up.
+            # Don't count rules that run while the caller is only considering moves.
             state.tally = None
             yield state
 
     def make(self, seat: int, offer: Offer, values: Values) -> Foul | None:
-        """Draws what is random in a move, and carries it out unless it is then a foul."""
+        """Draws a move's random values and plays it. Returns the foul instead if it is illegal."""
         state, values = self.state, copy_values(with_draws(self.state, (seat, offer, values), self.chance))
         self.trying = move = MoveData(seat, offer.kind, values)
         state.tally = self.tally
@@ -126,7 +126,7 @@ class RandomGame:
 
 
 def example_moves(machine: Machine) -> dict[str, str]:
-    """Each kind of move as it was first made in a random game, or else made up. In the reader's language."""
+    """An example of each kind of move, in the reader's language: from a random game, or else made up."""
     count = min(machine.ruleset.player_counts, key=lambda count: abs(count - 3))
     setting = Setting(machine, player_names(count))
     game, writer = RandomGame(setting, Random(0)), Writer(setting)

@@ -27,7 +27,7 @@ from referee.replay.problems import LogWarning, Problem, ProblemFound, WarningSu
 E = TypeVar("E", bound=Event)
 Observer = Callable[[Notice], object]
 
-# What the engine's own work is worth, in steps of the rules.
+# The cost of one transition or move in the engine itself, in steps of the rules.
 _STEPS_A_STEP = 200
 _EVENT_FOR = {
     Transition.BEGIN: events.PhaseBegun,
@@ -49,7 +49,7 @@ class Recording(IntEnum):
 
 
 class Stepper:
-    """A table in play, with its warnings, its history and its budget. `line` is the log's line in play."""
+    """A table in play, with its warnings, history and budget. `line` is the current line of the log."""
 
     def __init__(self, setting: Setting, recording: Recording = Recording.FAST) -> None:
         self.setting = setting
@@ -58,7 +58,7 @@ class Stepper:
         self.observer: Observer | None = None
         self.history: list[Event] = []
         self.set_recording(recording)
-        # From here on is what `restore` copies.
+        # `restore` copies the attributes below.
         self.line: int | None = None
         self.warnings: list[LogWarning] = []
         # Everything but warnings that the rules remarked on, with how often.
@@ -74,7 +74,7 @@ class Stepper:
         self._allowed = LOG_STEPS
 
     def restore(self, other: "Stepper") -> None:
-        """Goes to where another stands. It keeps its own way of recording, history and observer."""
+        """Copies another stepper's state, but keeps this one's recording level, history and observer."""
         self._roll_back(other.state.copy())
         self.line, self.moved_in = other.line, other.moved_in
         self.warnings, self.remarks = list(other.warnings), dict(other.remarks)
@@ -110,7 +110,7 @@ class Stepper:
             state.set_trace(self.trace)
 
     def assume(self, origin: Origin, value: Value) -> None:
-        """Puts a value in the place of an unknown that has yet to come in."""
+        """Makes `new_unknown` return `value` in place of the future unknown with this origin."""
         self._assumed[origin.serial] = snapshot(value)
 
     def forgive_fouls(self) -> None:
@@ -127,7 +127,7 @@ class Stepper:
     # ---- Taking steps
 
     def attempt(self, work: Callable[[], object]) -> Problem | None:
-        """Does some work on the table, and gives the problem that stops it.
+        """Calls `work`, and returns the problem that stopped it, or None.
 
         This is the one place where a foul, an unknown value and a ruleset's mistake each become a problem.
         """
@@ -259,7 +259,7 @@ class Stepper:
         return kind(self.line, self.state.round, self.state.phase_name)
 
     def emit(self, event: Event) -> None:
-        """Gives an event to the observer, and with the rules that ran since the last, to the history."""
+        """Sends an event to the observer. If tracing, adds it to the history with its firings."""
         if self.trace:
             event.firings = self.trace.take()
             if self.recording >= Recording.STATES:
@@ -315,7 +315,7 @@ def find_left_out_move(state: State, seat: int, secrets: bool) -> LeftOutMove | 
 
 
 def left_out_moves(state: State, seats: Iterable[int], secrets: bool) -> Iterator[LeftOutMove]:
-    """What may be filled in for each of these players, worked out only as far as it is asked for."""
+    """Lazily yields the move that may be filled in for each of these players who has one."""
     return filter(None, (find_left_out_move(state, seat, secrets) for seat in seats))
 
 
@@ -330,7 +330,7 @@ def forced_pass(state: State, seat: int) -> LeftOutMove | None:
 
 
 def _some_ways(state: State, seat: int, offer: Offer, most: int) -> list[Values]:
-    """Up to so many legal ways to make a move. One with too many forms to list is taken to have plenty."""
+    """Up to `most` legal forms of a move. If there are too many to list, returns `most` placeholders."""
     try:
         return judge.legal_values(state, seat, offer, most=most)
     except TooManyForms:

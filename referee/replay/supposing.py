@@ -1,4 +1,4 @@
-"""Where a rule has to look at an unknown value, plays the rest of the log with all that it could be."""
+"""When a rule needs an unknown value, plays the rest of the log with each value that it could have."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -20,7 +20,7 @@ R = TypeVar("R", bound=PlainReplay)
 class Supposition(NamedTuple):
     """A value for an unknown, from the entry with this index on.
 
-    The unknown has that `place` among those on the table. With none, it has yet to come in.
+    `place` is the unknown's index in `hidden.unknowns_on`, or None if it hasn't been created yet.
     """
 
     entry: int
@@ -29,9 +29,9 @@ class Supposition(NamedTuple):
 
 
 class Agreement(NamedTuple):
-    """What every case comes to, with the suppositions of one as an `example`.
+    """The outcome that all cases share, with one case's suppositions as an `example`.
 
-    Unless that is the `only` one, legal cases share a `table`, and the lines and rules of some `warnings`.
+    Unless it is the `only` case, legal cases share a merged `table` and `warnings`, as (line, rule).
     """
 
     example: Sequence[Supposition]
@@ -71,7 +71,7 @@ def suppose(replay: PlainReplay, place: int | None, supposed: SupposedValue) -> 
 
 
 class _Case(NamedTuple):
-    """The rest of the log, played under some suppositions from a `start` before an `entry`."""
+    """One run of the rest of the log under some suppositions, from checkpoint `start` at index `entry`."""
 
     suppositions: tuple[Supposition, ...]
     start: PlainReplay
@@ -120,12 +120,12 @@ class _Search:
     def _cases(
         self, start: PlainReplay, at: int, so_far: tuple[Supposition, ...], ways: int = 1
     ) -> Iterator[_Case]:
-        """Every case from an entry on. This branch is one of about so many `ways`."""
+        """Yields every case from entry `at` on. `ways` estimates how many branches are like this one."""
         if len(so_far) > limits.NESTING:
             raise _TooManyCases
         run, cost = self._run(trial := start.checkpoint(), at)
         if run.needs is None:
-            # Where the others are like this one, they would be far too many.
+            # Give up early if the other branches, at this one's cost, would far exceed the budget.
             if ways * cost > 3 * limits.TRYING_STEPS:
                 raise _TooManyCases
             yield _Case(so_far, start, at, trial, run.problem)
@@ -151,18 +151,18 @@ class _Search:
         return run, cost
 
     def _is_disproved_later(self, case: _Case) -> bool:
-        """Whether a line after the foul shows that the value was another."""
+        """Whether a line after the foul shows that the supposed value was wrong."""
         (trial := case.start.checkpoint()).stepper.forgive_fouls()
         return self._shows_otherwise(self._run(trial, case.entry)[0].problem)
 
     def _shows_otherwise(self, problem: Problem | None) -> bool:
-        """Whether the problem only shows that the value wasn't this one, and so is no foul."""
+        """Whether the problem only disproves the supposed value, and so isn't a player's foul."""
         if isinstance(problem, Mismatch):
             return any(self.merger.is_tried(one.type, one.replayed) for one in problem.differences)
         return isinstance(problem, BrokenRule) and problem.wasnt_there
 
     def _shared(self, table: State | None, first: _Case, case: _Case) -> State:
-        """What one more legal case shares with the others. Raises TablesDiffer if that is too little."""
+        """Merges another legal case into the shared table. Raises TablesDiffer if they differ too much."""
         one, other = first.replay.state, case.replay.state
         if one.ended is not None and other.ended is not None:
             if (result := scoring.sure_result(one)) is None or result != scoring.sure_result(other):
@@ -173,7 +173,7 @@ class _Search:
 
 
 def _unknown_to_try(start: PlainReplay, needed: Unknown) -> tuple[Unknown, int | None]:
-    """The unknown or one that it was made from, with its place on the table if it is there yet."""
+    """Picks the unknown to try (`needed` or one it came from), with its index if it is on the table."""
     places = {id(unknown): place for place, unknown in enumerate(hidden.unknowns_on(start.state))}
     found, seen = [needed], set[int]()
     for unknown in found:

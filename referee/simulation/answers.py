@@ -53,7 +53,7 @@ def seat_name(number: int | str) -> str:
 
 
 def percent(share: float, digits: int = 1) -> str:
-    """A share as text: never 0% of something that happened, nor 100% of something that once didn't."""
+    """Formats a share as a percentage, never rounding to 0% or 100% unless it is exactly that."""
     least = 0.1 ** (digits + 2)
     if not digits and 0 < min(share, 1 - share) < least:
         return percent(share)
@@ -114,7 +114,7 @@ def _longer_or_shorter(one: RulesetResult, other: RulesetResult) -> Iterator[str
     }
     unfinished = {"share": _unfinished(one), "other_share": _unfinished(other)}
     if any(stopped.beyond_noise for stopped in _rows(one, Measure.CAPPED, Measure.FAILED)):
-        # Without its longest games, a ruleset would seem short.
+        # Means leave out unfinished games, which would make a ruleset seem short, so say how many.
         form = _(
             "{share} of the games of “{game}” didn't finish, against {other_share} of “{other}”; "
             "the rest lasted {length} on average, against {vs}"
@@ -158,7 +158,7 @@ def _who_wins(side: RulesetResult) -> Iterator[str]:
             **{key: percent(wins[key], 0) for key in ("share", "low", "high")},
         )
     else:
-        # The table of seats says the rest.
+        # Seat order is mentioned only if it matters, as the table of seats has the details.
         for lead in result.leads:
             if lead.measure == Measure.WINS or lead.beyond_noise:
                 yield lead_clause(side, lead)
@@ -246,7 +246,7 @@ def _who_gains(one: RulesetResult, other: RulesetResult) -> Iterator[str]:
 
 
 def _never_came_up(one: RulesetResult, other: RulesetResult) -> Iterator[str]:
-    """Names the rules that never fired. One that only this ruleset has is on trial, so comes first."""
+    """Names the rules that never fired. Any that `other` lacks or words differently come first."""
     untried = [_untried(one, other), _untried(other, one)]
     never = [*untried[0], *(name for name in _never_fired(one) if name not in untried[0])]
     if not never:
@@ -272,7 +272,7 @@ def _never_fired(side: RulesetResult) -> list[str]:
 
 
 def _untried(one: RulesetResult, other: RulesetResult) -> list[str]:
-    """The rules that never came up, and that the other lacks or has in other words."""
+    """The rules of `one` that never fired, and that `other` lacks or words differently."""
     mine, theirs = one.ruleset.rules, other.ruleset.rules
     return [
         name
@@ -314,7 +314,7 @@ def _number(value: float, digits: int) -> str:
 
 def _length(measure: Measure, value: float, digits: int = 1) -> str:
     count = _number(value, digits)
-    # The form goes by the rounded figure, which may be a fraction.
+    # Choose singular or plural from the rounded figure, which may be a fraction.
     number = 1 if count == "1" else 2
     if measure == Measure.ROUNDS:
         return ngettext("1 round", "{count} rounds", number).format(count=count)

@@ -36,7 +36,7 @@ _MEASURES = {
 
 
 class Bar(NamedTuple):
-    """A bar whose length is a part of the whole width. `side` is 1 for the ruleset that is compared with."""
+    """A bar whose `length` is a fraction of the full width. `side` is 1 for the `--vs` ruleset."""
 
     length: float
     side: int = 0
@@ -44,7 +44,7 @@ class Bar(NamedTuple):
 
 
 class ErrorBar(NamedTuple):
-    """A difference in its interval, each from -1 to 1. Only the page draws it."""
+    """A difference and its interval, scaled to between -1 and 1. Only the web page draws it."""
 
     value: float
     low: float
@@ -60,7 +60,7 @@ Cell = str | Bar | ErrorBar
 
 
 class BarChart(NamedTuple):
-    """A table with bars in it. The first cell of a row says what the row is of."""
+    """A table with bars in it. The first cell of each row is its label."""
 
     headings: Sequence[str]
     rows: Sequence[Sequence[Cell]]
@@ -187,7 +187,7 @@ def _difference_cells(row: JsonObject, widest: float) -> list[Cell]:
     if row.difference is None:
         return [*values, "", "", "", TextCell(verdict)]
     gap = f"{row.difference:+z.2f}" if is_mean else f"{row.difference:+z.1%}"
-    # An end that is close to zero must still show which side of it it lies on.
+    # Add a digit if an end of the interval is near zero, so that it doesn't round to zero.
     finer = 0 < min(abs(row.low), abs(row.high)) < (0.005 if is_mean else 0.0005)
     low, high = (f"{x:+.{2 + finer}f}" if is_mean else f"{x:+.{1 + finer}%}" for x in (row.low, row.high))
     scale = (max(-row.low, row.high) if is_mean else widest) or 1

@@ -29,9 +29,9 @@ class _OutOfBudget(Exception):
 
 
 class _Node:
-    """A table, however it was reached.
+    """A table in the search, shared by all the lines of play that reach it.
 
-    `known` has the depth searched and the answer, for each goal. `best` is the move that last settled one.
+    `known` maps each goal to (depth searched, answer). `best` is the move that last caused a cut-off.
     """
 
     def __init__(self, state: State, result: float | None) -> None:
@@ -53,7 +53,7 @@ def has_luck(state: State) -> bool:
 def moves_left_if_searchable(table: State, budget: Budget, random: Random) -> int | None:
     """Estimates the moves left, or gives None if random games show that the tree is too big to search.
 
-    A search that stops at the first good move tries about the square root of all the games.
+    A search with cut-offs tries about the square root of the number of possible games.
     """
     most, stop, longest = budget.left**2 // 8, budget.left - min(budget.left // 10, DEEPEST), 0
     for _probe in range(_PROBES):
@@ -72,7 +72,7 @@ class Endgame:
     def __init__(self, table: State, seat: int, budget: Budget) -> None:
         self._root, self._seat, self._budget = _Node(table, None), seat, budget
         self._nodes: dict[str, _Node] = {}
-        # A move that settled one table is tried first on the next, and above all in answer to the same move.
+        # Moves that caused cut-offs are tried first elsewhere, above all in reply to the same move.
         self._refutations, self._answers = Counter[str](), dict[str, str]()
         # The moves that aren't known to lose, and one that is proved not to.
         self._alive: list[Candidate] = []
@@ -97,7 +97,7 @@ class Endgame:
                 threat = self._root.after[self._alive[0].name].best
                 self._alive = sorted(self._alive[1:], key=lambda one: one.name != threat)
             if not self._alive:
-                # All lose, so it puts that off, and hopes.
+                # Every move loses, so keep those that delay the loss longest.
                 self._alive = before
                 return
             if depth == DEEPEST:
@@ -112,14 +112,14 @@ class Endgame:
         return self._reaches(self._after(self._root, candidate), goal, depth, candidate.name, None)
 
     def _reaches(self, node: _Node, goal: float, depth: int, last: str, threat: str | None) -> bool:
-        """Whether the side can force this result or better. Further off, it neither wins nor loses.
+        """Whether the side can force `goal` or better. Anything past `depth` is neither a win nor a loss.
 
-        `last` is the move that led here, and `threat` what answered the one that was tried before it.
+        `last` is the move that led here, and `threat` is the best reply to the move tried before `last`.
         """
         if node.result is not None:
             return node.result >= goal
         searched, answer = node.known.get(goal, (-1, False))
-        # What was forced stays so at any depth.
+        # A forced win or loss holds at any depth.
         if searched >= depth or (searched >= 0 and answer == (goal == WON)):
             return answer
         state, movers = node.state, flow.movers(node.state)
@@ -131,7 +131,7 @@ class Endgame:
         waiting = sorted(node.moves, key=lambda name: -self._refutations[name])
         answer, reply = not ours if waiting else goal < WON, None
         while waiting:
-            # Where the reply to one move can be made first instead, that often stops it.
+            # Try the opponent's best reply as this player's own move, since that often blocks it.
             waiting.remove(name := next((one for one in (reply, *first) if one in waiting), waiting[0]))
             after = self._after(node, node.moves[name])
             if self._reaches(after, goal, depth - 1, name, reply) == ours:

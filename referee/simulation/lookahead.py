@@ -1,4 +1,4 @@
-"""A player who tries each move on guessed tables, and drops the worse half again and again."""
+"""The lookahead player, who tries moves on guessed tables and picks one by successive halving."""
 
 from contextlib import suppress
 from math import ceil, log2
@@ -31,16 +31,16 @@ MOVES_A_SEAT = 6
 TRIES_A_MOVE = 3
 # A round that goes on for more moves than this, for each player, is rated where it stands.
 LONGEST_ROUND = 10
-# Each move of a line is a call within the last, and Python allows only so many.
+# The search recurses for each move of a line, so this keeps it within Python's recursion limit.
 LONGEST_LINE = 200
 # With more moves than this to compare, the draws that close a round take too long to play out.
 FEW_MOVES = 16
-# Where the moves compare alike on so many guesses running, more would tell nothing new.
+# Stop guessing once this many guesses in a row give the same gaps between the moves.
 ALIKE = 3
 
 
 def lookahead_choice(state: State, seat: int, budget: int, random: Random) -> Play | None:
-    """The best move. The real table is asked only whether it is allowed, as a player would find out."""
+    """The best-ranked move that is legal. The real table is used only to test that, as a player could."""
     for candidate in Lookahead(state, seat, budget, random).rank_moves():
         if choice := candidate.on(state):
             return choice
@@ -68,7 +68,7 @@ class Lookahead:
         length = try_imagined_play(moves_left_if_searchable, table, budget, self._random)
         endgame = Endgame(table, self._seat, budget)
         if length:
-            # Proof comes first. Some of what it leaves goes to picking among moves that don't lose.
+            # Most of the budget goes on an exact search. Some of the rest picks among moves that don't lose.
             candidates = self._rank_by_trial(table, candidates, budget.left * 9 // 10, length)[0]
             candidates = endgame.reorder(candidates, small=True, near_end=True)
             if endgame.wins:
@@ -80,7 +80,7 @@ class Lookahead:
     def _rank_by_trial(
         self, table: State, candidates: list[Candidate], keep: int, length: int | None = None
     ) -> tuple[list[Candidate], bool]:
-        """The moves, best first, and whether the game's end came in sight. It leaves `keep` of the budget."""
+        """Ranks the moves, leaving `keep` of the budget. Also returns whether a try reached the end."""
         budget = self._budget
         if aim := table.ruleset.aim:
             search = RoundSearch(table, self._seat, budget, budget.left - keep, aim, self._certain)
@@ -92,14 +92,14 @@ class Lookahead:
     def _halve(
         self, candidates: list[Candidate], trial: "RoundSearch | RandomPlayouts", keep: int
     ) -> list[Candidate]:
-        """The moves, best first, by trying them all and dropping the worse half, again and again."""
+        """Ranks the moves, best first, by repeatedly trying them and dropping the worse half."""
         budget, random = self._budget, self._random
         for candidate in candidates:
             candidate.ratings = []
         alive, dropped = candidates[: trial.width], candidates[trial.width :]
         for stages in range(ceil(log2(len(alive))), 0, -1):
             stop = budget.left - (budget.left - keep) // stages
-            # All meet the same guess and the same luck, so that what differs is the move.
+            # Every move gets the same guessed table and seed, so that only the move differs.
             while budget.left > stop:
                 table, seed = self._view.guess(random), random.getrandbits(60)
                 if not trial.try_each(table, alive, seed, budget.left - stop, budget.left - keep):
@@ -115,7 +115,7 @@ class Lookahead:
 class RandomPlayouts:
     """Rates moves by playing on at random, for a ruleset that doesn't say what to aim for.
 
-    It compares `width` moves at most, and more if the game has only about `length` to go, since one try
+    It compares at most `width` moves. That is higher if `length`, the moves left, is known, as each try
     then tells more. `saw_end` is whether it has reached the end of the game.
     """
 
@@ -127,7 +127,7 @@ class RandomPlayouts:
         self.saw_end = False
 
     def try_each(self, table: State, candidates: list[Candidate], seed: int, share: int, spare: int) -> bool:
-        """Adds a rating to each, unless that could take more than there is to `spare`."""
+        """Rates each candidate once more. Returns False instead if that could cost more than `spare`."""
         if spare < len(candidates) * self._horizon:
             return False
         for candidate in candidates:
@@ -157,7 +157,7 @@ class _Line(NamedTuple):
 class RoundSearch:
     """Rates moves by the ruleset's aim, after the best way to finish the round on one guessed table.
 
-    Where all is `certain`, it goes a round further whenever it has tried every line. It compares `width`
+    If `certain` (no secrets or luck), it adds a round once it has tried every line. It compares `width`
     moves at most. `saw_end` is whether it has reached the end of the game.
     """
 
@@ -173,7 +173,7 @@ class RoundSearch:
         self._seed, self._exhaustive = 0, False
 
     def try_each(self, table: State, candidates: list[Candidate], seed: int, share: int, spare: int) -> bool:
-        """Adds a rating to each for about a `share` of the budget, and says if that was worth doing."""
+        """Rates each candidate once more, for about `share` steps in all. Returns False if it didn't."""
         if self._exhaustive and self._certain:
             # Every line has been tried, so only a further round can tell the moves apart any better.
             self._last_round += 1
@@ -182,7 +182,7 @@ class RoundSearch:
         self._seed, self._exhaustive = seed, True
         budget, stop, ratings = self._budget, self._budget.left - spare, list[Rating]()
         while len(ratings) < len(candidates) and budget.left > stop:
-            # However many moves there are, one that asks for a choice needs a few answers tried.
+            # Even with many candidates, allow enough steps to try a few answers to a follow-up choice.
             slack = (budget.left - stop) * 3 // 4 - (len(candidates) - len(ratings)) * self._shortest
             steps = max(share // len(candidates), min(5 * self._shortest, slack))
             before, candidate = budget.left, candidates[len(ratings)]
@@ -209,10 +209,10 @@ class RoundSearch:
         return rating
 
     def _search(self, state: State, steps: int, depth: int) -> _Line:
-        """Plays on, choosing well for about so many steps, and otherwise at random."""
+        """Plays on, searching for the best moves for about `steps` steps, and then moving at random."""
         stop, made = self._budget.left - steps, [0] * len(state.players)
         while not self._is_far_enough(state, depth):
-            # Where all move at once, the others go first, so that each of this seat's moves meets the same.
+            # If all move at once, the others go first, so that this seat's moves all face the same play.
             seat = next((other for other in flow.movers(state) if other != self._seat), self._seat)
             random = Random(hash((self._seed, seat, state.phase, made[seat], len(state.owed))))
             if self._budget.left > stop and (seat == self._seat or state.current_phase.in_turn):
@@ -265,7 +265,7 @@ class RoundSearch:
         if depth >= LONGEST_ROUND * len(state.players) * rounds or state.round > self._last_round + 1:
             return True
         if state.round > self._last_round:
-            # Whoever is last in a round must still hear the others' answers.
+            # Play on to this seat's next turn, so that the last player in a round still sees the replies.
             return not state.current_phase.in_turn or self._seat in flow.movers(state)
         return self._is_closing(state)
 

@@ -30,7 +30,7 @@ class PlayerKind(StrEnum):
 
 @dataclass(frozen=True)
 class Experiment:
-    """A simulation as somebody asked for it. `players` is their number, or the kind of each."""
+    """The settings that the user gave for a simulation. `players` is a count, or each player's kind."""
 
     rulesets: Sequence[str]
     vs: Sequence[str] = ()
@@ -46,7 +46,7 @@ class Experiment:
 
 
 class SeatOrder(NamedTuple):
-    """One order at the table. `players` has who sits in each seat, counting P1 as 0."""
+    """One seating order. `players` has the player in each seat, counting P1 as 0."""
 
     players: tuple[int, ...]
     options: dict[str, dict[int, Value]]
@@ -115,7 +115,7 @@ def _plan(
     options: Sequence[tuple[str, Any]],
     rulings: Sequence[tuple[str, str]],
 ) -> Plan:
-    """One ruleset's plan. An option given for a player moves with them, and a seat's default stays."""
+    """Builds one ruleset's plan. As seats rotate, given options follow the player, and defaults the seat."""
     count, seatings = len(kinds), []
     for first in range(1 if experiment.fixed_seats or len(set(kinds)) == 1 else count):
         players = (*range(first, count), *range(first))
@@ -134,7 +134,7 @@ def _check_range(name: str, number: int, most: int) -> None:
 def _players_for_each(
     players: int | Sequence[str] | None, rulesets: Sequence[Ruleset]
 ) -> list[tuple[PlayerKind, ...]]:
-    """Who plays each ruleset: the same players, unless no number suits both. Then each has its nearest."""
+    """The players for each ruleset: the same, or if no count suits both, the nearest that each allows."""
     allowed = [ruleset.player_counts or [ruleset.players[0]] for ruleset in rulesets]
     common = [count for count in allowed[0] if count in allowed[-1]]
     kinds = _parse_players(players, common[0] if common else max(counts[0] for counts in allowed))
@@ -171,7 +171,7 @@ def _parse_players(players: int | Sequence[str] | None, fewest: int) -> tuple[Pl
 def _split_settings(
     given: Sequence[tuple[str, Any]], declared: list[Iterable[str]]
 ) -> list[list[tuple[str, Any]]]:
-    """Gives each ruleset the settings that it has. One that none has goes to all, to be refused."""
+    """Gives each ruleset the settings that it declares. An undeclared one goes to all, to be refused."""
     names = [set(map(fold, its_names)) for its_names in declared]
     anywhere = set[str]().union(*names)
     return [

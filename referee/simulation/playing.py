@@ -1,4 +1,4 @@
-"""One simulated game. It follows from the plan and its own number, wherever and whenever it is played."""
+"""Plays one simulated game, which is fully determined by the plan and the game's number."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -20,7 +20,7 @@ from referee.simulation.lookahead import lookahead_choice
 from referee.simulation.plan import Plan, PlayerKind
 from referee.simulation.readings import OtherReadings
 
-# Lehmer's generator on 128 bits. Unlike the standard one, it costs next to nothing to start afresh.
+# A 128-bit Lehmer generator. Unlike the standard one, it is very cheap to reseed.
 _MULTIPLIER, _MASK = 0xDA942042E4DD58B5, 2**128 - 1
 _Occasion = tuple[str, int, int | None, str]
 
@@ -73,7 +73,7 @@ class Status(StrEnum):
 class GameRecord:
     """What came of one game. `ending` is the rule that ended it.
 
-    Only a finished game has `scores` and `winners`. Those go by player, P1 first, wherever each sat.
+    Only a finished game has `scores` and `winners`. Both are by player (P1 is 0), and not by seat.
     """
 
     number: int
@@ -158,7 +158,7 @@ class _Game:
         for seat in seats:
             random = self.random.at("choice", state.round, seat, phase)
             if self.looks_ahead[seat]:
-                # It draws a great many numbers, which the standard generator makes faster.
+                # Lookahead needs many random numbers, and the standard generator produces them faster.
                 choice = lookahead_choice(state, seat, self.plan.budget, Random(random.random()))
             else:
                 choice = random_moves.random_choice(state, seat, random)

@@ -22,7 +22,7 @@ class _WatchedRulings(dict[str, str]):
 class OtherReadings:
     """Makes a game's moves under the other readings as well, to find those that change it.
 
-    A table is kept for a reading only from a move that looks its ruling up, and until it is the same again.
+    A reading gets its own table when a move looks its ruling up, until that matches the real one again.
     The readings that are still `undecided` have changed nothing so far.
     """
 
@@ -38,7 +38,7 @@ class OtherReadings:
         self._before: State | None = None
 
     def before_move(self, state: State) -> None:
-        """Keeps the table to branch from. What was looked up in choosing the move is no part of the game."""
+        """Saves the table to branch from, and forgets rulings looked up only in choosing the move."""
         self._rulings.consulted.clear()
         self._before = state.copy()
 
@@ -65,7 +65,7 @@ class OtherReadings:
         return [name for name in self._setting.ruleset.rulings if name not in self.undecided]
 
     def _branch(self, state: State | None) -> None:
-        """Starts a table for each other reading of what was looked up: a copy of this one, or a new one."""
+        """Branches for each other reading of the rulings looked up: from `state`, or a new table if None."""
         for name in self._rulings.consulted & self.undecided.keys():
             for key in ((name, reading) for reading in self.undecided[name]):
                 if key not in self._settings:
@@ -77,7 +77,7 @@ class OtherReadings:
 
 
 def _make_last_move(table: State, made: list[tuple[int, MoveData]]) -> bool:
-    """Makes the last move, if it is legal on this table too. With none yet, it sets the table."""
+    """Makes the last move on this table and returns whether it was legal. With no moves, sets it up."""
     if not made:
         table.set_initial_values()
         flow.settle(table)
@@ -91,7 +91,7 @@ def _make_last_move(table: State, made: list[tuple[int, MoveData]]) -> bool:
 
 
 def _has_rejoined(branch: State, state: State) -> bool:
-    """Whether play must go on alike. Unknown values may yet differ, and so may like pieces that are owed."""
+    """Whether the branch matches the real table again. Unknowns or owed moves could hide a difference."""
     return not (branch.owed or branch.has_unknowns) and same_table(branch, state)
 
 

@@ -36,7 +36,7 @@ def simulation_lines(sides: Sequence[RulesetResult], blocks: bool = True) -> Ite
 
 
 def _chart_lines(chart: BarChart, blocks: bool) -> Iterator[str]:
-    """A chart as text, which is never read as markup, and never cut short."""
+    """Renders a chart as lines of text. Cells are never parsed as markup, or truncated."""
     table, columns = Table(box=None, show_header=any(chart.headings)), []
     for index, heading in enumerate(chart.headings):
         cells = [row[index] for row in chart.rows]
@@ -81,7 +81,7 @@ def simulation_page(sides: Sequence[RulesetResult]) -> bytes:
 
 
 def refuse_to_overwrite_others(path: Path) -> None:
-    """Refuses to overwrite any file but a simulation's page, since a designer runs one many times."""
+    """Refuses to overwrite a file unless it is a simulation's page, which designers often regenerate."""
     if path.is_file():
         with path.open("rb") as file:
             if f'<meta name="generator" content="{_GENERATOR}">'.encode() in file.read(200):

@@ -48,7 +48,7 @@ def run(
 
 
 def _batches(plans: Sequence[Plan]) -> Iterator[tuple[int, int, int]]:
-    """Each batch's plan, and first and last game. They are small, so that workers finish together."""
+    """Yields (plan index, first game, last game) for small batches, so that workers finish together."""
     for index, plan in enumerate(plans):
         size = 1 if PlayerKind.LOOKAHEAD in plan.kinds else max(1, min(_LARGEST_BATCH, plan.games // 50))
         for first in range(1, plan.games + 1, size):
@@ -164,7 +164,7 @@ class CsvWriter:
 
 
 class LogWriter:
-    """A listener that writes a log for each game. It refuses to overwrite a file before any play."""
+    """A listener that writes a log for each game. Before play starts, it refuses if any log exists."""
 
     def __init__(self, folder: Path, plans: Sequence[Plan]) -> None:
         self._folder = folder

@@ -9,7 +9,7 @@ from typing import NamedTuple
 CONFIDENCE = 0.95
 # With fewer games than this, no interval for a mean is to be trusted.
 FEWEST_FOR_A_MEAN = 10
-# The games that are advised find the least difference that matters four times in five.
+# The advised number of games has 80% power to detect the smallest difference that matters.
 _POWER = NormalDist().inv_cdf(0.8)
 
 # How many games gave each pair of values. None stands for a game that has no such value.
@@ -23,9 +23,9 @@ class Estimate(NamedTuple):
 
 
 class PairedDifference(NamedTuple):
-    """The first of a pair less the second. There is no `estimate` from too few values.
+    """The mean of first minus second over the pairs. `estimate` is None if there are too few values.
 
-    `games_needed` is set where the interval holds zero, and is too wide to rule out what matters.
+    `games_needed` is set if the interval includes zero and can't rule out a difference that matters.
     """
 
     estimate: Estimate | None
@@ -74,9 +74,9 @@ def sides(pairs: Pairs) -> tuple[Counter[int], Counter[int]]:
 
 
 def share_difference(pairs: Pairs, z: float, matters: float) -> PairedDifference:
-    """Tango's interval for pairs of 0 and 1. It leaves out zero just where McNemar's test would.
+    """Tango's interval for pairs of 0 and 1. It excludes zero exactly when McNemar's test would.
 
-    Half a game is allowed for counts being whole, which keeps it sound for rare events.
+    A continuity correction of half a game keeps it sound for rare events.
     """
     games, more, fewer = pairs.total(), pairs[1, 0], pairs[0, 1]
 
@@ -103,9 +103,9 @@ def _edge(fits: Callable[[float], bool], inside: float, outside: float) -> float
 
 
 def mean_difference(pairs: Pairs, z: float, matters: float) -> PairedDifference:
-    """The differences that a score test on the pairs would accept. A value without its pair counts too.
+    """The score-test interval for the difference of paired means. Unpaired values are used too.
 
-    That is wider than Student's interval for few games, and needs no bell curve to be sound where the two
+    It is wider than Student's interval for few games, and doesn't assume normality when the two
     sides are alike.
     """
     counts = sides(pairs)
@@ -118,7 +118,7 @@ def mean_difference(pairs: Pairs, z: float, matters: float) -> PairedDifference:
         return 0.0 if value is None else (value - sample.mean) / sample.size
 
     variance = fsum(times * (pull(x, one) - pull(y, other)) ** 2 for (x, y), times in pairs.items())
-    # Pairs that all agree don't show that all would: a few games in a hundred could differ by this much.
+    # Even if all sampled pairs agree, a few games in a hundred could differ by the whole range.
     unmet = z * z * span(counts[0] + counts[1])
     enough = max(variance * size * ((z + _POWER) / matters) ** 2 + z * z, 1.5 * unmet / matters)
     games_needed = _round_up(max(enough, 1.5 * size) * games / size)
@@ -132,11 +132,11 @@ def mean_difference(pairs: Pairs, z: float, matters: float) -> PairedDifference:
 
 
 def span(counts: Counter[int]) -> int:
-    """The range of the values, or 1 if they have none."""
+    """The largest value minus the smallest, but at least 1."""
     return max(1, max(counts, default=0) - min(counts, default=0))
 
 
 def _round_up(games: float) -> int:
-    """Rounds a number of games up to two digits, as it is only an estimate."""
+    """Rounds a number of games up to at most two significant figures, as it is only an estimate."""
     step: int = 10 ** max(1, int(log10(games)) - 1)
     return ceil(games / step) * step

@@ -18,9 +18,9 @@ from referee.simulation.statistics import PairedDifference, Pairs, Sample
 
 _PROBLEMS_LISTED = 20
 DIGITS = 4
-# The least difference that matters: this part of all games, of a game's length, or of the range of scores.
+# The smallest difference that matters, as a fraction of all games, of game length, or of the score range.
 MATTERS = 0.05
-# One player is that far above an even share, and another as far below.
+# The smallest lead that matters: one player is MATTERS above an even share, and another as far below.
 LEAD_MATTERS = 2 * MATTERS
 
 
@@ -132,7 +132,7 @@ class Totals:
             rules={
                 name: JsonObject(games=self.games_fired[name], times=self.times_fired[name])
                 for name, rule in ruleset.rules.items()
-                # Those are tested only on a position that somebody has typed.
+                # Rules about positions run only on a typed-in position, so omit them unless they fired.
                 if rule.home.topic is not Topic.POSITIONS or self.games_fired[name]
             },
             rulings={
@@ -186,14 +186,14 @@ class Measure(StrEnum):
     SCORE = "score"
 
 
-# The rest are shares of the games.
+# The measures that are means. All the others are shares of the games.
 MEANS = (Measure.ROUNDS, Measure.MOVES, Measure.SCORE)
-# A measure, and the player, seat or rule that it is of.
+# A measure, and the player, seat or rule that it applies to.
 _Row = tuple[Measure, str | None]
 
 
 class _Result(NamedTuple):
-    """All that is compared of a game."""
+    """The parts of a game's record that are compared."""
 
     status: Status
     ending: str | None
@@ -207,16 +207,16 @@ class _Result(NamedTuple):
 class Comparison:
     """Finds the differences beyond noise between two plans, by pairing games with the same number.
 
-    It takes all the games of one, and then the other's. Of many measures one would differ by luck alone, so
-    each interval is widened for their number.
+    Add all the first plan's games, then the second's. With many measures, one could differ by luck, so
+    each interval is widened to allow for the number of measures.
     """
 
     def __init__(self, one: Plan, other: Plan) -> None:
         self._plans = one, other
-        # With other numbers at the table, no player or seat of one game has its like in the other.
+        # If the line-ups differ, players and seats can't be paired, so they aren't compared.
         self._names = one.names if one.kinds == other.kinds else []
         self._waiting: deque[_Result] = deque()
-        # Many games end alike, and one copy will do for all of them.
+        # Many results are identical, so share one object between them to save memory.
         self._distinct: dict[_Result, _Result] = {}
         self._pairs: defaultdict[_Row, Pairs] = defaultdict(Counter)
         self._endings: Counter[tuple[str | None, str | None]] = Counter()
@@ -248,7 +248,7 @@ class Comparison:
         yield (Measure.MOVES, None), game.moves if finished else None
 
     def _rows(self) -> dict[_Row, Pairs]:
-        """The pairs for each measure. One that never happened is left out, as each widens every interval."""
+        """The pairs for each measure. Events that never occurred are omitted, as each widens intervals."""
         rows = {
             row: pairs
             for row, pairs in self._pairs.items()
@@ -278,14 +278,14 @@ def _difference(measure: Measure, pairs: Pairs, z: float) -> PairedDifference:
 def _leads(
     plan: Plan, winners: Counter[tuple[int, ...]], seats: Counter[tuple[int, ...]]
 ) -> list[JsonObject]:
-    """The player who won most against the one who won least, and the same of the seats if they rotate."""
+    """Compares the players with the most and fewest wins, and likewise the seats if players rotate."""
     count = len(plan.kinds)
     if count < 2:
         return []
     contests = [(Measure.WINS, plan.names, winners)]
     if plan.rotates:
         contests.append((Measure.SEAT_WINS, [str(seat + 1) for seat in range(count)], seats))
-    # Any two might have come out at the top and the bottom.
+    # Any pair could have come top and bottom, so correct for the number of pairs.
     z, found = statistics.z_score(len(contests) * comb(count, 2)), []
     for measure, names, won in contests:
         best, *_others, worst = sorted(range(count), key=lambda one: -_games_won(won, one))

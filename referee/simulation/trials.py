@@ -1,4 +1,4 @@
-"""What a simulated player tries moves out with: guessed tables, a budget, and a way to rate the outcome."""
+"""Tools for a simulated player to try out moves: guessed tables, a budget, and ratings of outcomes."""
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, partial
@@ -18,12 +18,12 @@ from referee.language.model.values import Unseen, Value, is_known, mask, snapsho
 
 T = TypeVar("T")
 WON, LOST = 1.0, -1.0
-# Between an even game and a lost one: out of the running, though nobody else has won.
+# The result, between a draw and a loss, for a side that is out of the running when nobody has won.
 OUT = -0.5
 
 
 def try_imagined_play(play: Callable[..., T], *args: object) -> T | None:
-    """What a line of play that is only imagined comes to, or None if it can't be played."""
+    """Calls `play` for a hypothetical line. Returns None on an unknown value or a ruleset's mistake."""
     try:
         return play(*args)
     except Unseen:
@@ -37,7 +37,7 @@ def try_imagined_play(play: Callable[..., T], *args: object) -> T | None:
 
 
 class Rating(NamedTuple):
-    """How good a table is. `result` is from LOST to WON, and `lead` is over the best other side."""
+    """How good a table is. `result` runs from LOST to WON; `lead` is the margin over the best rival."""
 
     result: float = 0.0
     lead: float = 0.0
@@ -128,19 +128,19 @@ class Candidate:
             for slot, value in zip(offer.kind.slots, self.values, strict=True)
         )
         play = self.seat, offer, values
-        # The judge also holds a value to its source, which may differ from one guess to the next.
+        # Use the full judge to check values against their sources, which may differ between guesses.
         has_source = offer.kind.has_sources and not judge.is_undrawn(offer.kind, values)
         if has_source and judge.judge(state.copy(), *play):
             return None
         return play if random_moves.is_legal(state, play) else None
 
     def on_copy(self, twin: State) -> Play:
-        """The move on a copy of the table that it was listed on, which needs no judging."""
+        """The move on a copy of the table that it was listed for, where it is known to be legal."""
         return self.seat, flow.offers(twin, self.seat)[self.offer_index], self.values
 
 
 def list_candidates(state: State, seat: int, random: Random | None = None) -> list[Candidate]:
-    """The legal moves, from each kind in turn so that a rare kind isn't missed where few are tried."""
+    """The legal moves, interleaved by kind, so that a rare kind isn't missed if only a few are tried."""
     by_offer = [
         [Candidate(seat, index, values) for values in ways]
         for index, (_seat, _offer, ways) in enumerate(judge.legal_ways(state, [seat]))
@@ -159,13 +159,13 @@ def any_random_move(state: State, random: Random) -> Play | None:
 
 
 class Budget:
-    """What is `left` for one decision. A step of it is one move tried, or one aim worked out."""
+    """The steps `left` for one decision. A step is one move tried, or one evaluation of the aim."""
 
     def __init__(self, steps: int) -> None:
         self.left = steps
 
     def make(self, state: State, play: Play, chance: Random | None = None) -> None:
-        """Makes a move for one step, with any draws from `chance`."""
+        """Makes a move at a cost of one step, using `chance` for any random draws."""
         self.left -= 1
         seat, offer, values = play
         drawn = random_moves.with_draws(state, play, chance) if chance else values
@@ -176,7 +176,7 @@ class Budget:
 
 
 class SeatView:
-    """What a seat can see. It keeps no secret value, so nothing that is made from it can rest on one."""
+    """The table as one seat sees it. Secret values are masked, so no guess can depend on them."""
 
     def __init__(self, state: State, viewer: int) -> None:
         self.secrets = [
@@ -192,7 +192,7 @@ class SeatView:
             table.owed = [self._mask_owed(owed) for owed in table.owed]
 
     def _mask_owed(self, owed: OwedMove) -> OwedMove:
-        """Hides a secret thing that a move is owed about, unless the move's own words name it."""
+        """Masks an owed move's arguments of secret types, unless the move's notation names them."""
         secret_types, choices = {field.type.core.name for _seat, field in self.secrets}, []
         for name, about in owed.choices:
             kind = self._state.ruleset.moves[name]
@@ -205,7 +205,7 @@ class SeatView:
         return OwedMove(owed.seat, tuple(choices))
 
     def guess(self, random: Random) -> State:
-        """One table that the seat can't tell from the real one. Each field leaves less for the next."""
+        """A random table consistent with what the seat sees. Each field is drawn from what is left."""
         state = self._state.copy()
 
         def fill(seat: int | None, type_: Type, value: Value) -> Value:
@@ -231,7 +231,7 @@ def _fill_from(draws: Iterator[Value], hidden: Value) -> Value:
 
 
 def _draws(state: State, seat: int | None, type_: Type, random: Random) -> Iterator[Value] | None:
-    """Random values of a type: from where the ruleset draws it, as far as can be told, or else any."""
+    """Yields random values of a type, from a pool that a move draws it from, or else from all its values."""
     for kind in state.ruleset.moves.values():
         for slot in () if kind.about else kind.slots:
             is_drawn = slot.supply is Supply.RANDOM and slot.type.core.or_none(False) == type_.or_none(False)

@@ -45,7 +45,7 @@ class NotCounted:
 
 @dataclass(frozen=True)
 class Counted:
-    """A game's result. It isn't `checked` if there is only the log's word for it."""
+    """A game's result. `checked` is false if the log only states a result, with no moves to replay."""
 
     ruleset: Ruleset = field(repr=False)
     winners: list[str]
@@ -65,7 +65,7 @@ class GameResult:
 
 
 def read_game_result(file: str, read: Callable[[], RawLog], fence: Path | None = None) -> GameResult:
-    """Checks a log, and says what it counts for. Its rulesets must lie inside any `fence`."""
+    """Checks a log, and returns its result for the standings. If given, `fence` must contain its rulesets."""
     report, outcome, error = check_log(file, read, Overrides(), FileLoader(fence=fence))
     result: Counted | NotCounted
     if outcome and not report.problem:
@@ -122,14 +122,14 @@ def _count_result_only(resolved: ResolvedLog) -> Counted | NotCounted:
 
 
 def _best_score(ruleset: Ruleset) -> Callable[[list[int]], int] | None:
-    """`max` or `min`, where it is the score that comes first in deciding who wins."""
+    """`max` or `min`, whichever picks the best score. None unless winners are ranked by score first."""
     if not (ruleset.winning and ruleset.winning.ranks) or ruleset.winning.ranks[0].label != "score":
         return None
     return max if ruleset.winning.ranks[0].highest else min
 
 
 def _sole_leader(ruleset: Ruleset, scores: dict[str, int | None], players: int) -> list[str] | None:
-    """The winner by the scores alone, unless there is a tie, which something else may have broken."""
+    """The winner by the scores alone, or None if they don't decide it, as when a tie-break might apply."""
     known = [score for score in scores.values() if score is not None]
     best = _best_score(ruleset)
     if len(scores) < players or players == 1 or ruleset.teams or not known or not best:

@@ -1,1 +1,1 @@
-"""The second host: a static site, which runs the same Python in the browser."""
+"""One of the app's two hosts: a static site, which runs the same Python in the browser."""

@@ -15,12 +15,12 @@ from referee.i18n import ENGLISH, LANGUAGES
 from referee.language.loader import bundled_rulesets
 from referee.logs.setting import load_machine
 
-# All that is packed for the browser, with the cache. build.mjs and worker.js name it too.
+# The folder that is packed for the browser, cache included. build.mjs and worker.js name it too.
 _APP = Path("/app")
 _GAMES = Path("/games")
-# Byte code that is never held against its source.
+# The header of an unchecked .pyc file, which Python never compares with its source.
 _UNCHECKED = MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)
-# The larger parts of the library that no referee has a use for.
+# Large parts of the standard library that the referee never uses.
 _UNWANTED = re.compile(
     "_pyrepl/|doctest|multiprocessing/|pdb|pydoc|tarfile|unittest/|xmlrpc/|wsgiref/|http/(server|cookiejar)"
     "|(imap|smtp|ftp|pop)lib|mailbox|optparse|pickletools|logging/(handlers|config)"
@@ -67,7 +67,7 @@ def _try_out() -> None:
 
 
 def _pack(built: Path) -> None:
-    """Compresses all as one piece, since a game's variants are nearly alike. worker.js unpacks it."""
+    """Compresses all the files together, since a game's variants are nearly alike. worker.js unpacks it."""
     files = {str(path): path.read_bytes() for path in sorted(_APP.rglob("*")) if path.is_file()}
     zstd = importlib.import_module("compression.zstd")
     (built / "referee.bin").write_bytes(zstd.compress(marshal.dumps(files), 19))

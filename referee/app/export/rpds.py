@@ -1,4 +1,4 @@
-"""Stands in for rpds in the browser. It is compiled Rust, which jsonschema and referencing need."""
+"""A pure-Python stand-in for rpds, the Rust extension that jsonschema and referencing need."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any

@@ -21,7 +21,7 @@ from referee.resources import bundled
 PYODIDE = "pyodide@314.0.8"
 _PYODIDE_DIGEST = "74Wq1kXOC+CCEzAfxuRAO701nAcCMLjf8NrwvWpu8S41dVMXwXmLQ05dYB+F4e46AdnGo0oq7YHSVUpHsoarLQ=="
 _RUNTIME = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json")
-# The browser gets the very libraries that are installed here, less their compiled parts.
+# The browser gets copies of the libraries installed here, without their compiled extensions.
 _LIBRARIES = {
     "attrs": ("attr", "attrs"),
     "defusedxml": ("defusedxml",),
@@ -38,7 +38,7 @@ _LIBRARIES = {
     "referencing": ("referencing",),
     "rich": ("rich",),
 }
-# rpds.py has only what these versions of its two users need of rpds.
+# rpds.py implements only what these versions of jsonschema and referencing need.
 _TESTED_WITH_RPDS = {"jsonschema": ("4.26",), "referencing": ("0.37",)}
 _LEFT_OUT = shutil.ignore_patterns(
     "__pycache__", "tests", "benchmarks", "bundled", "static", "*.so", "*.pyd", "*.pyi", "*.c"
@@ -49,14 +49,14 @@ _SECONDS = 900
 
 
 def export(site: Path) -> int:
-    """Writes the site, and gives its compressed size. An earlier one is replaced only once all is built."""
+    """Writes the site and returns its compressed size. An old site is replaced only after a full build."""
     has_site = any((site / name).exists() for name in ("index.html", "manifest.json"))
     if has_site and not (site / "offline.js").exists():
         raise Unreadable(_("{folder} has another site in it; give a folder of its own").format(folder=site))
     _check_users_of_rpds()
     with TemporaryDirectory() as scratch:
         files = _build(Path(scratch))
-    # The page's own text is in the digest too, as it has the first screen.
+    # The page's HTML is in the digest too, because it contains the first screen.
     digest = hashlib.sha256(b"".join([pages.shell().encode(), *files.values()]))
     folder = f"v-{digest.hexdigest()[:12]}/"
     files = {folder + name: data for name, data in files.items()}
@@ -125,7 +125,7 @@ def _unpack_pyodide(package: Path, folder: Path) -> Path:
 
 
 def _stage(folder: Path) -> None:
-    """Copies the referee and its libraries, as the browser is to have them."""
+    """Copies the referee and its libraries into `folder`, without the parts that a browser doesn't need."""
     for name in ("referee", *(name for names in _LIBRARIES.values() for name in names)):
         spec = util.find_spec(name)
         assert spec and spec.origin
@@ -136,7 +136,7 @@ def _stage(folder: Path) -> None:
     for name in ("grammar", "rulesets"):
         shutil.copytree(bundled(name), folder / name)
     shutil.copy(_HERE / "rpds.py", folder)
-    # There is no terminal, and no editor. Of rich, only the widths of letters are needed.
+    # The browser needs no command line or language server, and uses rich only for character widths.
     shutil.rmtree(folder / "referee" / "cli")
     shutil.rmtree(folder / "referee" / "authoring" / "editor")
     for file in (folder / "rich").glob("*.py"):

@@ -48,13 +48,13 @@ D = TypeVar("D", bound=DraftState)
 
 
 class Screen(Generic[S]):
-    """A screen for one request. One is made to take the tap, and another to be drawn."""
+    """A screen, made afresh for each request: one instance handles the tap, and another is drawn."""
 
     template: ClassVar[str]
     state_type: type[S]
     # Whether the page keeps the phone awake, and polls for what another phone has written.
     is_live: ClassVar[bool] = False
-    # Where a tap is about the log as the page shows it: the screen to go to if the log has changed.
+    # If taps depend on the log as the page shows it, the screen to go to when the log has changed.
     when_stale: ClassVar[str | None] = None
 
     def __init__(self, request: Request) -> None:
@@ -83,7 +83,7 @@ class Screen(Generic[S]):
 
     @property
     def link(self) -> str:
-        """What the page's address has after its #."""
+        """The fragment of the page's URL, after the #."""
         return ""
 
 
@@ -125,7 +125,7 @@ class LogScreen(Screen[S]):
         return next(iter(self.version.movers), 0)
 
     def back_to_play(self, notice: Notice | None = None) -> None:
-        """Returns to the table, with the player in view if they are still to move."""
+        """Returns to the play screen, keeping the same player in view if they are still to move."""
         if self.state.seat not in self.session.version.movers:
             self.state.seat = None
         self.request.go("play")

@@ -1,4 +1,4 @@
-"""A dispute with no log: the list of a ruleset's questions, and one whose table is set by taps."""
+"""The screens for settling a dispute with no log: one lists the questions, and one sets a table by taps."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -39,28 +39,28 @@ Part = tuple[Phrase, Values]
 
 @dataclass
 class AskState(DraftState):
-    """Its `text` is the question as `referee ask` reads it, once any tap has added to its opening."""
+    """A question being built. `text` is as `referee ask` reads it, or "" until a tap adds something."""
 
     games: list[str] = field(default_factory=list)
     question: str = ""
 
 
 def state_from_link(link: str) -> AskState:
-    """Reads what `AskScreen.link` has written."""
+    """Builds the screen's state from a URL fragment made by `AskScreen.link`."""
     keys = parse_qs(link)
     text, question = (keys.get(key, [""])[0] for key in ("ask", "question"))
     return AskState("settle", games=keys.get("game", [""]), text=text, question=question)
 
 
 class QuestionsScreen(Screen[ClientState]):
-    """Lists the questions of the game in hand, or else those of every game."""
+    """Lists the questions of the open game, or else those of every game."""
 
     state_type = ClientState
     template = "questions.html"
 
     @property
     def games(self) -> Iterator[tuple[str, dict[str, str]]]:
-        """Each game's title, with the words of each question by its tap."""
+        """Yields each game's title, with a map from each question's tap to its wording."""
         every = ([info.name] for info in self.rulesets if info.is_game)
         for games in [self.folder.games_of(self.state.file)] if self.state.file else every:
             with suppress(Unreadable):
@@ -76,13 +76,13 @@ class QuestionsScreen(Screen[ClientState]):
 
 
 class QuestionTable:
-    """The table of a question, as the parts that taps add and take away."""
+    """Builds a question's table from its parts, which taps add and remove."""
 
     def __init__(self, machine: Machine, question: Question) -> None:
         self.machine, self.question = machine, question
 
     def state(self, parts: list[Part]) -> State:
-        """Sets the table. Raises Unreadable for one that can't exist."""
+        """Builds the table from the parts. Raises Unreadable if it can't exist."""
         asked = ParsedQuestion(self.question, parts)
         return set_table(question_setting(self.machine, asked, Overrides()), asked).state
 
@@ -93,7 +93,7 @@ class QuestionTable:
         return ", ".join(writer.move(phrase.kind, values) for phrase, values in parts) if tapped else ""
 
     def phrases(self, opened: bool) -> dict[str, Phrase]:
-        """The parts to tap, by form. Where the ruleset has words for some, the others are only for typing."""
+        """The phrases to tap, by form name. If the ruleset words some itself, only those are offered."""
         givens = self.question.givens
         if not opened:
             return {"opening": self.question.opening}
@@ -113,7 +113,7 @@ class QuestionTable:
         return form
 
     def _piece_mark(self, phrase: Phrase, values: Values) -> Mark | None:
-        """What the part adds to the picture of an empty table."""
+        """The mark that this part adds to the picture of an empty table, if any."""
 
         def marks(parts: list[Part]) -> list[Mark]:
             return [mark for panel in picture(self.state(parts), [0]) for mark in panel.marks]
@@ -124,7 +124,7 @@ class QuestionTable:
         return None
 
     def tap_again(self, parts: list[Part], new: Part) -> list[Part] | None:
-        """The parts after a tap on a piece that is there: it gets each flag in turn, and then goes."""
+        """The parts after tapping an existing piece: it takes each flag in turn, then goes. Else None."""
         states = [new, *self._with_each_flag(new)]
         for at, state in enumerate(states):
             if state in parts:
@@ -141,7 +141,7 @@ class QuestionTable:
                         yield phrase, tuple(with_item(values, at, new))
 
     def add(self, parts: list[Part], new: Part) -> list[Part]:
-        """Adds a part. It takes the place of one that it overrules, or that can't share its cell."""
+        """Adds a part, replacing any that it overrides or that can't share its cell."""
         phrase, cells = new[0], self._cells(new)
         try:
             table = self.state([*parts, new])
@@ -260,10 +260,10 @@ class AskScreen(DraftScreen[AskState]):
         self.state.picks = keys if form.brush else []
 
     def _write(self, parts: list[Part]) -> None:
-        """Makes these the question, unless its text gives a table that can't exist."""
+        """Stores these parts as the question. Raises Unreadable if they give a table that can't exist."""
         if text := self.table.text(parts):
             self.table.state(read_question(cached_reader(self.machine, ()), text).parts)
-        # With no text left, only its name says which question this is.
+        # Keep the question's name, as nothing else identifies it if the text is now empty.
         self.state.question = self.asked.question.name
         self.state.set_text(text)
 
@@ -306,7 +306,7 @@ class AskScreen(DraftScreen[AskState]):
             bare = set_table(self.speaker.setting, ParsedQuestion(self.asked.question, []))
             _shared, empty, *blank = picture(bare.state)
             if first.board and not any(form.brush for form in self.table.menu(opened=True).forms):
-                # No cell was tapped, so where things stand means nothing.
+                # The question has no cells to tap, so show its pieces without positions.
                 added = unmatched(first.marks, empty.marks, repr)
                 return [Panel(None, False, [mark._replace(at=None, outside=None) for mark in added], [])]
             pairs = zip(others, blank, strict=True)
@@ -348,7 +348,7 @@ class AskScreen(DraftScreen[AskState]):
     def targets(self) -> list[Hotspot]:
         if not (self.drawings and self.drawings[0].drawing):
             return []
-        # With a brush in hand every cell will do, and lighting them all would hide the paths.
+        # With a piece selected every cell is a target, and lighting them all would hide the paths.
         targets = self.drawer.hotspots(self.picker, self.drawings[0])
         return [target._replace(style="plain") for target in targets]
 

@@ -23,14 +23,14 @@ from referee.language.model.values import Value, is_known
 from referee.live.typed_line import checked_text
 from referee.render.page.drawing import PanelDrawing
 
-# How many ways to make a piece are tried, to see whether its usual parts are enough.
+# How many combinations are tried, to see whether a piece can be made from its required parts alone.
 _TRIED = 300
 # How many values of one part are offered.
 _VALUES_OFFERED = 10
 
 
 class Item(NamedTuple):
-    """What a field holds, or the item `at` an index of its list. It may stand on a `spot`."""
+    """A field's value, or the item at index `at` of its list. It may stand on a `spot` of the board."""
 
     owner: int | None
     field: Field
@@ -44,7 +44,7 @@ class Item(NamedTuple):
 
 
 class Control(NamedTuple):
-    """A field off the board: a `value` to step up and down, or else `items` to take out and add to."""
+    """The control for a field that isn't on the board: a `value` to step, or `items` to add and remove."""
 
     name: str
     title: str
@@ -54,7 +54,7 @@ class Control(NamedTuple):
 
 
 class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
-    """Makes the table on the screen like the real one, a player at a time."""
+    """Lets the user edit the table on the screen to match the real one, a player at a time."""
 
     template = "edit_table.html"
 
@@ -64,7 +64,7 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
 
     @cached_property
     def items(self) -> list[Item]:
-        """All that can be selected or taken out."""
+        """Every item that can be selected or removed."""
         found = []
         for owner, field in self.fields.values():
             value = self.real.value(owner, field)
@@ -98,7 +98,7 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
 
     @property
     def _cell_map(self) -> tuple[int | None, Field] | None:
-        """The first field that gives each cell one value, as a board of marks does."""
+        """The owner and field of the first map from cells to single values, such as a board of marks."""
         maps = (one for one in self.fields.values() if one[1].type.key == CELL and not one[1].type.inner.item)
         return next(maps, None)
 
@@ -153,9 +153,9 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
                 yield key, name, has, value if part.type.name == DIRECTION.name else None
 
     def _changes(self) -> Iterator[tuple[Field, Value, Value]]:
-        """Each part and value that the selected piece can be given, with the piece that this makes.
+        """Yields each (part, value, resulting piece) to which the selected piece can be changed.
 
-        A part with no default says what a piece is, and the others what state it is in.
+        Only parts with a default can change: they are the piece's state, and the others are its identity.
         """
         machine, selected = self.machine, self.selected
         if not (selected and (piece := self._piece(selected.field)) and is_known(selected.value)):
@@ -169,7 +169,7 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
 
     @cached_property
     def picker(self) -> Picker:
-        """The form for what is being added, as if for a move with one value."""
+        """A picker for the item being added, built from a made-up move with one slot."""
         if (name := self.state.adding) not in self.fields:
             return Picker(Menu([]))
         field, setting = self.fields[name][1], self.speaker.setting
@@ -199,7 +199,7 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
         self.state.set_text(text)
 
     def _replace(self, item: Item, new: list[Value]) -> None:
-        """Puts one value in an item's place, or none."""
+        """Replaces an item with the one value in `new`, or removes it if `new` is empty."""
         if item.at is None:
             if not new and not item.field.type.optional:
                 raise RefereeError(_("That can be moved, but not taken away."))
@@ -213,14 +213,14 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
         self.state.deselect()
 
     def on_spot(self, key: str) -> None:
-        """Moves the selected item there, or selects what is there, or else steps the cell's own value."""
+        """Moves the selected item to a spot, or selects an item on it, or else cycles the cell's value."""
         selected, grid = self.selected, self.speaker.ruleset.grid
         there = [item for item in self.items if item.spot and _spot_key(item.spot) == key]
         if selected and selected not in there and grid and key in grid.spots:
             self._replace(selected, [self._moved_to(selected, key)])
             self.state.selected = ""
         elif there:
-            # Another tap takes the next item on the spot, and at last none.
+            # Each further tap selects the next item on the spot, and finally deselects.
             later = there[there.index(selected) + 1 :] if selected in there else there
             self.state.selected = later[0].key if later else ""
         elif self._cell_map:
@@ -264,7 +264,7 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
         old = self.real.value(owner, field)
         items = old if type(old) is list else []
         self._set(owner, field, [*items, new] if field.type.is_list else new)
-        # A piece that has landed by itself is selected, so that the next tap can move it.
+        # If the new piece got a spot by default, select it so that the next tap can move it.
         landed = field.type.is_list and filled.form.parts and self._spot(field, new)
         self.state.deselect()
         self.state.selected = f"{field.name}/{len(items)}" if landed else ""

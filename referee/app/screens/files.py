@@ -1,4 +1,4 @@
-"""The screens on which logs and house rules come in, go out, and are edited as text."""
+"""The screens for uploading, downloading and editing the text of logs and house rules."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class TextScreen(Screen[S]):
         return self.request.fields.get("text", "")
 
     def _submitted(self, otherwise: str) -> tuple[str, str]:
-        """The file's name and text. One that was picked is put in the box too, to be mended there."""
+        """The submitted name and text. An uploaded file is also put in the box, to be corrected there."""
         if upload := self.request.upload:
             self.request.fields["text"] = decode(upload.data, upload.name)
         return upload.name if upload else otherwise, decode(self.text.encode(errors="replace"), otherwise)
@@ -46,7 +46,7 @@ class OpenLogState(ClientState):
 
 
 class OpenLogScreen(TextScreen[OpenLogState]):
-    """Adds a log to the folder. A sheet is opened as a log of its own."""
+    """Adds a log to the folder. A sheet is first converted to a new log."""
 
     state_type = OpenLogState
     template = "open_log.html"
@@ -73,7 +73,7 @@ class OpenLogScreen(TextScreen[OpenLogState]):
             self.request.mistakes = mistakes_in(error)
 
     def _raw(self) -> RawLog:
-        """Reads the box or the picked file, which is put in the box too, to be mended there."""
+        """Reads the uploaded file, or else the box. An upload is also put in the box, for correcting."""
         if upload := self.request.upload:
             self.state.name, self.state.game = Path(upload.name).stem, ""
             raw = RawLog(upload.data, upload.name, self.folder.root)
@@ -94,7 +94,7 @@ class GameMenuState(ClientState):
 
 
 class GameMenuScreen(TextScreen[GameMenuState]):
-    """All that can be done with one log. Its text can be had however damaged it is."""
+    """The menu of actions for one log. Its text is available however damaged the log is."""
 
     state_type = GameMenuState
     template = "game_menu.html"
@@ -117,7 +117,7 @@ class GameMenuScreen(TextScreen[GameMenuState]):
 
     @property
     def is_current(self) -> bool:
-        """Whether the box was filled from the log as it still is."""
+        """Whether the log is unchanged since its text was put in the box."""
         return self.state.edited == self.state.seen
 
     def on_write(self, _word: str) -> None:
@@ -129,7 +129,7 @@ class GameMenuScreen(TextScreen[GameMenuState]):
         try:
             if session:
                 session.rewrite(text)
-            # A log that is damaged, or has been changed meanwhile, stays as it is beside the copy.
+            # If the log is damaged or has changed meanwhile, leave it alone and save the text as a copy.
             file = self.state.file if session else self.folder.add_log(name, text)
             self.request.state = ClientState("play", file)
         except Unreadable as error:
@@ -145,11 +145,11 @@ class GameMenuScreen(TextScreen[GameMenuState]):
 
 
 def download(request: Request, what: str) -> Attachment:
-    """The log as it is kept, or its replay page."""
+    """The file to download: the log as it is stored, or its replay page."""
     name = request.state.file
     if find_choice(what, ["log", "replay"]) == "log":
         return Attachment(name, request.folder.read(name))
-    # Imported late: it brings in all that explains a game.
+    # Imported late, because it pulls in all the code that explains a game.
     from referee.render.page.replay_page import render_replay
 
     page = render_replay(request.folder.open(name).version.resolved, pages.environment(language()))
@@ -181,7 +181,7 @@ class OwnRulesScreen(TextScreen[OwnRulesState]):
         except Unreadable as error:
             self.request.mistakes = mistakes_in(error)
             return
-        # Games lean on a file as it is, so another of its name is kept beside it.
+        # Saved games depend on rules files, so never overwrite one: reuse an identical file or add another.
         same = [path.name for path in self.folder.own_rules() if path.read_bytes() == text.encode()]
         name = same[0] if same else self.folder.add(wanted, SUFFIX, text)
         try:

@@ -1,4 +1,4 @@
-"""The list of the moves, and the table at an earlier one, where it can be changed."""
+"""The screens that list the log's entries, and that change or add a move earlier in the game."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ from referee.replay.stepper import Recording
 
 
 class HistoryRow(NamedTuple):
-    """An entry of the log, by its index, or a piece of news, which has none."""
+    """A row of the history: an entry of the log, with its index, or a piece of news, which has none."""
 
     round: int
     text: str
@@ -77,7 +77,7 @@ def _history_rows(resolved: ResolvedLog) -> list[HistoryRow]:
 
 
 def _event_text(builder: PublicStoryBuilder, event: Event) -> str:
-    """One plain passage on an event, about its player if there is one."""
+    """The text of one plain passage about an event, preferring a passage about a player."""
     passages = [one for one in builder.tell([event], Weight.PLAIN) if one.weight is Weight.PLAIN]
     return next((one.text for one in passages if one.about_a_player), passages[0].text if passages else "")
 
@@ -109,7 +109,7 @@ class ChangeMoveScreen(TableScreen[ChangeState]):
     adds = False
 
     def choose(self, entry: str, seat: str | None = None) -> None:
-        """Takes the entry and the player that a tap names."""
+        """Selects the entry and the player that a tap names."""
         self.state.entry = find_choice(entry, range(len(self.session.entries)))
         if seat is not None:
             self.state.seat = find_choice(seat, range(limits.PLAYERS))
@@ -144,7 +144,7 @@ class ChangeMoveScreen(TableScreen[ChangeState]):
 
     @property
     def can_tap(self) -> bool:
-        """Whether a move can be tapped here. A secret one, or one with no place, can only be taken out."""
+        """Whether a move can be entered here. A secret or out-of-place move can only be removed."""
         secret = self.move and any(kind.secret for kind, _values in self.move.parses)
         offered = self.move and any(kind.name in self.view.moves.offers for kind, _values in self.move.parses)
         return bool(self.view.moves.forms if self.adds else offered and not secret)

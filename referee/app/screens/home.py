@@ -1,4 +1,4 @@
-"""The first screen, and the two that only read: the rulebook and the standings."""
+"""The home screen, and the two read-only screens: the rulebook and the standings."""
 
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
@@ -51,7 +51,7 @@ class HomeScreen(Screen[HomeState]):
 
     @property
     def sheets(self) -> list[str]:
-        """The folder's sheets that no log has taken the place of."""
+        """The folder's sheets that haven't yet been copied to a log."""
         if not (names := self.folder.names(SHEET_SUFFIXES)):
             return []
         copied = {header.get("copy-of") for header in self.folder.headers()}
@@ -68,7 +68,7 @@ class HomeScreen(Screen[HomeState]):
 
 @dataclass
 class RulebookState(ClientState):
-    # The game that has been picked, where there is no log in hand.
+    # The game that has been picked, if no log is open.
     games: list[str] = field(default_factory=list)
     search: str = ""
 
@@ -88,7 +88,7 @@ class RulebookScreen(Screen[RulebookState]):
     @cached_property
     def rulebook(self) -> Rulebook:
         rulebook = Rulebook(self.folder.machine(self.games))
-        # In English it has what only authors need, unless told otherwise. That is for the terminal.
+        # In English the rulebook includes its source by default, which suits only authors at a terminal.
         rulebook.source = False
         return rulebook
 
@@ -98,7 +98,7 @@ class RulebookScreen(Screen[RulebookState]):
 
     @property
     def chapters(self) -> list[tuple[str, list[Block]]]:
-        """The rulebook or the search's finds, by heading."""
+        """The blocks of the rulebook, or of the search results, grouped by heading."""
         words = self.state.search
         found: list[tuple[str, list[Block]]] = [("", [])]
         for block in search_rulebook(self.rulebook, words) if words else rulebook_blocks(self.rulebook):
@@ -118,7 +118,7 @@ class RulebookScreen(Screen[RulebookState]):
 
 @lru_cache(maxsize=4096)
 def _game_result(folder: GameFolder, name: str, _version: object) -> GameResult:
-    """Checks a log, again only if it, the folder's rules or the language has changed."""
+    """Checks a log. The result is cached until the log, the folder's rules or the language changes."""
     return read_game_result(name, partial(folder.read_raw, name), folder.root)
 
 

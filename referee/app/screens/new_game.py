@@ -49,7 +49,7 @@ class NewGameScreen(Screen[NewGameState]):
         state.names = (state.names + [""] * low)[: max(low, min(high, len(state.names)))]
 
     def _start_from_last_game(self) -> None:
-        """Copies the players and rules of the game in hand, or else of the newest log."""
+        """Copies the players and rules of the open game, or else of the newest log."""
         state = self.state
         state.games = [self.rulesets[0].name]
         for name in [state.file] if state.file else self.folder.names(YAML_SUFFIXES)[:1]:
@@ -73,7 +73,7 @@ class NewGameScreen(Screen[NewGameState]):
         return self.folder.machine(self.state.games)
 
     def _options(self, names: list[str], values: dict[str, list[str]]) -> dict[str, Any]:
-        """Options that have a value for each seat, as a log gives them."""
+        """Converts options from lists of values by seat to the form that a log uses."""
         known, found = self.machine.ruleset.options, dict[str, Any]()
         for name in (name for name in values if name in known):
             if given := {player: one for player, one in zip(names, values[name], strict=False) if one}:
@@ -174,7 +174,7 @@ class NewGameScreen(Screen[NewGameState]):
 
 
 def _unusual_options(setting: Setting) -> dict[str, list[str]]:
-    """The options that aren't as usual, with "" for a seat where one is."""
+    """The options that differ from their defaults, as values by seat, with "" for a default value."""
     usual, writer = Setting(setting.machine, setting.names).options, Writer(setting, ENGLISH)
     return {
         name: [

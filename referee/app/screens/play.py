@@ -73,7 +73,7 @@ class TableScreen(LogScreen[P], PickingScreen[P]):
 
     @property
     def table(self) -> State:
-        """The table that all share: the last one, or that on which the game waits."""
+        """The table common to all players: the final one, or else the one at the next decision."""
         return self.outcome.state if self.outcome else self.version.table
 
     @property
@@ -144,7 +144,7 @@ class TableScreen(LogScreen[P], PickingScreen[P]):
 
     @property
     def drawings(self) -> list[PanelDrawing]:
-        """The panels of all that isn't on the board in view. Other boards are only for a wide page."""
+        """The panels other than the board in view. Other players' boards are shown only on a wide page."""
         (shared, in_view), seats = self.panels, list(range(len(self.names)))
         if in_view.board:
             seats = [seat for seat in seats if seat != self.seat and self.request.wide]
@@ -165,14 +165,14 @@ class TableScreen(LogScreen[P], PickingScreen[P]):
 class ProblemPanel(NamedTuple):
     """The log's problem, with the ways to mend it.
 
-    `entry` is the index of the entry at fault. A move may be missing before it, from a `seat`.
+    `entry` is the index of the entry at fault. `seat` is a player whose move may be missing before it.
     """
 
     text: ProblemText
     entry: int | None
     is_move: bool
     seat: int | None
-    # It answers a question that no rule has asked.
+    # Whether the move at fault answers a question that no rule has asked.
     is_surplus: bool
 
 
@@ -189,14 +189,14 @@ def _problem_panel(resolved: ResolvedLog, problem: Problem, speaker: Speaker) ->
             message = _("Nothing calls for “{move}” here, so it has no place.")
             text = text._replace(message=message.format(move=move_text(speaker, move)), citation=None)
         if move.seat in seats or kind.name not in ruleset.phases[ruleset.first_phase].offers:
-            # What the others owe holds up only a move that would begin the next round.
+            # Other players' owed moves matter only if this move would begin the next round.
             seats = [seat for seat in seats if seat == move.seat and not surplus]
     is_move = at is not None and isinstance(entries[at], WrittenMove)
     return ProblemPanel(text, at, is_move, next(iter(seats), None), surplus)
 
 
 def move_text(speaker: Speaker, move: WrittenMove) -> str:
-    """Writes a move as a log has it, but for its secrets."""
+    """Formats a move as a log has it, but with its secret values hidden."""
     kind, values = move.parses[0]
     text = speaker.move(kind, public_values(kind, values))
     if move.seat is None:
@@ -225,7 +225,7 @@ class PlayScreen(TableScreen[PlayState]):
 
     @property
     def any_time_label(self) -> str:
-        """The words on the button that leads to the moves at any time, if the player has any."""
+        """The label of the button for moves that can be made at any time, or "" if the player has none."""
         kinds = self.machine.any_time
         if not kinds or self.outcome or not self.version.movers:
             return ""
@@ -238,7 +238,7 @@ class PlayScreen(TableScreen[PlayState]):
 
     @cached_property
     def hides_secrets(self) -> bool:
-        """Whether a log's secrets would come into view unasked: by a problem, or by a reveal."""
+        """Whether to cover the screen, as a problem or a reveal would show the log's secrets unasked."""
         ruleset, table = self.machine.ruleset, self.version.table
         reveal = reveal_phase(ruleset)
         if self.state.mode == _UNCOVERED or self.outcome:
@@ -273,7 +273,7 @@ class PlayScreen(TableScreen[PlayState]):
             self.request.notice = rule_notice(self.speaker, text, warning.rule, "doubt")
 
     def _next_seat(self, seat: int, before: State) -> int | None:
-        """Whose view follows a player's move. None is the first player who is to move."""
+        """The seat to show after a player's move. None means the first player who is to move."""
         version = self.version
         if version.table.round != before.round:
             return None
@@ -323,7 +323,7 @@ class PlayScreen(TableScreen[PlayState]):
 
     @property
     def may_skip(self) -> bool:
-        """Whether a move that must be made can be gone past, for a table that has forgotten it."""
+        """Whether to offer to skip a required move, in case it was forgotten at the real table."""
         version, offers = self.version, self.view.moves.offers
         if self.state.mode == _ANY_TIME:
             return False

@@ -1,4 +1,4 @@
-"""A real table that differs from the log's: its changes, and the screen that mends a slip or plays on."""
+"""Models a real table that differs from the log's, and offers to mend the log or play on from it."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -38,7 +38,7 @@ _SECONDS = 2.0
 
 @dataclass
 class RealTableState(DraftState):
-    """Its `text` is the position, in JSON, that has the real table's differences from the log's."""
+    """The state of editing the real table. `text` is a JSON position of its differences from the log's."""
 
     # The key of the item that is selected, or else the name of the field that something is being added to.
     selected: str = ""
@@ -51,7 +51,7 @@ class RealTableState(DraftState):
 
 
 class RealTable:
-    """The real table, as the log's with the changes in a position's text."""
+    """The real table: the log's table with the changes in `text`, a position in JSON, applied."""
 
     def __init__(self, version: LogVersion, text: str) -> None:
         self.version, self.setting, self.logged = version, version.setting, version.table
@@ -65,7 +65,7 @@ class RealTable:
 
     @cached_property
     def as_expect(self) -> Expect:
-        """An entry that compares it with the log's. It names the phase, so that no pass is filled in."""
+        """An `expect` entry for the real table. It names the phase, so that no pass is filled in."""
         begun = self.logged.round == self.version.after_entries.begun_round and self.logged.ended is None
         position = ({"phase": self.logged.phase_name} if begun else {}) | self.keys
         entry = read_new_entry(self.setting, NewEntry("expect", position), self.version.next_line + 1)
@@ -81,7 +81,7 @@ class RealTable:
         return state
 
     def fields(self, seat: int) -> Iterator[tuple[int | None, Field]]:
-        """What a player can see and change of their own, and of the game's."""
+        """Yields (owner, field) for each field that can be seen and edited: the player's, then the game's."""
         for owner in (seat, None):
             fields = self.setting.ruleset.fields_of(owner).values()
             yield from ((owner, field) for field in fields if not (field.noted or field.visible_if))
@@ -90,7 +90,7 @@ class RealTable:
         return self.table.field_values(owner)[field.index]
 
     def text_with(self, owner: int | None, field: Field, value: Value) -> str:
-        """The text with one more change. A key that is as the replay has it is left out."""
+        """The position's text with one more change. Values that match the log's table are left out."""
         keys, name = json.loads(json.dumps(self.keys)), "" if owner is None else self.setting.names[owner]
         own = keys if owner is None else keys.setdefault("players", {}).setdefault(name, {})
         was = self.logged.field_values(owner)[field.index]
@@ -191,10 +191,10 @@ def _differing(field: Field, one: Value, other: Value) -> tuple[Value, Value]:
     return one, other
 
 
-# The search stops after a time, so another might not find the slip that the page has just offered.
+# Cached because the search has a time limit, so a second run might miss the slip that the page offered.
 @lru_cache(maxsize=2)
 def _slips(version: LogVersion, text: str, _language: str) -> dict[str, Edit]:
-    """The edits that make the whole log hold and tell no secret, by their words, likeliest first."""
+    """Maps wording to edit, likeliest first, for edits that make the whole log hold and show no secret."""
     resolved = version.resolved
     compared = replace(resolved, entries=[*resolved.entries, RealTable(version, text).as_expect])
     if not isinstance((outcome := play(compared)).problem, Mismatch):
@@ -210,7 +210,7 @@ def _slips(version: LogVersion, text: str, _language: str) -> dict[str, Edit]:
 
 
 def _slip_text(resolved: ResolvedLog, edit: Edit) -> str:
-    """Words an edit of entries that end with the `expect` of the real table."""
+    """Describes an edit. The last of `resolved.entries` must be the real table's `expect`."""
     speaker, entries = Speaker(resolved.setting), resolved.entries
 
     def moves_text(some: Sequence[Entry]) -> str:

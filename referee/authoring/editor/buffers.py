@@ -28,7 +28,7 @@ _BUILDS_KEPT = 20
 
 @dataclass(eq=False)
 class Buffer:
-    """One version of an open text. It `needs` the rulesets' files that it was last checked with."""
+    """One version of an open document. `needs` has the ruleset files that it has been checked with."""
 
     uri: str
     path: Path
@@ -46,7 +46,7 @@ class Buffer:
 
 
 def normalise(line: str) -> str:
-    """A line as the parser of rulesets sees it, and counts its columns."""
+    """Normalises a line as the ruleset parser does, so that its columns match the parser's."""
     return unicodedata.normalize("NFC", line.removeprefix("\ufeff"))
 
 
@@ -78,14 +78,14 @@ class Build:
         return _LazyTraceMachine(self.ruleset)
 
     def is_current(self, loader: BufferLoader) -> bool:
-        """Whether its files are unchanged. One that stopped at an unreadable file never is."""
+        """Whether the build's files are unchanged. Always false if it stopped at an unreadable file."""
         with suppress(Unreadable):
             is_whole = self.tree and self.files <= {path.resolve() for path in self.inputs}
             return bool(is_whole) and all(loader.read(path) == data for path, data in self.inputs.items())
         return False
 
     def discard(self) -> None:
-        """Frees its tree. The caches of notation would otherwise keep those of dozens of old builds."""
+        """Frees the build's tree. The notation caches would otherwise keep dozens of old trees alive."""
         cached_reader.cache_clear()
         vars(self.ruleset).pop("tree", None)
 
@@ -148,7 +148,7 @@ def ruleset_underlines(build: Build, file: str) -> Iterator[Underline]:
 
 
 def underline_mistake(file: str, mistake: Mistake, fallback: Place) -> Underline:
-    """Underlines a mistake in `file`. One of another file goes at its second place, or at `fallback`."""
+    """Underlines a mistake in `file`. If it is elsewhere, uses its `other` place here, or `fallback`."""
     message, place, other = mistake
     second = ((other, _("the other place")),) if other else ()
     if place is None or place.file == file:
@@ -169,7 +169,7 @@ def base_named(name: Word, build: Build) -> Source | None:
 
 
 def _extends_place(place: Place | None, build: Build, file: str) -> Place:
-    """The word of a file's header that leads to a place in one of its bases."""
+    """The place of the name after `extends` whose base contains `place`, or else of the file's header."""
     header = next(iter(build.merged.written.get(file, ())), None)
     if not (place and isinstance(header, GameLine) and header.extends):
         return header.place if header else Place(file, 1)

@@ -1,4 +1,4 @@
-"""What can be typed next in an open ruleset. The line seldom parses yet, so this goes by its beginning."""
+"""Completion in an open ruleset. A half-typed line seldom parses, so this uses the text before the cursor."""
 
 import re
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ from referee.language.syntax.hints import CONTINUES, EXAMPLE_LINES
 from referee.language.syntax.mistakes import MistakeFound
 from referee.language.syntax.parse import can_begin, normalise_line, parse_part
 
-# The beginnings of a line after which a name of one topic stands.
+# Maps a pattern for the start of a line to the topic whose names can come next.
 _NAMING = {
     r"(.*\W)?option ": Topic.OPTION,
     r"(.*\W)?ruling ": Topic.RULING,
@@ -43,9 +43,9 @@ _UNDER: dict[str | None, str] = {
 def complete_ruleset(
     buffer: Buffer, symbols: Symbols, number: int, column: int, after_space: bool
 ) -> tuple[int, list[Symbol]]:
-    """How many characters before the cursor to replace, and with what.
+    """Returns how many characters before the cursor to replace, and the candidates.
 
-    Where the editor asks by itself, `after_space`, it isn't given every name that there is.
+    If typing a space triggered the request (`after_space`), the general list of names isn't offered.
     """
     source = normalise(buffer.line(number))
     if len(source) > limits.LINE_LENGTH or column > len(code := normalise_line(source)):
@@ -72,7 +72,7 @@ def complete_ruleset(
 
 
 def _surroundings(symbols: Symbols, number: int, before: str) -> tuple[ln.Line | None, ln.Line | None, str]:
-    """The line that is being typed, the one that it stands under, and its text so far, with single spaces."""
+    """The line being typed, its parent line, and its text so far with whitespace collapsed."""
     line = next((one for one in reversed(symbols.written) if one.place.line <= number), None)
     above, earlier = line, []
     if line:
@@ -81,7 +81,7 @@ def _surroundings(symbols: Symbols, number: int, before: str) -> tuple[ln.Line |
         if number <= starts[-1].line or (text.endswith(("=", ",", "(")) and indent > starts[0].column):
             earlier = [part for part, at in zip(text.split("\n"), starts, strict=True) if at.line < number]
             above = symbols.written[line]
-            # The parser takes a line to go on only once something follows the `and`.
+            # The parser joins a continuation line only once something follows the `and`, so join it here.
             if above and not earlier and CONTINUES.match(before.lstrip()):
                 earlier = [above.text]
                 line, above = above, symbols.written[above]
@@ -93,7 +93,7 @@ def _surroundings(symbols: Symbols, number: int, before: str) -> tuple[ln.Line |
 
 
 def _after_dot(symbols: Symbols, line: ln.Line, before: str) -> list[Symbol]:
-    """The parts of the owner, which is the shortest text before the dot that is an expression."""
+    """The names that can follow a dot, from the type of the shortest expression that ends at the dot."""
     for found in reversed(list(re.finditer(r"(?<![\w.)\]'’-])(?<!option )(?<!['’]s )[\w(\[]", before))):
         with suppress(MistakeFound):
             owner = parse_part(_span(before[found.start() :]), "expr")
@@ -140,7 +140,7 @@ def _whatever_fits(symbols: Symbols, line: ln.Line | None, lead: str, start: str
         return _keywords(filter(fits, keywords()))
     local = list(symbols.locals_at(line).values()) if line else []
     if fits("["):
-        # Any keyword passes for a name. One that is meant here goes on as no name could.
+        # Any keyword also parses as a name, so offer only those that parse differently from a name here.
         meant = _keywords(word for word in keywords() if fits(f"{word} x") or not fits(f"{word}["))
         found: dict[str, Symbol] = {}
         for symbol in (*local, *symbols.values(), *meant):

@@ -98,7 +98,7 @@ def _problem(outcome: Outcome, problem: Problem) -> Iterator[Underline]:
 
 
 def complete_log(buffers: Buffers, buffer: Buffer, number: int, before: str) -> tuple[int, list[Symbol]]:
-    """How many characters at the end of the text `before` the cursor to replace, and with what."""
+    """Completes a line of a log: how many characters before the cursor to replace, and the candidates."""
     if len(before) > limits.LINE_LENGTH or len(buffer.text) > limits.FILE_BYTES:
         return 0, []
     if game := re.fullmatch(_GAME_SO_FAR, before, re.I):
@@ -111,7 +111,7 @@ def complete_log(buffers: Buffers, buffer: Buffer, number: int, before: str) -> 
 
 
 def _session_without(buffers: Buffers, buffer: Buffer, number: int) -> Session | None:
-    """Opens the log without one line. Those below may have the header's keys, or may not be YAML yet."""
+    """Opens the log with one line blanked. Later lines may hold header keys, so are cut only on error."""
     above, below = buffer.lines[: number - 1], buffer.lines[number:]
     load = partial(_machine, buffers, buffer)
     for lines in ([*above, "", *below], above):

@@ -14,7 +14,7 @@ from referee.language.model import lines as ln
 from referee.language.syntax.sources import Nesting
 from referee.text import printable
 
-# The protocol has one name for each of these among its kinds of token, of completion and of symbol.
+# Our categories by LSP kind. LSP uses these same names for its token, completion and symbol kinds.
 _KINDS = {
     "Class": ("rule", "continued"),
     "Enum": ("kind",),
@@ -63,7 +63,7 @@ class Converter:
         number = min(place.line, len(buffer.lines))
         line, start, stop = buffer.line(number), place.column, place.column + place.width
         if not line.startswith(place.source):
-            # The readers join accents, drop a byte order mark and respace punctuation, and keep all else.
+            # Parsing changes only accents, a byte order mark and spacing, so align by visible characters.
             start, stop = (_column_after(place.source[:at], line) for at in (start, stop))
             stop = max(start, len(line[:stop].rstrip()))
         if not place.width:
@@ -107,7 +107,7 @@ class Converter:
         return types.Hover(types.MarkupContent(types.MarkupKind.PlainText, text), self.range(place))
 
     def completions(self, line: int, kept: str, before: str, symbols: list[Symbol]) -> types.CompletionList:
-        """Completions that each replace what follows the text that is `kept`, up to the cursor."""
+        """Builds completions that each replace the text between the line's prefix `kept` and the cursor."""
         typed = types.Range(self._after(line, kept), self._after(line, before))
         items = [
             types.CompletionItem(

@@ -1,6 +1,6 @@
-"""The names in use at any line, and the type of any expression, whether or not the checker came to it.
+"""Finds the names in scope at any line, and the type of any expression, even one the checker skipped.
 
-The checker leaves a line at its first mistake, and leaves out all sayings and questions until there is none.
+The checker abandons a line at its first mistake, and skips sayings and questions while any mistake remains.
 """
 
 import re
@@ -23,7 +23,7 @@ from referee.language.syntax.parse import parse_gap, parse_part, parse_slot
 from referee.language.syntax.sources import Nesting
 
 NAME = r"[^\W\d]\w*(?:-\w+|['’]t\b)*"
-# What gives a value a name.
+# The nodes that bind a local name.
 Binder = ex.Parameter | ex.Walk | ln.LetLine | ln.FieldLine
 
 

@@ -25,7 +25,7 @@ from referee.errors import Place
 from referee.i18n import _
 from referee.language.loader import is_path
 
-# Long enough to read the keystrokes that came in during the last check, so that they make only one more.
+# Seconds before a check: enough to read the edits queued during the last one, so that they share a check.
 _PAUSE = 0.01
 _LANGUAGE = "referee"
 _TITLE = re.compile('game +["“]')
@@ -34,10 +34,10 @@ _cached_symbols = lru_cache(maxsize=2)(Symbols)
 
 
 class EditorServer(LanguageServer):
-    """The language server. One thread does all, so an answer is always about the text that was asked of."""
+    """The language server. It has one thread, so a text never changes while a request is being answered."""
 
     def __init__(self) -> None:
-        # pygls ends lines at characters where no editor does, so it can't be left to apply small edits.
+        # Sync whole texts: pygls splits lines where editors don't, so it would misplace incremental edits.
         super().__init__("referee", metadata.version("referee"), types.TextDocumentSyncKind.Full)
         self.buffers = Buffers()
         self.status = 1
@@ -72,7 +72,7 @@ class EditorServer(LanguageServer):
         opened = params.text_document
         path = Path(to_fs_path(opened.uri) or "")
         if not path.name:
-            # One that has never been saved is taken to lie in the editor's folder.
+            # An unsaved document has no path, so treat it as being in the workspace's folder.
             path = Path(self.workspace.root_path or "").absolute() / re.sub(r"[/\\]", "", opened.uri)
         is_ruleset = is_path(opened.uri) or opened.language_id == _LANGUAGE or bool(_TITLE.match(opened.text))
         self.buffers[opened.uri] = Buffer(opened.uri, path, opened.text, opened.version, is_ruleset)
@@ -94,7 +94,7 @@ class EditorServer(LanguageServer):
         self._schedule()
 
     def _schedule(self, *uris: str) -> None:
-        """Puts these texts first among those due for a check. Messages are read between checks."""
+        """Moves these documents to the front of the queue for checking. Messages are read between checks."""
         self._due = [uri for uri in dict.fromkeys([*uris, *self._due]) if uri in self.buffers]
         if self._timer:
             self._timer.cancel()
@@ -181,12 +181,12 @@ def _failure_text(error: Exception) -> str:
 
 def serve() -> int:
     """Serves until the editor leaves. Gives the exit status: 0 if it asked the server to shut down."""
-    # pygls would print a traceback for a message that it can't read. It tells the editor as well.
+    # Silence pygls's traceback for an unreadable message, which it also reports to the editor.
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
     server = EditorServer()
     # Collecting garbage among the protocol's many classes would add a sixth to each check.
     gc.freeze()
-    # pygls closes what it writes to.
+    # pygls closes its output stream, so give it one that leaves the real stdout open.
     with open(sys.stdout.fileno(), "wb", closefd=False) as output, redirect_stdout(sys.stderr):
         server.start_io(sys.stdin.buffer, output)
     return server.status

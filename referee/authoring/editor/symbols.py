@@ -33,7 +33,7 @@ _TOKEN = re.compile(rf'(?P<string>"[^"]*"?)|(?P<name>{NAME})|(?P<number>[0-9]+)|
 
 
 class Symbol(NamedTuple):
-    """What a name stands for. Its `category` is a Meaning or a Topic in lower case, or a word like them."""
+    """What a name stands for. `category` is a lower-case Meaning or Topic, or a word such as "local"."""
 
     name: str
     category: str
@@ -60,7 +60,7 @@ def keywords() -> list[str]:
 
 
 def available_rulesets(path: Path, form: str) -> list[Symbol]:
-    """The rulesets that a file can name: the bundled ones, and its neighbours, written in this `form`."""
+    """The rulesets that a file can name: bundled ones, and those in its folder, formatted with `form`."""
     files = []
     with suppress(OSError):
         files = [form.format(file.name) for file in sorted(path.parent.glob(f"*{SUFFIX}")) if file != path]
@@ -80,7 +80,7 @@ class Symbols:
             tree.number(node for line in self.written for node in line.walk())
         self.scopes = Scopes(tree, self.written)
         self.declared = self.scopes.declared
-        # A change is to what a base declares, so the bases' lines come last, and win.
+        # An amendment refers to a base's declaration, so the bases' lines come last and take priority.
         bases = [build.merged.written[str(s.path)] for s in build.merged.sources if str(s.path) != file]
         self._amendable = _by_topic(line for lines in (self.written, *bases) for line in lines)
         self._merged = _by_topic(tree.lines())
@@ -168,7 +168,7 @@ class Symbols:
                     yield word, self._meaning(word, node, line)
 
     def _words_on_broken(self, line: ln.BrokenLine) -> Iterator[tuple[Word, Symbol | None]]:
-        """On a line that doesn't parse, a word is whatever has that name. Texts count only in braces."""
+        """Resolves the words of an unparsable line by name alone. In strings, only words in braces count."""
         line_text = line.span.line_text
         for found in re.finditer(rf'["}}][^"{{]*"?|\.\s*{NAME}|({NAME})', line_text.text):
             if found[1] and (found.start() or found[1] not in keywords()):
@@ -182,7 +182,7 @@ class Symbols:
         if isinstance(node, ln.Choice):
             topic = Topic.ACTION if isinstance(line, ln.DoLine) else Topic.MOVE
             return self._declaration(topic, word, self._merged)
-        # A node's field is called after what it names, as `PhaseIs.phase` is.
+        # A node's attribute is named after the topic that it refers to, such as `PhaseIs.phase`.
         part = next((name for name, value in vars(node).items() if value is word), "")
         if part in TOPICS:
             return self._declaration(part, word, self._merged)
@@ -216,7 +216,7 @@ class Symbols:
         return Symbol(name, "built_in" if node.binding == UNBOUND else meaning.name.lower(), type=type_)
 
     def _after_topic(self, word: Word) -> Symbol | None:
-        """The name in `rule NAME` or `add to kind NAME`, on whatever line."""
+        """The symbol for a name that follows a topic's keyword, as in `rule NAME` or `add to kind NAME`."""
         before = re.findall(NAME, word.span.line_text.text[: word.span.start])[-1:]
         topic = Topic.RULE if before == [Topic.CONTINUED] else "".join(before)
         return self._declaration(topic, word, self._amendable) if topic in TOPICS else None

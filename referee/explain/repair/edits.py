@@ -38,7 +38,7 @@ class EditKind(StrEnum):
         return self not in (EditKind.EXPECT, EditKind.FIX)
 
 
-# How common each slip is, against a wrong value. These are judgments, not counts of real slips.
+# How common each slip is, relative to a wrong value. These are estimates, not counts of real slips.
 _VALUE = 1.0
 _MISSING = 0.6
 _PLAYER = 0.5
@@ -58,7 +58,7 @@ _WINDOW = 1_500
 
 
 class Decision(NamedTuple):
-    """A player's choice, `at` the index of the entry where it is written, or would have to be."""
+    """A player's decision. `at` is the index of the entry where its move is, or would be, written."""
 
     at: int
     state: State
@@ -105,7 +105,7 @@ class DecisionLog:
                     self._unplayed.append((self.last, entry))
             case AboutToJudge():
                 self._before = replay.state.copy()
-            # Leaving out a secret or an implied move only ever loses something that could be checked.
+            # Secret and implied moves are ignored here: omitting one only means that less is checked.
             case LeftOutMove(seat, LeftOutAs.PASS | LeftOutAs.OPTIONAL):
                 gaps = self._gaps(seat, replay.stepper.line)
                 self.skipped += [Decision(index, replay.state.copy(), seat) for index in gaps]
@@ -131,7 +131,7 @@ class DecisionLog:
 
 
 class Edit(NamedTuple):
-    """Puts `entries` in place of those from `start` up to `stop`. A new move has no text yet."""
+    """An edit that replaces the log's entries[start:stop] with `entries`. A new move has no text yet."""
 
     kind: EditKind
     weight: float
@@ -141,17 +141,17 @@ class Edit(NamedTuple):
 
 
 class EditGroup(NamedTuple):
-    """Edits at one entry, listed only if the search gets to them. None weighs more than `weight`."""
+    """The edits at one entry, generated lazily. `weight` is an upper bound on their weights."""
 
     at: int
     seat: int | None
     weight: float
     find_edits: Callable[[], Iterator[Edit]]
-    # The replay stopped here, for want of such a line.
+    # Whether the replay stopped here, at a move that was owed or an `expect` that failed.
     owed: bool = False
 
     def edits(self) -> Iterator[Edit]:
-        # The values are made up, so the log never meets a mistake that they bring out in the ruleset.
+        # These values aren't in the log, so ignore any ruleset mistake that they trigger.
         with suppress(RulesetError):
             yield from self.find_edits()
 
@@ -188,7 +188,7 @@ class EditFinder:
         yield EditGroup(log.last, None, _VALUE, self._rounds)
 
     def _changes(self, index: int, line: WrittenMove) -> Iterator[Edit]:
-        """The move with one value changed."""
+        """Yields edits that change one of the move's values."""
         decision = self.log.written.get(index)
         kind, values = line.parses[0]
         if decision and (found := judge.matching_plays(decision.state, decision.seat, line.parses)):
@@ -217,7 +217,7 @@ class EditFinder:
             yield Edit(EditKind.ADD, weight, index, index, (added,))
 
     def _moves(self, decision: Decision, but: list[str]) -> Iterator[tuple[float, MoveKind, Values]]:
-        """The legal moves of other kinds, each with its share of the likelihood."""
+        """The legal moves, except passes and the kinds in `but`, each with its share of the likelihood."""
         _index, state, seat = decision
         offers = [offer for offer in flow.offers(state, seat) if offer.kind.name not in (PASS, *but)]
         for offer in offers:
@@ -232,7 +232,7 @@ class EditFinder:
         return self.entries[-1].line + 1 if self.entries else 1
 
     def _whole_entry(self, index: int) -> list[WrittenMove]:
-        """The moves written as one entry, if it begins here."""
+        """All the moves written together as one entry, if the first is at `index`; otherwise []."""
         line = self.entries[index]
         assert isinstance(line, WrittenMove)
 
@@ -246,7 +246,7 @@ class EditFinder:
         return [entry for entry in self.entries[index:stop] if isinstance(entry, WrittenMove)]
 
     def _players(self, index: int, line: WrittenMove) -> Iterator[Edit]:
-        """The move, or its whole entry, given to another player."""
+        """Yields edits that give the move, or its whole entry, to another player."""
         seats = [seat for seat in range(len(self.log.resolved.setting.names)) if seat != line.seat]
         whole = self._whole_entry(index)
         for seat in seats if line.seat is not None else ():
@@ -271,14 +271,14 @@ class EditFinder:
             yield Edit(EditKind.SWAP, _ORDER, index, after + len(following), (*following, *whole))
 
     def _wrong_expect(self, index: int, expect: Expect) -> Iterator[Edit]:
-        """The `expect` taken out or made a `fix`, for the moves may all be right."""
+        """Yields edits that remove the `expect` or make it a `fix`, since the moves may all be right."""
         if isinstance(problem := self.log.problem, Mismatch):
             wrong = len(problem.differences)
             yield Edit(EditKind.EXPECT, max(_WRONG_EXPECT**wrong, _DRIFT), index, index + 1)
             yield Edit(EditKind.FIX, _DRIFT, index, index + 1, (Fix(expect.line, expect.position),))
 
     def _rounds(self) -> Iterator[Edit]:
-        """A `round:` line changed, taken out or added."""
+        """Yields edits that change, remove or add a `round:` line."""
         log, last = self.log, self.log.last
         numbers = [number for number in (log.round, log.round + 1) if number]
         if last < len(self.entries) and isinstance(entry := self.entries[last], Round):

@@ -44,7 +44,7 @@ def extra_help(outcome: Outcome, suggest: bool = False) -> JsonObject:
     if outcome.verdict == Verdict.UNDETERMINED:
         found["unknown"] = unknown_help(outcome, Budget(SECONDS))
     if outcome.verdict == Verdict.ILLEGAL:
-        # A ruleset's mistake that only the search for causes meets mustn't cost the verdict.
+        # If the search for causes hits a mistake in the ruleset, drop this help but keep the verdict.
         with suppress(RulesetError):
             found.update(foul_help(outcome))
     if outcome.verdict in (Verdict.ILLEGAL, Verdict.MISMATCH):
@@ -70,7 +70,7 @@ def readings_that_make_legal(outcome: Outcome, budget: Budget) -> list[JsonObjec
 
 
 def unknown_help(outcome: Outcome, budget: Budget) -> JsonObject:
-    """What an undetermined log lacks, and if that is one value, what the log comes to with each."""
+    """The values that an undetermined log lacks and, if there is just one, its outcome for each candidate."""
     assert isinstance(outcome.problem, ValuesMissing)
     writer = Writer(outcome.resolved.setting)
     unknowns = list({unknown.origin or id(unknown): unknown for unknown in outcome.problem.unknowns}.values())
@@ -82,7 +82,7 @@ def unknown_help(outcome: Outcome, budget: Budget) -> JsonObject:
     unknown = unknowns[0]
     if len(unknowns) != 1:
         found["not_tried"] = "several"
-    # One that a rule made has no origin of its own.
+    # An unknown that a rule derived from others has no origin of its own.
     elif unknown.made_from or not (
         values := unknown.origin and hidden.possible_values(outcome.state, unknown)
     ):
@@ -91,13 +91,13 @@ def unknown_help(outcome: Outcome, budget: Budget) -> JsonObject:
         try:
             found.update(cases=_cases(outcome, unknown, values, budget), tried=len(values))
         except OutOfTime:
-            # Half of an answer would read as if the other values had been ruled out.
+            # Report no cases: a partial list would suggest that the other values had been ruled out.
             found["not_tried"] = "time"
     return found
 
 
 def _cases(outcome: Outcome, unknown: Unknown, values: list[Value], budget: Budget) -> list[UnknownCase]:
-    """The values, grouped by what the log comes to with them. The legal ones come first."""
+    """Groups the values by the outcome that the log has with them. Legal outcomes come first."""
     assert outcome.problem and unknown.origin
     resolved, writer = outcome.resolved, Writer(outcome.resolved.setting)
     start, rest = _replay_before(resolved, unknown.origin.line, budget)
@@ -133,7 +133,7 @@ def _summary(outcome: Outcome) -> JsonObject:
 
 
 def _first_news(start: Replay, entries: list[Entry], unknown: Unknown, value: Value) -> str | None:
-    """The first news with this value, which is the likeliest reason why it fits."""
+    """The first news when the unknown has this value, which is the likeliest reason why the value fits."""
     ((_value, replay),) = with_each_value(start, unknown, [value])
     replay.stepper.set_recording(Recording.TRACE)
     replay.run_plain(entries, StopAt.END_OF_ROUND)
@@ -161,7 +161,7 @@ def _listed(writer: Writer, type_: Type, values: list[Value]) -> str:
 
 
 def _runs(values: list[Value]) -> Iterator[list[Value]]:
-    """Splits the values into runs in which one and the same number counts up."""
+    """Splits the values into runs in which the same numeric part goes up by one each time."""
     run = values[:1]
     for value in values[1:]:
         if not _follows(run[-1], value) or (

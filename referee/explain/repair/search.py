@@ -26,19 +26,19 @@ SUGGESTIONS = 5
 _EDITS_SHOWN = 3
 _SECONDS_FOR_A_LINE = 3.0
 _SECONDS_TO_CONFIRM = 2.0
-# The search ends when the edits left are this much less promising than those found.
+# The search ends when the best remaining priority falls below this fraction of the best fix found.
 _ENOUGH = 0.004
-# Only for the order of the search: the problem's own player, and a move that was owed, are tried early.
+# Priority factors, not used in ranking: the problem's own player, and an owed move, are tried early.
 _OTHER_PLAYER = 0.4
 _OWED = 100.0
 # Of two edits that are otherwise alike, the one nearer to the problem comes first.
 _PER_ENTRY = 0.999
-# The line of the first problem after an edit, where there is none.
+# Sentinel for "the line of the first problem" when an edit leaves no problem.
 _HOLDS = 10**9
 _STEPS_FOR_A_LINE = 12
-# A whole line is looked for only where no edit of one move will do, so its one rival is a wrong `expect`.
+# A whole line is sought only if no one-move edit works, so it competes only with a wrong `expect`.
 _WEIGHT_OF_A_LINE = 0.1
-# A browser has one thread, and no clock for it.
+# Under Pyodide there is only one thread, and no time.thread_time.
 _clock = getattr(time, "thread_time", time.perf_counter)
 
 
@@ -126,7 +126,7 @@ class _Search:
         # An edit that leaves a later problem must at least get past the next `round:` or `expect`.
         checks = (entry.line for entry in self.entries[log.last + 1 :] if isinstance(entry, Round | Expect))
         self.beyond = max(next(checks, 0), self.problem_line + 3)
-        # How far the log holds from a table met before. Most edits soon come back to the table without them.
+        # The line reached from each table seen so far. Most edits soon converge on the unedited table.
         self.cache: dict[Hashable, int] = {}
         for index, replay in log.checkpoints.items():
             if index and (key := self._cache_key(index - 1, replay)):
@@ -158,7 +158,7 @@ class _Search:
                     best = max(best, min(factor, 1) * item.weight)
 
     def _likelihoods(self) -> dict[int, float]:
-        """How likely a slip is at each entry: less so before an `expect` that held, by how much it covers."""
+        """The likelihood of a slip at each entry. A later `expect` that held lowers it, by its coverage."""
         setting, log = self.log.resolved.setting, self.log
         shown = [
             sum(not field.noted for field in fields.values())
@@ -176,7 +176,7 @@ class _Search:
         return likelihoods
 
     def _cache_key(self, index: int, replay: Replay) -> Hashable:
-        """What decides how the log goes on after this entry, where the table alone does."""
+        """A key for the table after entry `index`, or None if the table may not determine what follows."""
         if not isinstance(self.entries[index], Round | Expect) or replay.unchecked:
             return None
         return index, hash(table_key(replay.state))
@@ -216,7 +216,7 @@ class _Search:
         return 0 if any(entry.line <= self.problem_line for entry in outcome.replay.unchecked) else _HOLDS
 
     def suggestions(self, budget: Budget) -> Iterator[Suggestion]:
-        """The best places. Each edit is read back from its text, and the whole log replayed with it."""
+        """Yields suggestions, best first. Each edit is confirmed by parsing its text and replaying."""
         for reach, edits in self._ranked():
             confirmed: list[Edit] = []
             while edits and len(confirmed) < _EDITS_SHOWN:
@@ -245,7 +245,7 @@ class _Search:
         return sorted(ranked, key=lambda place: -likelihood(place[1]))
 
     def _place(self, edit: Edit) -> Hashable:
-        """Where an edit is: a line of the file, or for a missing line, whose it is and what it follows."""
+        """A key for an edit's place: its line, or for an added move, the player and the preceding entry."""
         if edit.kind is not EditKind.ADD:
             return self.entries[edit.start].line
         if not isinstance(added := edit.entries[0], WrittenMove):
@@ -259,7 +259,7 @@ class _Search:
         return added.seat, before and before[:2]
 
     def _with_texts(self, edit: Edit) -> Edit | None:
-        """The edit with a text for each new move, unless one doesn't read back."""
+        """The edit with each new move's text filled in, or None if such a text can't be parsed back."""
         setting = self.log.resolved.setting
         entries: list[Entry] = []
         for entry in edit.entries:
@@ -295,7 +295,7 @@ def _missing_line(log: DecisionLog, budget: Budget) -> Edit | None:
 
 
 def _build_line(log: DecisionLog, gap: int, seat: int, budget: Budget) -> tuple[Entry, ...] | None:
-    """Builds a line up, each time adding or changing the one move that takes the log furthest."""
+    """Builds a line greedily, each time adding or changing the one move that takes the log furthest."""
     before, after = log.entries[:gap], log.entries[gap:]
 
     def played(moves: tuple[Entry, ...]) -> Outcome:

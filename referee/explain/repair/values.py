@@ -19,11 +19,11 @@ from referee.logs.resolve import ResolvedLog
 
 Weighted = tuple[float, Value]
 
-# A type with no more values than this is tried whole; any other, part by part or from what the log mentions.
+# For a piece type with more values than this, try only changes of one part and values from the log.
 _FEW = 150
 _MOST_MOVES = 4_000
 _LONGEST_LIST = 12
-# Against 1 for a value that differs from the written one in a single letter, by one step.
+# Weights, where 1 is a value with one character off by one, such as b2 for b3.
 _FAR = 0.3
 _NEVER_MENTIONED = 0.2
 _WRONG_LENGTH = 0.2
@@ -59,7 +59,7 @@ class Alternatives:
                 self._mention(field.type, value[field.index], field.name)
 
     def instead_of(self, kind: MoveKind, values: Values) -> Iterator[tuple[float, Values]]:
-        """The move with one of its values changed."""
+        """Yields (weight, values) for each way to change one of the move's values."""
         for index, slot in enumerate(kind.slots):
             for weight, other in self._near(slot.type, values[index], slot.name):
                 yield weight, (*values[:index], other, *values[index + 1 :])
@@ -114,7 +114,7 @@ class Alternatives:
                     found[repr(other)] = weight, other
         for other in self._every(type_, piece.name):
             if other is not None and repr(other) not in found and not identical(other, value):
-                # A part that comes or goes with another is no second slip.
+                # Skip a part that is None on either side: it comes or goes with another part's change.
                 pairs = [(value[field.index], other[field.index]) for field in written]
                 changed = sum(a is not None and b is not None and not identical(a, b) for a, b in pairs)
                 found[repr(other)] = _FAR ** (2 * max(1, changed) - 1), other
@@ -131,7 +131,7 @@ class Alternatives:
         return list(self._mentioned[name if type_.name == NUMBER.name else type_.name].values())
 
     def forms(self, state: State, seat: int, offer: Offer) -> Iterator[Values]:
-        """The ways to make a move, legal or not, with what is random or hidden both open and filled in."""
+        """Yields a move's forms, legal or not. Random or hidden values are tried both unknown and known."""
         moves = []
         with suppress(Unseen):
             for values in forms.candidates(state, seat, offer):
@@ -161,7 +161,7 @@ class Alternatives:
 
 
 def _likeness(one: str, other: str) -> float:
-    """How easily two words are mixed up: most of all if a letter apart, like cells side by side."""
+    """How easily two words are confused. It is highest for one character off by one, as in b2 and b3."""
     if len(one) != len(other):
         return _FAR
     steps = [abs(ord(a) - ord(b)) for a, b in zip(one, other, strict=True) if a != b]

@@ -1,4 +1,4 @@
-"""What a rule saw, read off the checked tree: as prose for players, and as a list of values for authors."""
+"""Describes what a rule saw, using the checked tree: as prose for players, and as values for authors."""
 
 from typing import NamedTuple
 
@@ -63,7 +63,7 @@ class Conditions:
         self._seat = firing.seat if firing else None
         facts = [*firing.about, *firing.saw] if firing else []
         self._by_node = {fact.node: fact for fact in facts}
-        # A trace keeps one of two uses of a name that saw the same.
+        # A trace records a name only once if two uses saw the same value, so also look facts up by label.
         self._by_label = {fact.label: fact for fact in facts}
 
     def reasons(self) -> list[str]:
@@ -123,7 +123,7 @@ class Conditions:
             return self._fill_two(_("{one} isn't {other}"), left, right)
         if self._seen(right) and right.type.name == NUMBER.name:
             return self._fill_two(_("{one} equals {other}"), left, right)
-        # The value of the right is that of the left, which a player's name has given already.
+        # Both sides are equal, so if the left is `player`, the name already gives the right's value.
         one, other = self.noun(left), self.noun(right) if left.text == "player" else self.term(right)
         return one and other and _("{one} is {other}").format(one=one, other=other)
 
@@ -210,13 +210,13 @@ class Conditions:
 
 
 def values_seen(writer: Writer, firing: Firing) -> list[str]:
-    """The values that settled a rule, as `name = value`. A lookup has its arguments' values written in."""
+    """The values that decided a rule, as `name = value`. Lookups show the values of their arguments."""
     tree, facts = writer.ruleset.tree, [*_given_values(writer.ruleset.tree, firing), *firing.saw]
     known = {fact.label: fact for fact in (*firing.about, *firing.saw)}
     calls = [call for fact in facts if (call := _call_in(expression_of(tree, fact)))]
     arguments = {node.text for call in calls if call.is_lookup for node in call.arguments}
     if firing.role is not Role.VALUE:
-        # A list goes without saying beside its count or sum.
+        # Omit a list whose count or sum is shown.
         alone = (call.arguments[0].text for call in calls if len(call.arguments) == 1)
         arguments |= {label for label in alone if label in known and known[label].type.is_list}
     texts = [
@@ -235,7 +235,7 @@ def expression_of(tree: Tree, fact: Fact) -> ex.Expression | None:
 
 
 def _given_values(tree: Tree, firing: Firing) -> list[Fact]:
-    """The values that a rule was given, where they are all that it rests on. `saw` doesn't repeat them."""
+    """The rule's inputs, where it depends only on them. `firing.saw` doesn't include these."""
     about = firing.about
     if firing.role is Role.VALUE:
         return [
@@ -265,7 +265,7 @@ def _is_noted_or_looped(tree: Tree, fact: Fact, rule: str) -> bool:
 
 
 def _is_obvious(ruleset: Ruleset, fact: Fact, firing: Firing) -> bool:
-    """Whether the rest of the step shows a value already, or it played no part."""
+    """Whether a value can be omitted, because the rest of the step shows it or it played no part."""
     tree, given = ruleset.tree, {other.node: other.type for other in firing.about}
     expression = expression_of(tree, fact)
     call = _call_in(expression)
@@ -289,7 +289,7 @@ def _is_obvious(ruleset: Ruleset, fact: Fact, firing: Firing) -> bool:
         effects = (line for line in lines if not isinstance(line, ln.LetLine | ln.RequireLine))
         unused = firing.role is Role.EFFECT and fact.node not in declarations_in(effects)
         return unused or is_blank(fact.value)
-    # A part of the piece that the rule acts on is there to see in the piece.
+    # A part of the piece that the rule acts on is already visible in the piece.
     owner = _first_owner(built_in.arguments[0] if built_in else expression)
     return owner in given and given[owner].name in ruleset.pieces
 
@@ -338,7 +338,7 @@ def _arguments(node: object) -> list[ex.Expression]:
 
 
 def _first_owner(node: ex.Expression | None) -> int | None:
-    """What declares `name`, where the expression begins with `name.part`."""
+    """The id of the node that declares `name`, if the expression begins with `name.part`."""
     for dot in node.find(ex.Dot) if node else ():
         if node and isinstance(dot.owner, ex.Name) and dot.owner.span.start == node.span.start:
             return dot.owner.binding.node
@@ -369,7 +369,7 @@ def is_no_op_rule(ruleset: Ruleset, rule: str) -> bool:
 
 
 def outranked_rules(ruleset: Ruleset, firing: Firing) -> list[str]:
-    """The rules that would have applied too, but for those of a ruling and those that would give the same."""
+    """The other rules that would have applied, except any that test a ruling or give the same value."""
     tree = ruleset.tree
 
     def last_line(rule: str) -> list[list[str]]:

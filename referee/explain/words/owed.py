@@ -12,7 +12,7 @@ from referee.replay.events import Event
 
 
 def pattern_text(writer: Writer, pattern: OpenMove) -> str:
-    """The move's notation, with what is settled written in, and without a draw that may be left out."""
+    """The move's notation, with its settled values filled in and any optional random draw omitted."""
     kind, settled = pattern.offer.kind, pattern.given
     slots = [slot for slot in kind.slots if slot.name in settled]
     draws = [slot for slot in slots if slot.optional and slot.supply is Supply.RANDOM]
@@ -23,7 +23,7 @@ def pattern_text(writer: Writer, pattern: OpenMove) -> str:
 
 
 def task_text(writer: Writer, owed: Owed, notation: bool = False) -> str:
-    """What a player is to do. With `notation`, each move has the way to write it."""
+    """Describes what a player is to do. With `notation`, it also shows how to write each move."""
     speaker = Speaker(writer.setting)
 
     def task(pattern: OpenMove) -> str:

@@ -160,7 +160,7 @@ def _plain_problem_text(writer: Writer, problem: Problem) -> str:
 
 
 def _refusal(writer: Writer, problem: Problem, cause: str, here: bool = False) -> str:
-    """Who can't make which move, at all or only `here`, and why."""
+    """The sentence that says who can't make the move, and why. `here` adds the word "here"."""
     move = problem.move
     assert move
     # A reader of another language gets the move in that language, though the log has it in English.
@@ -312,6 +312,6 @@ def mistake_lines(mistake: Mistake, label: str) -> Iterator[str]:
 
 
 def error_lines(error: Unreadable, label: str) -> Iterator[str]:
-    """Every mistake that an error holds."""
+    """The lines for every mistake in an error."""
     for mistake in mistakes_in(error):
         yield from mistake_lines(mistake, label)

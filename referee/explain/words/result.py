@@ -70,7 +70,7 @@ def describe_result(outcome: Outcome) -> ResultText:
 
 
 def winner_text(outcome: Outcome) -> str:
-    """Who has won. A team "win together", and only those who are tied "share the win"."""
+    """Says who has won: "win together" for one team, and "share the win" for a tie."""
     if not outcome.finished:
         return _("the game isn't over")
     setting, result = outcome.resolved.setting, outcome.result

@@ -1,4 +1,4 @@
-"""A ruleset's rules, rulings and numbers of players, as they are quoted to a reader."""
+"""Quotes a ruleset's rules, rulings and player counts in the reader's language."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -29,7 +29,7 @@ class Citation(NamedTuple):
 
 
 def citation(ruleset: Ruleset, name: str) -> Citation:
-    """Quotes a rule, with the rules that change it: alone, its sentence isn't the whole truth."""
+    """Quotes a rule together with the rules that change it, since its sentence alone would mislead."""
 
     def quote(rule: Rule) -> Citation:
         sentence = translate(ruleset, rule.sentence)
@@ -50,7 +50,7 @@ def cite(ruleset: Ruleset, rule: str) -> str:
 
 
 def rule_lines(writer: Writer, rule: str, all_notes: bool = False) -> Iterator[str]:
-    """Quotes a rule, with its notes on what the printed rules don't say: that is what players argue over."""
+    """Quotes a rule with its notes on gaps in the printed rules, since players argue over those."""
     yield cite(writer.ruleset, rule)
     yield from (f"  {note}" for note in rule_notes(writer, rule, all_notes))
 
@@ -64,7 +64,7 @@ def rule_notes(writer: Writer, rule: str, all_notes: bool = True) -> Iterator[st
 
 
 def other_readings(setting: Setting) -> Iterator[tuple[str, str]]:
-    """Each reading that isn't in force, as the names of its ruling and of itself."""
+    """Yields (ruling name, reading name) for each reading that isn't in force."""
     for name, ruling in setting.ruleset.rulings.items():
         yield from ((name, reading) for reading in ruling.readings if reading != setting.rulings[name])
 

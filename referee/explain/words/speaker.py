@@ -1,4 +1,4 @@
-"""Values and a ruleset's sayings as one says them at the table, and sentences made of them."""
+"""Puts values and a ruleset's sayings into players' spoken words, and builds sentences from them."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -43,7 +43,7 @@ def without_stop(text: str) -> str:
 
 
 def capitalise(text: str) -> str:
-    """Gives a text a capital, unless a cell or a file's name begins it."""
+    """Capitalises the first letter, unless the text begins with a cell or a file name."""
     return text if re.match(r"[a-z][0-9]|[\w-]+\.[a-z]", text) else text[:1].upper() + text[1:]
 
 
@@ -63,7 +63,7 @@ def flag_text(owner: str | None, word: str, holds: bool) -> str:
 class Speaker(Writer):
     """A writer that can also word things as players say them: "red knight" where a log has N3.
 
-    Unless its players are `named`, they are only stand-ins, such as "the winner".
+    If `named` is false, the players' names are only stand-ins, such as "the winner".
     """
 
     def __init__(self, setting: Setting, named: bool = True) -> None:
@@ -78,7 +78,7 @@ class Speaker(Writer):
         return _("{player}'s {name}").format(player=self.setting.names[seat], name=thing)
 
     def spoken_name(self, seat: int | None, name: str) -> str:
-        """The same, for one of the ruleset's names."""
+        """Like `possessive`, for a name declared in the ruleset."""
         return self.possessive(seat, self.name_as_words(name))
 
     def spoken_value(self, type_: Type, value: Value) -> str:
@@ -97,7 +97,7 @@ class Speaker(Writer):
             return _("{member} ({facts})").format(member=self.text(name), facts=value)
         if (piece := self.ruleset.pieces.get(type_.name)) and piece.spoken:
             message = self._table.first_saying(piece.spoken, None, value)
-            # Its parts are written, so that a cell's name isn't given inside the piece's.
+            # Use the written form of its parts, so that a cell's spoken name isn't nested in the piece's.
             return self.message(message) if message else self.value(type_, value)
         return self.value(type_, value)
 
@@ -116,7 +116,7 @@ class Speaker(Writer):
         return with_stop(text if is_name else capitalise(text))
 
     def with_reasons(self, answer: str, reasons: Sequence[str]) -> str:
-        """Makes sentences of an answer and its reasons. The first follows a colon, if neither has one."""
+        """Joins an answer and its reasons as sentences. A colon joins the first, unless either has one."""
         if reasons and not re.search("[:：]", answer + reasons[0]):
             answer = _("{what}: {value}").format(what=without_stop(answer), value=reasons[0])
             reasons = reasons[1:]

@@ -23,12 +23,12 @@ from referee.language.syntax.sources import own_lines_of
 from referee.language.syntax.variants import MergedRuleset
 
 _ONE_LINE = (ln.PlayersLine, ln.TeamsLine, ln.OptionLine, ln.PickLine, ln.GridLine, ln.LandmarkLine)
-# These have names of their own, apart from those that an expression can use.
+# Each of these has its own namespace, separate from the names that an expression can use.
 _NAMED_APART = (ln.OptionLine, ln.ActionLine, ln.MoveLine, ln.PhaseLine, ln.QuestionLine)
 
 
 def check(merged: MergedRuleset) -> tuple[Ruleset, Tree]:
-    """Checks a merged game. Mistakes go to `merged.mistakes`; with any, neither result is whole."""
+    """Checks a merged game. Mistakes go to `merged.mistakes`; if there are any, the results are partial."""
     merged.link_house_rules()
     state.add_implied_state(merged.top, merged.mistakes)
     first_phase = _put_set_up_first(merged)
@@ -71,7 +71,7 @@ def _put_set_up_first(merged: MergedRuleset) -> int:
 
 
 def _check_top_level(checker: RuleChecker, variants: set[str]) -> None:
-    """Checks that each unindented line may stand there, and that none is missing."""
+    """Checks that each unindented line is allowed at the top level, and that no required one is missing."""
     declared, tree, mistakes = checker.declared, checker.tree, checker.mistakes
     for line in (line for header in tree.headers for line in header.body):
         with mistakes:
@@ -107,7 +107,7 @@ def _refuse_misplaced(line: ln.Line, declared: Declarations, variants: set[str])
 
 
 def _has_been_reported(rule: ln.RulePart, declared: Declarations) -> bool:
-    """Whether a mistake that is reported already kept this rule from being joined to what it changes."""
+    """Whether this rule wasn't linked to its target because of a mistake that is already reported."""
     key, names = target_of(rule), (*declared.broken, *declared.names_of(Meaning.DEFINE))
     is_broken = any(isinstance(line, ln.BrokenLine) for line in rule.lines())
     return is_broken or bool(key and (key[0] is Topic.RULE or key[1] in names))

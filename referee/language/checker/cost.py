@@ -1,7 +1,7 @@
-"""What running each part of the tree costs, in steps. Every command pays the same, traced or not.
+"""Works out the fuel cost of each part of the tree, in steps. Traced and untraced runs pay the same.
 
-A line costs about a step. A short loop or define is added to whatever holds it, so that it needn't count
-as it runs. Work on a list of unknown length is paid for in play, by its length.
+A line costs about a step. The cost of a short loop or define is added to its caller's, so it needs no
+counting at run time. Work on a list of unknown length is charged at run time, by the list's length.
 """
 
 from collections.abc import Iterable
@@ -24,9 +24,9 @@ from referee.language.model.tree import (
 
 _NODES_A_STEP = 16
 _ITEMS_A_STEP = 4
-# The most that is added to a caller's cost.
+# The largest cost that is folded into a caller's. Anything dearer is charged at run time.
 _SMALL = 500
-# What is kept for later costs more, and what somebody has to read costs more again.
+# Extra steps for a node whose result is kept, such as a warning, or is shown, such as a drawing.
 _KEPT = 25
 _SHOWN = 500
 _EXTRA: dict[type[Node], int] = {
@@ -41,7 +41,7 @@ def set_charges(tree: Tree, ruleset: Ruleset) -> None:
     for routine in tree.routines.values():
         cost, node = costs.routine(routine), routine.node
         constant = isinstance(node, ln.DefineLine) and node.constant
-        # Actions can set each other off in a circle, and a constant is worked out only once.
+        # Actions pay for themselves since they can recurse, and constants since they run only once.
         if cost > _SMALL or constant or isinstance(node, ln.ActionLine):
             routine.charge = max(1, cost)
         costs.calls[routine.name] = 0 if constant else 1 if routine.charge else cost
@@ -76,7 +76,7 @@ class _Costs:
             if isinstance(line, ln.ForLine):
                 cost += 1 + self._walk(line.over, self._lines(line.body)) // _NODES_A_STEP
             elif isinstance(line, ln.RequireLine):
-                # Only a foul needs the message, which then has a budget of its own.
+                # This only sets the message's loop charges. Only a foul builds it, on its own budget.
                 self._line([line.message])
                 cost += self._line([line.condition])
             elif not isinstance(line, ln.Saying):
@@ -87,7 +87,7 @@ class _Costs:
         return 1 + sum(map(self._weight, nodes)) // _NODES_A_STEP
 
     def _weight(self, node: Node) -> int:
-        """The cost of a node, counted in nodes, of which a step has many."""
+        """The cost of a node and its children, in units of which `_NODES_A_STEP` make one step."""
         match node:
             case ex.Search(over) | ex.Each(over):
                 return self._walk(over, 1)
@@ -104,7 +104,7 @@ class _Costs:
         return self._loop(walk, walk.source, 1 + body + test)
 
     def _loop(self, node: ex.Walk | ex.Dot, source: ex.Expression, each: int) -> int:
-        """The weight of a loop with `each` steps a turn. A long one gets a `charge`, to pay in play."""
+        """The weight of a loop at `each` steps per item. A long loop gets a run-time `charge` instead."""
         if source.shape.size is None or source.shape.size * each > _SMALL:
             node.charge, steps = each, 1
         else:
@@ -112,12 +112,12 @@ class _Costs:
         return self._weight(source) + steps * _NODES_A_STEP
 
     def _extra(self, node: Node) -> int:
-        """The steps that a node costs beyond its place on a line."""
+        """The steps that a node costs on top of a plain node's weight."""
         match node:
             case ex.Reference() if node.binding.meaning in (Meaning.DEFINE, Meaning.PIECE):
                 return self.calls.get(routine_name(node.binding.node), 0)
             case ex.Reference() if node.binding.meaning is Meaning.RANKING:
-                # The rules that it runs pay for themselves, unless they are small.
+                # Small scoring rules have no charge of their own, so a flat cost covers them.
                 return _SHOWN
             case ex.Dot(name, owner) if kind := self.ruleset.kinds.get(owner.type.core.name):
                 return _KEPT if kind.has_assumed(name) else 0

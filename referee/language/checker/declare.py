@@ -43,7 +43,7 @@ _CONSTANTS = (Meaning.MEMBER, Meaning.LANDMARK)
 
 
 class Declaration(NamedTuple):
-    """What a name stands for, and the node that declares it."""
+    """A declared name's meaning and type, with the node that declares it."""
 
     meaning: Meaning
     node: Node
@@ -56,7 +56,7 @@ class Declaration(NamedTuple):
 
 
 class Declarations:
-    """All the names that a ruleset declares. Making one reads every declaration that holds no logic.
+    """All the names that a ruleset declares. The constructor reads every declaration that has no logic.
 
     `broken` has the names whose declarations have a mistake, and `used` the declarations that are used.
     """
@@ -69,7 +69,7 @@ class Declarations:
         self.names: dict[str, Declaration] = {}
         self.used: set[Node] = set()
         self.readings_used: set[tuple[str, str]] = set()
-        # What declares each column of a kind and each part of a piece, by the two names.
+        # The node that declares each column of a kind or part of a piece, keyed by (owner, name).
         self.parts: dict[tuple[str, str], Node] = {}
         self._spellings: dict[tuple[str, str], Word] = {}
         targets = (line.target for line in tree.lines() if isinstance(line, ln.ChangeLine))
@@ -95,7 +95,7 @@ class Declarations:
 
     @contextmanager
     def declaring(self, *names: str) -> Iterator[None]:
-        """Notes a mistake in the block, and marks the names as broken so that their use is no further one."""
+        """Records a mistake raised in the block, and marks `names` as broken so their uses add no more."""
         with self.mistakes:
             try:
                 yield
@@ -107,7 +107,7 @@ class Declarations:
         return [name for name, known in self.names.items() if known.meaning in meanings]
 
     def field_of(self, name: str) -> tuple[str, bool]:
-        """The field that a name of the state or of a place stands for, and whether each player has one."""
+        """The name of the field behind a state name or a place name, and whether it is per player."""
         line = self.names[name].node
         assert isinstance(line, ln.FieldLine)
         return str(line.name), line.name in self.ruleset.player_fields
@@ -122,7 +122,7 @@ class Declarations:
             raise self.unknown_name(message, name, choices)
 
     def unknown_name(self, message: str, word: Word, choices: Iterable[str]) -> Exception:
-        """The mistake of naming something that isn't there, unless a reported mistake hid it."""
+        """The exception for an unknown name: AlreadyReported if its declaration had a mistake."""
         if word in self.broken:
             return AlreadyReported()
         return MistakeFound(message.format(name=word) + quick_suggest(word, choices), word)
@@ -155,7 +155,7 @@ class Declarations:
         return Type(str(name))
 
     def type_of(self, name: Word, given: ex.WrittenType | None, initial: ex.Expression | None) -> Type:
-        """The type as stated, or as a plain initial value shows it."""
+        """The declared type, or else the type inferred from a literal initial value."""
         if given:
             return self.type(given)
         if isinstance(initial, ex.Number):
@@ -167,7 +167,7 @@ class Declarations:
         raise MistakeFound(_("say what type '{name}' is, like: {name}: Number = 0").format(name=name), name)
 
     def _claim(self, name: Word, meaning: Meaning, node: Node, type_: Type = types.ANY) -> None:
-        """Declares a name, unless it is taken."""
+        """Declares a name. Raises if it is reserved or already declared."""
         refuse_reserved(name, _PLAIN_TYPES)
         if meaning in STATE:
             refuse_reserved(name, _POSITION_KEYS)
@@ -283,7 +283,7 @@ class Declarations:
             kind.also[str(name)] = list(map(str, also))
 
     def _claim_spelling(self, among: str, spelling: Word) -> None:
-        """Refuses a second word that differs only in letter case, which a log can't tell apart."""
+        """Refuses a spelling that matches an earlier one but for case, as a log can't tell them apart."""
         if (other := self._spellings.setdefault((among, fold(spelling)), spelling)) is not spelling:
             raise already_declared(spelling, other.place)
 
@@ -425,7 +425,7 @@ class Declarations:
 
 
 def refuse_reserved(name: Word, also_taken: Iterable[str] = ()) -> None:
-    """Refuses a word of the language as a name. A local `player` wouldn't change whose state is meant."""
+    """Refuses a reserved word as a name. Shadowing `player`, say, wouldn't change whose state is read."""
     if name in (*BUILT_IN_VALUES, *_KEYWORDS, *also_taken):
         raise MistakeFound(_("'{name}' is a word of the language; pick another name").format(name=name), name)
 
@@ -445,7 +445,7 @@ def _too_many(node: Node) -> PastLimit:
 
 
 def is_spelling(text: str) -> bool:
-    """Whether a log could hold it as a word. There, a comma is read as a space."""
+    """Whether the text can be a word in a log. It can't have a comma, which logs read as a space."""
     return bool(folded := fold(text)) and not set(folded) & set(";?,、")
 
 

@@ -1,7 +1,7 @@
-"""Works out when each rule that ends the game would have done so already, for judging a position.
+"""Works out how to tell, from a position alone, that a rule would already have ended the game.
 
-A round is laid out as a row of stages. From the stage at which a rule is tested until one that can change
-what it reads, the rule can't hold while play goes on. A position at such a moment in which it holds is over.
+A round is modelled as a list of stages. After an ending rule is tested, and until a stage that can change
+its inputs, the rule can't hold in a running game. So if it holds in such a position, the game is over.
 """
 
 from collections.abc import Iterable
@@ -20,7 +20,7 @@ _STATE = (Meaning.GAME_STATE, Meaning.PLAYER_STATE, Meaning.PLACE, Meaning.PART)
 
 
 class _Stage(NamedTuple):
-    """A rule that runs by itself in a phase, or all the phase's moves; or else a moment between them."""
+    """One stage of a round: an automatic rule, all of a phase's moves, or a `moment` between those."""
 
     phase: int
     lines: list[ln.Line]
@@ -28,7 +28,7 @@ class _Stage(NamedTuple):
 
 
 class _Ending:
-    """One rule that ends the game. It stands under the declaration `top`."""
+    """One rule that ends the game. `top` is the top-level declaration that contains it."""
 
     def __init__(self, tree: Tree, top: ln.Line, part: ln.RulePart) -> None:
         self.tree, self.top, self.part = tree, top, part
@@ -39,7 +39,7 @@ class _Ending:
         return _lines_changing(self.tree, lines, self.names)
 
     def rests_on_table_alone(self, ruleset: Ruleset) -> bool:
-        """Whether it reads no move's values and no bookkeeping, and changes nothing that it reads."""
+        """Whether the rule reads no move's values and no bookkeeping, and changes nothing that it reads."""
         nodes = [node for line in self.part.conditions for node in line.walk()]
         parts = (field for piece in ruleset.pieces.values() for field in piece.fields)
         noted = {field.name for field in (*ruleset.fields.values(), *parts) if field.noted}
@@ -47,7 +47,7 @@ class _Ending:
         return own_locals and noted.isdisjoint(self.names) and not self.changes_in(self.part.body)
 
     def always_ends_if_it_holds(self, ruleset: Ruleset) -> bool:
-        """Whether its `when` alone ends the game: no `if` above its `end`, no skippable phase, no deck."""
+        """Whether a true `when` surely ends the game: no nested `end`, skippable phase or use of a deck."""
         phases = (one for one in self.tree.declarations(ln.PhaseLine) if self.tree.played_in(one) is self.top)
         may_be_skipped = any(phase.under(ln.WhenLine) for phase in phases)
         is_plain = bool(self.part.whens and self.part.under(ln.EndLine))
@@ -66,7 +66,7 @@ class _Ending:
         return settled
 
     def follows_every_change(self, stages: list[_Stage]) -> bool:
-        """Whether it runs in or after a move, and only what runs just before it can change what it reads."""
+        """Whether the rule runs in or after a move, and only the lines before it can change its inputs."""
         top = self.top
         if not isinstance(top, ln.MoveLine | ln.AfterMoveLine) or self.names & {"round", "phase"}:
             return False
@@ -75,7 +75,7 @@ class _Ending:
         return not self.changes_in([*elsewhere, *top.body[top.body.index(self.part) :]])
 
     def concerns_only_the_mover(self) -> bool:
-        """Whether only a player's own moves can make it hold for them. It is tested only for the mover."""
+        """Whether only a player's own moves can make the rule hold for them. Play tests only the mover."""
         reads_others = any(
             (isinstance(node, ex.Dot) and node.binding.meaning in (Meaning.PLAYER_STATE, Meaning.DEFINE))
             or (isinstance(node, ex.Reference) and node.binding.meaning is Meaning.RANKING)
@@ -129,7 +129,7 @@ def _end_test(checker: RuleChecker, ending: _Ending, stages: list[_Stage]) -> En
 
 
 def _is_movers_own(change: ln.Line) -> bool:
-    """Whether it changes what the mover has, or marks something as the mover's."""
+    """Whether the line changes the mover's own state, or stores `player` as a value."""
     if not isinstance(change, ln.ChangeLine):
         return False
     target = change.whole
@@ -138,7 +138,7 @@ def _is_movers_own(change: ln.Line) -> bool:
 
 
 def _stages(tree: Tree, ruleset: Ruleset) -> list[_Stage]:
-    """The set-up and one round, in the order of play."""
+    """The stages of the set-up and of one round, in the order of play."""
     stages: list[_Stage] = []
 
     def rules(index: int, blocks: Iterable[ln.Line]) -> list[_Stage]:
@@ -152,13 +152,13 @@ def _stages(tree: Tree, ruleset: Ruleset) -> list[_Stage]:
 
 
 def _move_lines(tree: Tree, names: frozenset[str]) -> list[ln.Line]:
-    """The moves of these names, and what runs after each."""
+    """The declarations of the named moves, and the `after every move` blocks. Empty if there are no names."""
     moves: list[ln.Line] = [move for move in tree.declarations(ln.MoveLine) if move.name in names]
     return [*moves, *tree.declarations(ln.AfterMoveLine)] if names else []
 
 
 def _nodes_read(tree: Tree, nodes: Iterable[Node]) -> list[Node]:
-    """Every node of these, and of the defines that they rest on."""
+    """All nodes within `nodes`, and within the defines, rankings and places that they depend on."""
     found, defines = [inner for node in nodes for inner in node.walk()], dict(tree.defines)
     ranking = [*tree.declarations(ln.ScoringLine), *tree.declarations(ln.TeamsLine)]
     for node in (node for node in found if isinstance(node, ex.Reference)):
@@ -173,7 +173,7 @@ def _nodes_read(tree: Tree, nodes: Iterable[Node]) -> list[Node]:
 
 
 def _names_in(reads: list[Node]) -> set[str]:
-    """The names that the nodes use, with those of the places in a list, and of the seats and the phase."""
+    """The names that the nodes use, with a list's place names, and "players" or "phase" if implied."""
     names = {str(node.name) for node in reads if isinstance(node, ex.Reference | ln.FieldLine)}
     names |= {str(place) for node in reads for trait in node.find(ln.Places) for place in trait.names}
     names |= {"players"} if names & {"next", "previous", "neighbour", *RANKINGS} else set()
@@ -181,7 +181,7 @@ def _names_in(reads: list[Node]) -> set[str]:
 
 
 def _lines_changing(tree: Tree, tops: Iterable[ln.Line], names: set[str]) -> list[ln.Line]:
-    """The lines among these, and in the actions that they set off, that can change something so named."""
+    """The lines within `tops`, or in actions that they call, that can change anything in `names`."""
     lines, seen, found = [line for top in tops for line in top.lines()], set(), list[ln.Line]()
     for line in lines:
         if isinstance(line, ln.DoLine) and (action := tree.nodes[line.action.binding.node or 0]) not in seen:

@@ -1,4 +1,4 @@
-"""Checks expressions: the scope that they stand in, what all forms need, and each operator."""
+"""Checks expressions: scopes, the helpers that all forms share, and each operator."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -23,7 +23,7 @@ from referee.language.syntax.parse import parse_gap
 
 @dataclass(eq=False)
 class Scope:
-    """The names in use at one point of a routine, and all that the routine has touched so far."""
+    """The local names at one point of a routine, and everything that the routine has used so far."""
 
     names: dict[str, Local] = field(default_factory=dict)
     rule: Rule | None = None
@@ -31,17 +31,17 @@ class Scope:
     options: set[str] = field(default_factory=set)
     actions: set[Function] = field(default_factory=set)
     asks: set[str] = field(default_factory=set)
-    # The rules that adjust a value which it uses, and those of `score`, `team` and the like that it uses.
+    # The rules that adjust a define which the routine uses, and the rankings it uses, such as `score`.
     adjusted_by: set[str] = field(default_factory=set)
     rankings: set[str] = field(default_factory=set)
     uses_state: bool = False
     uses_player: bool = False
-    # Whether it rests on a define that is assumed or a stand-in.
+    # Whether the routine depends on a define that is assumed or a stand-in.
     guessed: bool = False
-    # Whether it must run at each use, even if it reads no state.
+    # Whether the routine reads a column with assumed values, and so must run at each use.
     varies: bool = False
     makes_pieces: bool = False
-    # How many defines deep it reaches.
+    # The length of the longest chain of defines that the routine calls.
     nesting: int = 0
 
     @property
@@ -82,7 +82,7 @@ class Scope:
 
 
 class Define(NamedTuple):
-    """A checked define: what it touches, takes and gives."""
+    """A checked define: its scope, its parameter types and the shape of its result."""
 
     scope: Scope
     parameters: list[Type]
@@ -114,7 +114,7 @@ class ExpressionChecker:
             self.scope = outer
 
     def add_routine(self, routine: Routine) -> Function:
-        """Puts the routine of the present scope in the tree."""
+        """Adds a routine to the tree, and records the current scope as its scope."""
         self.tree.routines[routine.name] = routine
         self.scopes[routine.name] = self.scope
         return routine.name
@@ -125,7 +125,7 @@ class ExpressionChecker:
         return phases.index(name)
 
     def number_nodes(self, node: N) -> N:
-        """Numbers a node that stands inside quotes, or that goes without saying."""
+        """Gives ids to a node made after the tree was numbered: one inside quotes, or an implicit one."""
         self.tree.number(node.walk())
         return node
 
@@ -181,7 +181,7 @@ class ExpressionChecker:
 
     @contextmanager
     def walk(self, node: ex.Walk) -> Iterator[Type]:
-        """Checks a walk, and gives the type of its items. Inside the block, its name stands for one."""
+        """Checks a walk, and yields its item type. The loop variable is in scope in the `with` block."""
         item = self.expect_list(node.source).inner
         with self.scope.block():
             self.declare_local(node.name, Shape(item), node)

@@ -36,7 +36,7 @@ _BESIDE_RULES = (ln.SourceLine, ln.OwedLine, ln.SpokenLine, ln.AskedLine)
 
 
 class Notation(NamedTuple):
-    """A checked notation. It is `written` as it is shown and translated; `gaps` has a node for each slot."""
+    """A checked notation. `written` is the text to show and translate; `gaps` has a node for each slot."""
 
     written: str
     slots: list[Slot]
@@ -75,7 +75,7 @@ def check_notation(checker: RuleChecker, form: Word, move: ln.MoveLine | None = 
 
 
 def check_other_form(form: Word, first: Notation) -> str:
-    """Checks another way to write the same, which names each value without its type."""
+    """Checks an alternative to the notation `first`. It must name the same values, without their types."""
     text = _normalise_notation(form)
     if sorted(PLACEHOLDER.findall(text)) != sorted(slot.name for slot in first.slots):
         message = _("this form must have the same values as the first, like: {example}")
@@ -106,7 +106,7 @@ def _check_slot(
 
 
 def is_notation(text: str) -> bool:
-    """Whether a log could hold a move that is written so."""
+    """Whether the text is a valid notation, so that a log could hold a move written that way."""
     bare = fold(PLACEHOLDER.sub("x", text))
     return bool(bare.strip(" ,、") and re.fullmatch(r"([^][{};:?]|\[[^][{};:?]+\])*", bare))
 
@@ -140,7 +140,7 @@ class MoveChecker:
         return move
 
     def _check_values(self) -> list[Type]:
-        """Checks where each value comes from. Gives the types of what the move is about."""
+        """Checks where each value comes from, and gives the types of the move's parameters."""
         node = self.node
         if node.name == PASS and (self.slots or node.parameters):
             raise MistakeFound(_("a pass has no values, since a log may leave it out"), node.notation)
@@ -158,7 +158,7 @@ class MoveChecker:
         return about
 
     def _make_kind(self, written: str, about: list[Type], first_rule: str) -> MoveKind:
-        """Sums up the move's traits and values for the engine."""
+        """Builds the MoveKind, which summarises the move's traits and values for the engine."""
         node, slots = self.node, self.slots
         secret, implied, any_time = (trait in node.traits for trait in _TRAITS)
         if any_time and (secret or implied or about or node.name == PASS):
@@ -177,7 +177,7 @@ class MoveChecker:
         return move
 
     def _check_owed(self) -> Function | None:
-        """Makes the routine for the `owed` lines, unless another file than theirs asks for the move too."""
+        """Makes the `owed` lines' routine. Gives None if a file with no such line asks for the move."""
         checker, node = self.checker, self.node
         if not (owed := node.under(ln.OwedLine)):
             return None
@@ -190,7 +190,7 @@ class MoveChecker:
         return name if files <= {line.place.file for line in owed} else None
 
     def _check_source(self, line: ln.SourceLine, later: set[Word]) -> None:
-        """Checks a `choose`, `random` or `reveal`. It can use chosen values that have no `later` line."""
+        """Checks a `choose`, `random` or `reveal`. It may use chosen values, except those in `later`."""
         checker = self.checker
         slots = {slot.name: slot for slot in self.slots if slot.source is None}
         checker.declared.require_known(line.name, slots, _("the notation has no open value called '{name}'"))
@@ -202,7 +202,7 @@ class MoveChecker:
             checker.bind_parameters(self.node.parameters)
             gaps = {gap.id: at for at, gap in enumerate(self.node.slots)}
             for other, gap in zip(self.slots, self.node.slots, strict=True):
-                # A name that the game has too meant the game's in the first release.
+                # For compatibility with the first release, a declared name wins over a slot of that name.
                 free = other.name not in (*scope.names, *checker.declared.names, *later)
                 if free and other.supply is Supply.CHOSEN and slot.supply is not Supply.REVEALED:
                     scope.bind(other.name, ex.Shape(other.type), gap)
@@ -248,7 +248,7 @@ class MoveChecker:
                 slot.pile = self.checker.add_routine(key)
 
     def _check_rules(self, move: MoveKind, rules: list[ln.RulePart]) -> None:
-        """Puts every `require` into one routine, to be tested before any effect in the other."""
+        """Makes two routines: one with every `require`, and one with the effects, which runs after it."""
         checker, node, conditions, effects = self.checker, self.node, [], []
         with checker.new_scope() as scope:
             checker.bind_parameters(node.parameters)
@@ -291,7 +291,7 @@ def _lets(lines: list[ln.Line]) -> list[ln.Line]:
 
 
 def _rule_to_cite(gap: Node, rules: list[ln.RulePart]) -> str:
-    """The rule that says where a value comes from. Marks each test that it is in a list as lenient."""
+    """The rule to cite for where a slot's value comes from. Also marks `require SLOT in LIST` lenient."""
     requiring, taking = [], []
     for part in rules:
         for line in part.lines():

@@ -1,4 +1,4 @@
-"""Checks literals, names, built-in functions, and reaching into things with `.`, `[ ]` and `( )`."""
+"""Checks literals, names, built-in functions, attribute access (`.`), lookups (`[ ]`) and calls."""
 
 import re
 
@@ -80,7 +80,7 @@ class NameChecker(ExpressionChecker):
         return Shape(type_, self.ruleset.players[1] if type_.is_list else None)
 
     def _table_as_map(self, table: LookupTable) -> Type | None:
-        """The type of a table that is used whole, if it has one key and that is a kind."""
+        """The type of a table when it is used as a map, or None unless its only key is a kind."""
         if len(table.keys) > 1 or (kind := self.ruleset.kinds.get(table.keys[0].name)) is None:
             return None
         item = table.type.or_none(table.type.optional or len(table.rows) < len(kind.members))
@@ -129,7 +129,7 @@ class NameChecker(ExpressionChecker):
         subject.binding = known.binding
         return Shape(FLAG)
 
-    # ---- Reaching into things
+    # ---- Calls, lookups and attribute access
 
     def _use_define(self, name: Word, arguments: list[ex.Expression], same_player: bool) -> Shape:
         define = self.define(name)
@@ -190,7 +190,7 @@ class NameChecker(ExpressionChecker):
         return node.each.collected(node.owner.shape)
 
     def part_of(self, owner: Type, node: ex.Dot) -> Shape:
-        """Checks `owner.name`. A part of none is none, or an empty list."""
+        """Checks `owner.name`. If the owner is none, the result is none, or an empty list."""
         shape = self._part(owner, node)
         if not owner.optional:
             return shape
@@ -205,7 +205,7 @@ class NameChecker(ExpressionChecker):
         elif piece := self.ruleset.pieces.get(owner.name):
             parts = {field.name: field.type for field in piece.fields}
         if name in parts and not node.arguments:
-            # The grid's own columns are declared by no line.
+            # A cell's built-in `column` and `row` have no declaring line.
             line = self.declared.parts.get((owner.name, name))
             node.binding = Binding(Meaning.COLUMN if kind else Meaning.PART, line.id if line else None)
             return Shape(parts[name])

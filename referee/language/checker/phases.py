@@ -1,4 +1,4 @@
-"""Checks the course of a game: phases, the rules that run by themselves, scoring, teams and the picture."""
+"""Checks the course of a game: phases, automatic rules, scoring, teams and the picture."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -91,7 +91,7 @@ def _check_guard(checker: RuleChecker, whens: list[ln.WhenLine], node: ln.PhaseL
 
 
 def mark_table_moves(checker: RuleChecker) -> None:
-    """Marks the moves of a phase that is played once, and checks that none of it speaks of a player."""
+    """Marks the moves of `once` phases as `for_the_table`, and refuses any use of the player in them."""
     tree, ruleset = checker.tree, checker.ruleset
     phases = [phase for phase in tree.declarations(ln.PhaseLine) if phase.turns is Turns.ONCE]
     steps = [line for phase in phases for line in phase.lines() if isinstance(line, ln.StepLine)]
@@ -115,7 +115,7 @@ def mark_table_moves(checker: RuleChecker) -> None:
 
 
 def _only_resets_noted(checker: RuleChecker, line: ln.Line) -> bool:
-    """Whether the line changes nothing, or only sets bookkeeping afresh, so that it can run twice."""
+    """Whether the line is safe to run twice: it changes nothing, or only resets a noted field."""
     fields = checker.ruleset.fields
     if isinstance(line, ln.SetLine) and (field := fields.get(line.target.text)) and field.noted:
         return all(name.name != field.name for name in line.value.find(Reference))
@@ -123,7 +123,7 @@ def _only_resets_noted(checker: RuleChecker, line: ln.Line) -> bool:
 
 
 def _check_steps(checker: RuleChecker, part: ln.RulePart, before: int) -> list[Step]:
-    """Checks the steps under a rule, whose `when` decides for them all. So many steps come `before` them."""
+    """Checks a rule's steps, all guarded by its `when`. `before` counts the phase's earlier steps."""
     test = Procedure(routine_name(part.id), part, role=Role.STEP, clauses=[Clause(part, [])])
     with checker.new_scope(), checker.enter_rule(part) as lines:
         guard = checker.add_routine(test) if part.whens or part.changed_by else None
@@ -162,7 +162,7 @@ def _check_step(
 
 
 def set_offers(checker: RuleChecker) -> None:
-    """Works out the moves that can come up in each phase. What is asked at its end is owed in the next."""
+    """Fills in each phase's `offers`. A move asked for at the end of a phase counts towards the next."""
     ruleset = checker.ruleset
     any_time = {name for name, move in ruleset.moves.items() if move.any_time}
     for index, current in enumerate(ruleset.phases):
@@ -176,7 +176,7 @@ def set_offers(checker: RuleChecker) -> None:
 
 
 def _with_asked_moves(checker: RuleChecker, moves: set[str], reactions: list[Reaction]) -> set[str]:
-    """The moves, and all that they, the reactions, or a move that is asked for in turn can ask for."""
+    """The moves, plus every move that they or the reactions can `ask` for, directly or indirectly."""
     ruleset, seen = checker.ruleset, set[Function]()
     while True:
         functions = [reaction.function for reaction in (*reactions, *(ruleset.after_move if moves else ()))]
@@ -188,7 +188,7 @@ def _with_asked_moves(checker: RuleChecker, moves: set[str], reactions: list[Rea
 
 
 def check_picture(checker: RuleChecker, block: ln.PictureLine) -> None:
-    """Makes a routine for each line, so that the game's things and each player's can share a block."""
+    """Makes a routine for each line, so that one block can mix game-wide and per-player drawings."""
     groups: list[list[ln.Line]] = []
     for line in block.body:
         if groups and isinstance(line, ln.OtherwiseLine):
@@ -252,7 +252,7 @@ def is_first_of(word: Word, pair: tuple[str, str]) -> bool:
 
 
 def _refuse_circle(scope: Scope, gives: str, node: Node) -> None:
-    """Refuses a scope that `gives` a ranking, such as the score, and reads it or one that rests on it."""
+    """Refuses a scope that computes the ranking `gives` but reads it, or a ranking that depends on it."""
     resting = dropwhile(lambda name: name != gives, types.RANKINGS)
     if name := next((name for name in resting if name in scope.rankings), None):
         message = _("'{name}' is worked out from this, so this can't speak of it, even through a define")

@@ -46,7 +46,7 @@ class RuleChecker(LineChecker):
         super().__init__(declared)
         self._defines: dict[str, Define | None] = {}
         self._defining: list[str] = []
-        # The rules that stand by themselves, and change another rule or a define.
+        # The unindented rules that change another rule or a define.
         self.changes = {rule for line in self.tree.lines() for rule in line.changed_by}
 
     def register_rules(self, variants: Collection[str]) -> None:
@@ -97,14 +97,14 @@ class RuleChecker(LineChecker):
     def _add_rules(
         self, node: ln.ActionLine | ln.DefineLine, role: Role, parameters: list[Local], clauses: list[Clause]
     ) -> None:
-        """Makes the routine of an action or a define. Its rules are about the names in the present scope."""
+        """Makes the routine of an action or a define, with the current scope's locals as its `about`."""
         procedure = Procedure(routine_name(node.id), node, parameters, role=role, first_fit=node.first_fit)
         procedure.lines, procedure.clauses, procedure.about = _before_rules(node), clauses, self.scope.locals
         self.add_routine(procedure)
 
     @contextmanager
     def enter_rule(self, part: RulePart) -> Iterator[list[Line]]:
-        """Checks a rule's opening. Gives the rest of its lines, to be checked in the block."""
+        """Checks a rule's opening, and yields its other lines for the `with` block to check."""
         if (rule := self.ruleset.rules.get(part.name)) is None:
             raise AlreadyReported
         scope = self.scope
@@ -146,7 +146,7 @@ class RuleChecker(LineChecker):
         return [line for line in lines if isinstance(line, RulePart)]
 
     def scopes_reached(self, functions: Collection[Function], seen: set[Function]) -> Iterator[Scope]:
-        """The scopes of the functions and of every action that they can set off, but for those `seen`."""
+        """Yields the scopes of the functions and of all actions they can call, skipping those `seen`."""
         waiting = list(functions)
         while waiting:
             if (name := waiting.pop()) not in seen and (scope := self.scopes.get(name)):
@@ -155,11 +155,11 @@ class RuleChecker(LineChecker):
                 yield scope
 
     def needs_player(self, function: Function) -> bool:
-        """Whether the function, or an action that it sets off, speaks of the player."""
+        """Whether the function, or an action that it calls, refers to the current player."""
         return any(scope.uses_player for scope in self.scopes_reached([function], set()))
 
     def speaks_of_player(self, lines: Iterable[Line]) -> bool:
-        """Whether these lines, but not those under them, speak of the player. All must be checked already."""
+        """Whether these lines, without their bodies, refer to the player. They must be checked already."""
         return any(self._is_about_player(node) for line in lines for node in line.walk())
 
     def _is_about_player(self, node: Node) -> bool:
@@ -187,7 +187,7 @@ class RuleChecker(LineChecker):
             self._add_rules(node, Role.EFFECT, parameters, clauses)
 
     def define(self, name: Word) -> Define:
-        """Checks a define when it is first used, since its type is whatever it gives."""
+        """Gives the checked define. It is checked on first use, since its type is inferred from its body."""
         if name in self._defining:
             circle = " → ".join([*self._defining[self._defining.index(name) :], name])
             raise MistakeFound(_("a define can't rest on itself: {circle}").format(circle=circle), name)
@@ -299,7 +299,7 @@ def _too_deep(name: Word) -> PastLimit:
 
 
 def _check_deck(checker: RuleChecker, node: ln.DeckLine) -> Type:
-    """Checks a deck, and gives the type of its value. The present scope takes on all that it rests on."""
+    """Checks a deck, and gives the type of its value. Adds its dependencies to the current scope."""
     declared, ruleset = checker.declared, checker.ruleset
     type_ = types.list_of(declared.named_type(node.item))
     for line in node.body:

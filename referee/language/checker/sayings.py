@@ -1,4 +1,4 @@
-"""Checks what is no part of play: sayings, questions, and what simulated players aim for.
+"""Checks the lines that don't affect play: sayings, questions, and the aim of simulated players.
 
 They are checked last, in scopes of their own, so that they can't change how a game plays.
 """
@@ -49,7 +49,7 @@ def check_sayings(checker: RuleChecker, merged: MergedRuleset) -> None:
 class SayingChecker:
     """Checks sayings, and reports mistakes only in the author's `own_file`.
 
-    A variant can take away what its base speaks of. The base's line is then muted, and the variant loads.
+    A variant may remove something that a base's saying uses. That saying is muted, and the variant loads.
     """
 
     def __init__(self, checker: RuleChecker, own_file: str | None) -> None:
@@ -82,7 +82,7 @@ class SayingChecker:
             self.tree.muted.append(line)
 
     def add_speeches(self, lines: Sequence[ln.Saying], names: list[Local], owner: ln.Line) -> list[Function]:
-        """Makes a routine for each saying, which takes the `names`."""
+        """Makes a routine for each saying, with `names` as its parameters."""
         found = []
         for line in lines:
             with self.dropping_broken_base_line(line):
@@ -115,7 +115,7 @@ class SayingChecker:
         return speech
 
     def check_rules(self) -> None:
-        """Checks the sayings in rules, and notes whether each rule `speaks` for all that it does."""
+        """Checks the sayings in rules, and sets `speaks` on each rule whose sayings cover its effects."""
         ruleset, tree = self.ruleset, self.tree
         once = {tree.routines[function].node for function, each in ruleset.reactions() if not each}
         for move in tree.declarations(ln.MoveLine):
@@ -138,7 +138,7 @@ class SayingChecker:
                 latest[rule.name] = max(latest.get(rule.name, 0), order[line.place.file])
         muted = {self.checker.sayings[line][0].name for line in tree.muted if isinstance(line, ln.SayLine)}
         for name in latest.keys() - muted:
-            # Its sentences know nothing of lines that a later variant has added.
+            # A rule's sayings can't describe effects that a later variant has added to it.
             lines = (line for part in tree.rules[name] for line in part.lines() if isinstance(line, CHANGES))
             ruleset.rules[name].speaks = all(order[line.place.file] <= latest[name] for line in lines)
 
@@ -188,7 +188,7 @@ def _check_given(sayings: SayingChecker, line: ln.GivenLine) -> Phrase:
 def _check_phrase(
     sayings: SayingChecker, node: ln.QuestionLine | ln.GivenLine, lines: list[ln.Line]
 ) -> tuple[Phrase, list[Local]]:
-    """Checks a question's opening or a `given`, whose `lines` set the table. Gives its names too."""
+    """Checks a question's opening or a `given`, whose `lines` set up the table. Gives it and its locals."""
     checker, (first, *others) = sayings.checker, node.forms
     written, slots, gaps = notation = check_notation(checker, first)
     with checker.new_scope() as scope:
@@ -238,5 +238,5 @@ def _check_aim(sayings: SayingChecker, merged: MergedRuleset) -> None:
 
 
 def _first_ranking(source: Source) -> list[str]:
-    """What players are ranked by first."""
+    """The words of the first criterion in the source's `win` line, by default "highest score"."""
     return source.win.ranks[0].text.split() if source.win else ["highest", "score"]

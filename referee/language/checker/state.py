@@ -1,4 +1,4 @@
-"""Checks options, state and pieces, and adds the state that goes without saying."""
+"""Checks options, state and pieces, and adds the implicit fields that lists and decks need."""
 
 import re
 from collections.abc import Iterator
@@ -46,7 +46,7 @@ def check_option(checker: RuleChecker, node: ln.OptionLine) -> None:
 
 
 def check_field(checker: RuleChecker, field: Field, later: set[str]) -> None:
-    """Checks the start and traits of a field. `later` is the fields that get their values after it."""
+    """Checks a field's initial value and traits. `later` has the fields that aren't yet initialised."""
     declared = checker.declared
     meaning, node, *_rest = declared.names[field.name]
     assert isinstance(node, ln.FieldLine)
@@ -83,14 +83,14 @@ def _make_name(word: str, node: Node) -> ex.Name:
 
 
 def _default_visibility(trait: ln.Secret, of_game: bool) -> ex.Expression:
-    """By default only its owner sees a player's secret, and nobody sees the game's."""
+    """The default test of who sees a secret: only the owner for a player's, and nobody for the game's."""
     if of_game:
         return ex.No(span=trait.span)
     return ex.Is(_make_name("viewer", trait), False, _make_name("player", trait), span=trait.span)
 
 
 def _initial_value(checker: RuleChecker, type_: Type, node: ln.FieldLine) -> ex.Expression:
-    """A field's initial value as it is written, or the one that goes without saying."""
+    """A field's initial value as written, or else the implicit one: an empty list, or none."""
     held = type_.inner if type_.is_map else type_
     if node.initial:
         return node.initial
@@ -117,7 +117,7 @@ def check_piece(checker: RuleChecker, piece: Piece) -> None:
                     )
                     raise MistakeFound(message, line)
                 if field.noted:
-                    # Its default is the same for every piece.
+                    # A noted field's default is the same for every piece, so it can't see the other parts.
                     making.names = {}
                 if field.initial or field.noted:
                     maker.defaults[field.name] = _initial_value(checker, field.type, line)
@@ -163,11 +163,11 @@ def check_writable(name: str, type_: Type, form: Word) -> None:
         raise MistakeFound(message.format(name=name), form)
 
 
-# ---- State that goes without saying
+# ---- Implicit state
 
 
 def add_implied_state(top: list[ln.Line], mistakes: Mistakes) -> None:
-    """Adds the fields for a list's gaps, a deck's discards, and what its piles have given."""
+    """Adds implicit fields for a list's emptied places, a deck's discards, and the cards drawn from piles."""
     for block in top:
         if isinstance(block, ln.GameHasLine | ln.PlayerHasLine):
             with mistakes:

@@ -26,13 +26,13 @@ Forms = tuple[type[Line], ...]
 _NEED_LINES = (ln.IfLine, ln.OtherwiseLine, ln.ForLine)
 _TAKE_LINES = (*_NEED_LINES, ln.RulePart, ln.AtStartLine, ln.AtEndLine, ln.GivenLine)
 FLOW: Forms = (ln.LetLine, *_NEED_LINES)
-# The lines that change the table, or leave something on it.
+# The lines that change the table, including those that add a warning or an owed move.
 CHANGES = (ln.ChangeLine, ln.DiscardLine, ln.DoLine, ln.AskLine, ln.WarnLine, ln.DropOutLine, ln.EndLine)
 EFFECTS = (*FLOW, *CHANGES, ln.SayLine)
 
 
 class Signature(NamedTuple):
-    """What an action or a move takes. The pass that every game has is declared by no line."""
+    """The parameter types of an action or a move, and its declaration (None for the built-in pass)."""
 
     line: Line | None
     types: list[Type]
@@ -46,14 +46,14 @@ class LineChecker(NameChecker):
         self.actions: dict[str, Signature] = {}
         self.moves = {PASS: Signature(None, [])}
         self.offers_a_pass = False
-        # Each saying, with its rule and the names in use there. They are checked once all else has been.
+        # Each saying, with its rule and the locals in scope there. Sayings are checked after everything else.
         self.sayings: dict[ln.SayLine, tuple[Rule, dict[str, Local]]] = {}
-        # The define that the rule in hand changes.
+        # The define that is adjusted by the rule being checked, if any.
         self.adjusting: ln.DefineLine | None = None
         self._surroundings: tuple[Forms, str] = (), ""
 
     def check_lines(self, lines: Sequence[Line], allowed: Forms, where: str) -> None:
-        """Checks lines of the `allowed` forms. `where` names the surroundings, for any other."""
+        """Checks lines, and refuses any that isn't `allowed`. `where` names the context for that error."""
         outer, self._surroundings = self._surroundings, (allowed, where)
         for index, line in enumerate(lines):
             with self.declared.declaring(line.name) if isinstance(line, ln.LetLine) else self.mistakes:
@@ -72,14 +72,14 @@ class LineChecker(NameChecker):
         return self.moves[name]
 
     def bind_move(self, choice: ln.Choice) -> list[Type]:
-        """Binds the name of a move, and gives the types of what the move is about."""
+        """Binds the name of a move, and gives the types of the move's parameters."""
         self.declared.require_known(choice.name, self.moves, _("there is no move called '{name}'"))
         line, about = self.mark_offered(choice.name)
         choice.binding = Binding(Meaning.MOVE, line.id if line else None)
         return about
 
     def check_stored_value(self, node: ex.Expression, wanted: Type) -> None:
-        """Checks a value that is to be stored. One value given for a map fills it."""
+        """Checks a value that is to be stored. A single value given for a map is used for every key."""
         found = self.value(node)
         if wanted.is_map and found.is_map and found.inner.optional and not wanted.inner.optional:
             message = _("{text} has no value for some keys, so the type needs 'or none'")
@@ -112,7 +112,7 @@ class LineChecker(NameChecker):
         reads = set(self.scope.reads)
         self.check_message(line.message)
         if rule := self.scope.rule:
-            # What only its message mentions played no part in a foul.
+            # State that only the message reads didn't cause the foul, so leave it out of `reads`.
             rule.can_break, self.scope.reads = True, reads
 
     _owed_line = _require_line

@@ -1,4 +1,4 @@
-"""Finds what loads and runs, but is unlikely to be meant, is never used, or can never be reached."""
+"""Finds warnings for a valid ruleset: likely slips, unused declarations and unreachable rules."""
 
 from collections.abc import Collection, Iterator
 
@@ -14,13 +14,13 @@ from referee.language.model.ruleset import RulesetWarning, Supply
 from referee.language.model.terms import PASS
 from referee.language.model.tree import Tree, declarations_in, with_amending_rules
 
-# What runs only when something else names it.
+# Declarations that run only if something else refers to them.
 _CALLED = (ln.MoveLine, ln.ActionLine, ln.DefineLine)
 _IN_ORDER = (ln.ActionLine, ln.AfterMoveLine, ln.AfterRoundLine, ln.AtStartLine, ln.AtEndLine)
 
 
 def find_pitfalls(checker: RuleChecker, emptied: Collection[ln.Line]) -> Iterator[RulesetWarning]:
-    """Finds what loads and runs, but is unlikely to be what its author meant. Marks the emptied rules."""
+    """Yields warnings about valid lines that are probably slips. Also sets `Rule.emptied`."""
     for line in checker.tree.lines():
         if isinstance(line, ln.RulePart) and line in emptied and not line.logic:
             checker.ruleset.rules[line.name].emptied = True
@@ -37,7 +37,7 @@ def find_pitfalls(checker: RuleChecker, emptied: Collection[ln.Line]) -> Iterato
 
 
 def _scoring_for_all(tree: Tree) -> Iterator[RulesetWarning]:
-    """Finds a scoring rule that fits everybody, though a player has a score, and can win, if any fits."""
+    """Warns of an added scoring rule with no `when`: it lets players win whom the first rule leaves out."""
     parts = [part for block in tree.declarations(ln.ScoringLine) for part in block.under(ln.RulePart)]
     parts = [part for part in parts if not part.under(ln.WinLine)]
     for part in parts[1:]:
@@ -62,7 +62,7 @@ def _undrawable(tree: Tree, line: ln.DrawLine) -> Iterator[RulesetWarning]:
 
 
 def _possible_texts(tree: Tree, node: Node | None, seen: set[Node]) -> Iterator[Word]:
-    """The quoted texts that a value can come from."""
+    """Yields the string literals that a node's value could come from."""
     if node is None or node in seen:
         return
     seen.add(node)
@@ -113,7 +113,7 @@ def _is_new_piece(node: ex.Expression) -> bool:
 
 
 def _pieces_changed(tree: Tree, line: ln.Line, actions_too: bool = True) -> Iterator[ex.Name]:
-    """The named pieces of which the line changes a part."""
+    """Yields the name of each piece that has a part changed by the line, or by an action that it calls."""
     match line:
         case ln.ChangeLine(target=ex.Dot(owner=ex.Name() as piece, binding=Binding(Meaning.PART))):
             yield piece
@@ -128,7 +128,7 @@ def _pieces_changed(tree: Tree, line: ln.Line, actions_too: bool = True) -> Iter
 
 
 def _is_stored(piece: int | None, lines: list[ln.Line]) -> bool:
-    """Whether one of the lines puts the whole piece somewhere, or hands it on."""
+    """Whether any line stores or passes on the whole piece, and doesn't only use its parts."""
     for line in lines:
         if isinstance(line, ln.SetLine | ln.AddLine | ln.DiscardLine | ln.DoLine | ln.AskLine | ln.LetLine):
             owners = [dot.owner for dot in line.find(ex.Dot)]
@@ -141,7 +141,7 @@ def _is_stored(piece: int | None, lines: list[ln.Line]) -> bool:
 
 
 def _find_per_player_repeats(checker: RuleChecker) -> Iterator[RulesetWarning]:
-    """Finds a rule that speaks of the player only in its conditions, and counts something of the game's."""
+    """Warns of a rule that runs per player only for its conditions, and so repeats a game-wide change."""
     ruleset, tree = checker.ruleset, checker.tree
     for part in (tree.routines[function].node for function, each in ruleset.reactions() if each):
         assert isinstance(part, ln.RulePart)
@@ -164,7 +164,7 @@ def _find_per_player_repeats(checker: RuleChecker) -> Iterator[RulesetWarning]:
 
 
 def _adds_up(line: ln.Line) -> bool:
-    """Whether it changes something of the game's, and doing it twice differs from doing it once."""
+    """Whether the line changes the game's own state in a way that accumulates if it runs twice."""
     if not isinstance(line, ln.ChangeLine):
         return False
     target = line.whole
@@ -261,7 +261,7 @@ def _conditions(rule: ln.RulePart) -> list[ex.Expression]:
 
 
 def _implies(rule: ln.RulePart, earlier: ln.RulePart) -> bool:
-    """Whether the earlier rule fits whenever this one does. A `let` may give the same words another sense."""
+    """Whether `earlier` fits whenever `rule` does. Conditions that use a `let` never count as equal."""
     lets = {line.id for part in (rule, earlier) for line in part.under(ln.LetLine)}
 
     def uses_a_let(condition: ex.Expression) -> bool:
@@ -276,7 +276,7 @@ def _always_ends(rule: ln.RulePart) -> bool:
 
 
 def _ids_used(line: ln.Line, blocked: dict[ln.Line, Mistake], passes: list[int]) -> Iterator[int | None]:
-    """The ids of all that a line and those under it name."""
+    """Yields the ids of the declarations that a line and those under it use, skipping `blocked` rules."""
     if line not in blocked:
         yield from (node.binding.node for node in line.walk() if isinstance(node, ex.Reference | ln.Choice))
         if isinstance(line, ln.MayLine):
@@ -286,7 +286,7 @@ def _ids_used(line: ln.Line, blocked: dict[ln.Line, Mistake], passes: list[int])
 
 
 def moves_open_together(tree: Tree) -> Iterator[list[str]]:
-    """Groups of moves that one player can have to choose among, or that a log can't keep apart by order."""
+    """Yields groups of moves that can be open to one player at once, so order can't tell them apart."""
     for top in tree.top:
         skippable: list[str] = []
         for line in top.lines():

@@ -1,1 +1,1 @@
-"""The checked tree to Python. Tracing is a flag."""
+"""Generates Python from the checked tree, with or without tracing."""

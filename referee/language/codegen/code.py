@@ -39,7 +39,7 @@ class PythonLine(NamedTuple):
 
 @dataclass(eq=False)
 class Body:
-    """One function. `place` and `rule` are what the lines being emitted come from."""
+    """One Python function being built. `place` and `rule` are the source of the lines now being emitted."""
 
     name: str
     parameters: list[str]
@@ -69,7 +69,7 @@ class Body:
         self.emit("if S.fuel < 0: out_of_steps()")
 
     def check_length(self, items: str) -> None:
-        """Holds a list that has just grown to the limit on lists."""
+        """Emits a check that a list which has just grown is within the limit on length."""
         self.emit(f"if len({items}) > {limits.LIST_LENGTH}: check_length(len({items}))")
 
     @contextmanager
@@ -84,7 +84,7 @@ class Body:
 
     @contextmanager
     def held_back(self) -> Iterator[list[PythonLine]]:
-        """Holds back the lines emitted, one level in, for work that may never need doing."""
+        """Diverts the block's lines to a list, one indent deeper, for the caller to put under an `if`."""
         lines, self.lines = self.lines, []
         self._indent += 1
         yield self.lines
@@ -107,7 +107,7 @@ class Module:
         return name
 
     def lazy_constant(self, key: object, make: Callable[[], Value]) -> str:
-        """Names a constant that takes some work to make, and so is made once."""
+        """Gives the name of a costly constant, calling `make` only the first time for each key."""
         return self._names.get(key) or self.constant(make(), key)
 
     def program(self) -> Program:

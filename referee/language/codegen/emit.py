@@ -33,7 +33,7 @@ def emit(ruleset: Ruleset, tree: Tree, traced: bool) -> Program:
     try:
         return Emitter(ruleset, tree, traced).program()
     except MistakeFound:
-        # Early tests put loops within loops, of which Python allows only so many.
+        # Early tests nest loops, and Python limits how deeply, so try again without them.
         return Emitter(ruleset, tree, traced).program(test_early=False)
 
 
@@ -41,7 +41,7 @@ class Emitter(ListingEmitter):
     """The whole emitter: it adds routines and rules to the emitting of lines."""
 
     def program(self, test_early: bool = True) -> Program:
-        """Emits it all. Unless `test_early`, moves are listed by putting each whole form to their check."""
+        """Emits every function. Without `test_early`, move finders run the full check on each form."""
         for routine in self.tree.routines.values():
             if not (self.traced and routine.outside_play):
                 self.begin_function(routine.name, _parameters(routine), routine.node.place)
@@ -108,7 +108,7 @@ class Emitter(ListingEmitter):
         self.body.emit(f"return [{', '.join(f'v{part.node}' for part in maker.parameters)}]")
 
     def _default(self, variable: str, default: Expression, type_: Type) -> None:
-        """Emits a part's default. If that rests on an unknown, the part is unknown too, where it can be."""
+        """Emits a part's default. If it reads an unknown, the part is unknown, unless a list or optional."""
         if type_.optional or type_.item:
             self.body.emit(f"{variable} = {self.value_to_store(default, type_)}")
             return
@@ -140,7 +140,7 @@ class Emitter(ListingEmitter):
         passed = 0
         for part, lines in procedure.clauses:
             passed += part in probed
-            # A move's rule is tried before the move and in it, and an exception to it is told once.
+            # A move's rule runs in both its check and its effects, so trace its exceptions in only one.
             trace_exceptions = role is not Role.CHECK or not self._has_effects(procedure, part)
             with self._if_rule_fits(part, role, trace_exceptions):
                 if passed < len(probed):
@@ -160,7 +160,7 @@ class Emitter(ListingEmitter):
         return isinstance(effects, Procedure) and any(clause.rule is part for clause in effects.clauses)
 
     def _unpack_values(self, move: ln.MoveLine, role: Role) -> None:
-        """Names the values of a move. A piece that it may change is the very one on the table, or a copy."""
+        """Unpacks a move's values. For effects, a mutable piece is looked up on the table, or copied."""
         body, slots = self.body, self.ruleset.moves[move.name].slots
         variables = [f"v{gap.id}" if isinstance(gap, Parameter) else "_" for gap in move.slots]
         body.emit(f"{', '.join(variables)}, = values")
@@ -174,7 +174,7 @@ class Emitter(ListingEmitter):
                     body.emit("except Unseen: pass")
 
     def _emit_probes(self, procedure: Procedure) -> list[ln.RulePart]:
-        """Emits a function for each rule with a `when`, for the trace to ask which others would fit."""
+        """Emits a probe function for each conditional rule, so the trace can ask which others would fit."""
         probed = [part for part, _lines in procedure.clauses if part.whens or part.changed_by]
         for part in probed:
             with self.body.block(f"def probe{part.id}():"), self._if_rule_fits(part, None):
@@ -186,9 +186,9 @@ class Emitter(ListingEmitter):
     def _if_rule_fits(
         self, part: ln.RulePart, role: Role | None, trace_exceptions: bool = True
     ) -> Iterator[None]:
-        """Runs the block where the rule's `when`s hold, and no exception to it does.
+        """Emits the block under tests that the rule's `when`s hold, and that no exception to it does.
 
-        The trace hears of the rule only if it has a role, and of its exceptions only if `trace_exceptions`.
+        The rule is traced only if `role` is given, and its exceptions only if `trace_exceptions` is true too.
         """
         body, outer = self.body, self.body.rule
         body.rule, body.place = str(part.name), part.place
@@ -219,7 +219,7 @@ class Emitter(ListingEmitter):
         body.rule = outer
 
     def _note_fit(self, part: ln.RulePart, role: Role) -> None:
-        """Tells the trace or a simulation's Tally that the rule fits, and the state if it is assumed."""
+        """Emits code to record that the rule fits: in the trace or Tally, and in the state if assumed."""
         rule = self.ruleset.rules[part.name]
         if self.traced:
             self.body.emit("S.trace.fits()")

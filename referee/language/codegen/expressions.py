@@ -1,4 +1,4 @@
-"""Emits expressions: what all forms need, and each operator. names.py has the rest.
+"""Emits expressions: the helpers that all forms share, and each operator. names.py has the rest.
 
 In the Python, `S` is the state and `me` the player's seat. `vN` is the name that node N declares.
 """
@@ -18,7 +18,7 @@ from referee.language.model.types import ANY, CELL, NONE, NUMBER, Type, list_of
 from referee.language.model.values import Message
 
 _FEW_PARTS = 10
-# The values of these names go without saying in a trace.
+# The values of these names are too obvious to be worth tracing.
 _NOT_TRACED = (
     *(Meaning.LOCAL, Meaning.BUILT_IN),
     *(Meaning.MEMBER, Meaning.KIND, Meaning.TABLE, Meaning.EDGE, Meaning.LANDMARK),
@@ -34,11 +34,11 @@ class ExpressionEmitter:
         self.traced = traced
         self.module = Module()
         self.body = Body("", [], None)
-        # Whether the values that a rule looks at go into a trace just now.
+        # Whether the expressions now being emitted report their values to the trace.
         self.traces_values = False
         # What `runtime.without` needs for each `without` that takes items out of a list on the table.
         self.take_arguments: dict[Node, str] = {}
-        # The values that can't be none, so that a table can say which row it lacks.
+        # Expressions whose value must not be none. A table lookup among them reports the missing row.
         self.required: set[Node] = set()
 
     def begin_function(self, name: str, parameters: list[str], place: Place | None) -> Body:
@@ -54,7 +54,7 @@ class ExpressionEmitter:
         self.traces_values = outer
 
     def value(self, node: ex.Expression, wanted: Type | None = None) -> Code:
-        """The Python for an expression, which tells the trace its value where that is worth seeing."""
+        """The Python for an expression. When tracing, it also reports values that are worth seeing."""
         if wanted and not wanted.optional:
             self.required.add(node)
         emit: Callable[[ex.Expression], str] = getattr(self, f"_{node.form}")
@@ -80,7 +80,7 @@ class ExpressionEmitter:
         return [self.check_fits(code, type_) for code, type_ in zip(codes, wanted, strict=False)]
 
     def check_fits(self, code: Code, wanted: Type) -> str:
-        """Adds a check in play where the value might be none or out of bounds, and mustn't be."""
+        """Wraps the code in run-time checks for none and for bounds, where `wanted` calls for them."""
         text = f"check_not_none({code.text})" if code.type.optional and not wanted.optional else code.text
         if wanted.bounds and wanted.bounds != code.type.bounds:
             return f"check_bounds({text}, {wanted.bounds[0]}, {wanted.bounds[1]})"
@@ -109,7 +109,7 @@ class ExpressionEmitter:
 
     @contextmanager
     def loop(self, items: Code, node: ex.Walk | ex.Dot, also: str = "") -> Iterator[Code]:
-        """Runs the block for each item. Where the items are pairs, the second goes in the variable `also`."""
+        """Emits a loop around the block. If the items are pairs, `also` names the second variable."""
         items = self.body.in_variable(items)
         if node.charge:
             self.body.charge(f"len({items.text}) * {node.charge}")
@@ -122,7 +122,7 @@ class ExpressionEmitter:
 
     @contextmanager
     def walk(self, node: ex.Walk, negated: bool = False) -> Iterator[Code]:
-        """Runs the block for each item that meets the condition or, if `negated`, that fails it."""
+        """Emits a loop whose block runs for each item that meets the condition (fails it, if `negated`)."""
         with self.loop(self.value(node.source), node) if negated else self.loop_over_source(node) as item:
             if node.condition and negated:
                 self.body.emit(f"if {self.value(node.condition).text}: continue")
@@ -136,7 +136,7 @@ class ExpressionEmitter:
         return result
 
     def collect(self, result: str, code: Code) -> None:
-        """Adds to a new list. A list that goes into it is flattened, and none is left out."""
+        """Emits an append to the list `result`. A list is flattened into it, and `none` is skipped."""
         body = self.body
         if code.type.is_list:
             body.emit(f"{result} += {self.pay_for_scan(code).text}")
@@ -147,10 +147,10 @@ class ExpressionEmitter:
         else:
             body.emit(f"{result}.append({code.text})")
 
-    # ---- Paying in play, for values whose size isn't known beforehand
+    # ---- Charging fuel at run time, for values whose size isn't known at compile time
 
     def is_bulky(self, type_: Type) -> bool:
-        """Whether a value can be much larger than its length says."""
+        """Whether a value can be far larger than its length suggests: a map, or pieces with much in them."""
         piece = self.ruleset.pieces.get(type_.core.name)
         parts = piece.fields if piece else []
         return type_.is_map or len(parts) > _FEW_PARTS or any(part.type.item for part in parts)
@@ -168,14 +168,14 @@ class ExpressionEmitter:
         return self.pay_for_scan(both).text
 
     def pay_for_scan(self, items: Code) -> Code:
-        """Pays for one quick pass over a list."""
+        """Emits a fuel charge for one pass over a list, unless the list is known to be short."""
         if not items.is_short:
             items = self.body.in_variable(items)
             self.body.charge(f"len({items.text})")
         return items
 
     def pay_for_comparing(self, code: Code) -> str:
-        """Pays for comparing a value or a list's items with others."""
+        """Charges fuel for comparing a value, or a list's items, and gives the Python for the value."""
         if self.is_bulky(code.type):
             return self.pay_for_deep_size(code)
         return self.pay_for_scan(code).text if code.type.is_list else code.text
@@ -214,7 +214,7 @@ class ExpressionEmitter:
         return f"(-{self.value(node.operand).text})"
 
     def _compare(self, node: ex.Compare) -> str:
-        """Emits a comparison. That of a sum may be settled by its bounds, even with unknown terms."""
+        """Emits a comparison. A sum with unknown terms can still be compared, if their bounds decide it."""
         if not (terms := self._bounded_terms(node.left)):
             return self._binary(f"({{}} {node.sign} {{}})", node)
         body, (items, part, bounds), result = self.body, terms, self.body.new_variable()

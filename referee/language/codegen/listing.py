@@ -18,7 +18,7 @@ from referee.language.model.tree import Procedure, declarations_in
 
 
 class Test(NamedTuple):
-    """A `let`, or one part of a requirement, to be run once the first so many values are `picked`."""
+    """A `let`, or one conjunct of a `require`, that can run once the first `picked` slots are filled."""
 
     rule: str
     line: ln.LetLine | ln.RequireLine
@@ -27,7 +27,7 @@ class Test(NamedTuple):
 
 
 class MoveTests(NamedTuple):
-    """A form that passes the `tests` is legal if they are `complete`, and must otherwise pass the `check`."""
+    """A move's early `tests`. Unless they are `complete`, a form must also pass the full `check`."""
 
     move: ln.MoveLine
     check: Procedure
@@ -36,7 +36,7 @@ class MoveTests(NamedTuple):
 
 
 def split_into_tests(move: ln.MoveLine, check: Procedure) -> MoveTests:
-    """Takes a move's lines as far as its first `if`, loop, or rule that doesn't always apply.
+    """Splits a move's check into early tests, up to its first `if`, loop or conditional rule.
 
     The tests keep their order, since one may be what makes the next safe to run.
     """
@@ -53,7 +53,7 @@ def split_into_tests(move: ln.MoveLine, check: Procedure) -> MoveTests:
 
 
 def _length_tests(split: MoveTests, kind: MoveKind) -> dict[int, list[Test]]:
-    """By the index of a list among the move's values, the opening tests that look only at its length."""
+    """Maps the index of each list slot to the leading tests that look only at the list's length."""
     by_slot: dict[int, list[Test]] = {}
     slots: dict[int | None, int] = {gap.id: at for at, gap in enumerate(split.move.slots)}
     for test in split.tests:

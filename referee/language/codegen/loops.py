@@ -23,9 +23,9 @@ from referee.language.model.types import CELL, DIRECTION, NONE, Type, list_of
 
 _LOOPS = (ex.Search, ex.Each, ex.ForEach)
 _FIXED = (Meaning.LOCAL, Meaning.MEMBER, Meaning.LANDMARK)
-# A ranking runs rules, a new piece is told from its twin, and a place rests on more than its own name.
+# Never cached: a ranking runs rules, a new piece has its own identity, and a place reads other fields.
 _NEVER_SKIPPED = (Meaning.RANKING, Meaning.PIECE, Meaning.PLACE)
-# What an expression may read besides names: a changeable piece, and a map under a local name.
+# Markers in a set of reads, for a mutable piece and for a map that is held in a local name.
 _ANY_PIECE, _ANY_MAP = "a piece", "a map"
 
 
@@ -39,7 +39,7 @@ class LoopEmitter(LineEmitter):
 
     def __init__(self, ruleset: Ruleset, tree: Tree, traced: bool) -> None:
         super().__init__(ruleset, tree, traced)
-        # What the loops in hand cache, by `_cache_key`.
+        # The defines that the enclosing loops cache, by `_cache_key`.
         self._cached: dict[object, _Cached] = {}
         # For each `cell + way` of a loop over neighbours, the variable that has its value.
         self._neighbours: dict[Node, Code] = {}
@@ -62,7 +62,7 @@ class LoopEmitter(LineEmitter):
             super()._for_line(line)
 
     def _reads(self, root: ex.Expression) -> set[str] | None:
-        """The names that an expression rests on. None if it can't be skipped, as it may leave a remark."""
+        """The names that an expression reads, or None if it can't be cached, as when it may add a remark."""
         found = set()
         for node in root.walk():
             if self._is_never_skipped(node):
@@ -88,9 +88,9 @@ class LoopEmitter(LineEmitter):
 
     @contextmanager
     def caching(self, nodes: Iterable[Node], min_uses: int = 1) -> Iterator[None]:
-        """Caches, while the block emits these nodes, each define that is given no name that they declare.
+        """Within the block, caches each define used in `nodes` whose arguments are declared outside them.
 
-        It is kept from its first use. Ahead of its place, it might fail or meet an unknown value.
+        The value is computed at its first use. Any earlier, it might fail or meet an unknown value.
         """
         inside = {node.id: node for top in nodes for node in top.walk()}
         uses: dict[object, list[ex.Expression]] = defaultdict(list)
@@ -109,7 +109,7 @@ class LoopEmitter(LineEmitter):
         self._cached = outer
 
     def _cache_key(self, node: ex.Reference) -> object:
-        """The same for two uses of a define that are given the same names. None for any other node."""
+        """A key shared by uses of a define with the same names as arguments. None if it can't be cached."""
         if node.binding.meaning is not Meaning.DEFINE or isinstance(node, ex.Dot):
             return None
         names = [one for one in node.children() if isinstance(one, ex.Name) and one.binding.meaning in _FIXED]
@@ -143,7 +143,7 @@ class LoopEmitter(LineEmitter):
         return self.loop(pairs, node, f"n{node.id}")
 
     def steps_to_neighbours(self, walk: ex.Walk) -> list[ex.Plus]:
-        """Each `cell + way` in a walk over the directions, if those off the grid can be left out."""
+        """Each `cell + way` in a walk over directions. Empty unless off-grid directions can be skipped."""
         source = walk.source
         if not (isinstance(source, ex.Name) and source.binding.meaning is Meaning.KIND and walk.condition):
             return []

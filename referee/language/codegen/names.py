@@ -1,4 +1,4 @@
-"""Emits literals, names, calls, and reaching into things with `.` and `[ ]`."""
+"""Emits literals, names, calls, attribute access (`.`) and lookups (`[ ]`)."""
 
 from referee.language.codegen.code import Code
 from referee.language.codegen.expressions import ExpressionEmitter
@@ -70,7 +70,7 @@ class NameEmitter(ExpressionEmitter):
         return self.module.constant(self.ruleset.kinds[kind].members, ("kind", kind))
 
     def place_of(self, node: ex.Reference, seat: str) -> tuple[str, Field, int]:
-        """The seat whose list has the place, or None for the game's; the list; and which place it is."""
+        """Locates a named place: the code for its seat ("None" for the game), its field, and its index."""
         field = next(field for field in self.ruleset.fields.values() if node.name in field.places)
         owner = seat if field.name in self.ruleset.player_fields else "None"
         return owner, field, field.places.index(node.name)
@@ -132,7 +132,7 @@ class NameEmitter(ExpressionEmitter):
         table, keys = self.grid_constant(name), self.arguments(given, SIGNATURES[name][0])
         return table + "".join(f"[{key}]" for key in keys)
 
-    # ---- Reaching into things
+    # ---- Lookups and attribute access
 
     def _lookup(self, node: ex.Lookup) -> str:
         holder = node.holder
@@ -158,7 +158,7 @@ class NameEmitter(ExpressionEmitter):
         if not owner.type.is_list:
             return self.part_of(owner, node)
         result = self.new_list()
-        # A few long lists are paid for once they are joined.
+        # When joining a few long lists, charge fuel once for the result, and not for each list.
         few_lists = owner.is_short and node.each.type.is_list and not node.each.is_short
         with self.loop(owner, node) as item:
             if few_lists:

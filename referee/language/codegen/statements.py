@@ -21,7 +21,7 @@ _WEIGHTS = {"mention": Weight.DETAIL, "say": Weight.PLAIN, "announce": Weight.NE
 class Target(NamedTuple):
     """What an effect changes.
 
-    That is a part of a `piece`, or the state that `where` names for the trace, or else a define's value.
+    It is a part of a `piece`, or state (which `where` identifies for the trace), or else a define's value.
     """
 
     code: Code
@@ -34,7 +34,7 @@ class Target(NamedTuple):
 class LineEmitter(NameEmitter):
     """Emits lines. The method `_FORM` emits a line of that form."""
 
-    # In a move, the rule that says where each value comes from, by the id of its gap.
+    # While emitting a move: the rule to cite for the source of each slot's value, by the id of the slot.
     slot_rules: Mapping[int | None, str | None] = {}
 
     def emit_lines(self, lines: Iterable[ln.Line]) -> None:
@@ -44,12 +44,12 @@ class LineEmitter(NameEmitter):
             emit(line)
 
     def traced_value(self, node: ex.Expression) -> Code:
-        """The Python for a value that a rule rests on, so that the trace shows what the rule saw."""
+        """The Python for an expression, with the values that it reads traced if it is inside a rule."""
         with self.tracing_values(self.body.rule is not None):
             return self.value(node)
 
     def value_to_store(self, node: ex.Expression, wanted: Type, old: str = "None") -> str:
-        """The Python for a value that is to be stored. One value given for a map fills it."""
+        """The Python for a value to be stored. A single value given for a map is used for every key."""
         code = self.value(node, wanted.inner if wanted.key else wanted)
         if wanted.key and not code.type.is_map:
             keys, item = self.members_of(wanted.key.name), self._storable(code, wanted.inner)
@@ -57,7 +57,7 @@ class LineEmitter(NameEmitter):
         return self._storable(code, wanted, old)
 
     def _storable(self, code: Code, wanted: Type, old: str = "None") -> str:
-        """The value as the state may hold it: within bounds, and shared with no other place."""
+        """Wraps the code so that its value is safe to store: within bounds, and copied if mutable."""
         text = self.check_fits(code, wanted)
         if wanted.item or wanted.name in self.ruleset.pieces:
             text = self.pay_for_deep_size(Code(text, wanted, code.size))
@@ -69,7 +69,7 @@ class LineEmitter(NameEmitter):
 
     def _let_line(self, line: ln.LetLine) -> None:
         code, variable = self.value(line.value), f"v{line.id}"
-        # A map is changed in place, and the name is for the map as it is now.
+        # Maps are changed in place, so copy one: the name must keep the value that it has now.
         text = f"snapshot({self.pay_for_deep_size(code)})" if code.type.is_map else code.text
         self.body.emit(f"{variable} = {text}")
         if self.traced and self.body.rule and not code.type.is_map:
@@ -123,7 +123,7 @@ class LineEmitter(NameEmitter):
         return Target(code, f"{seat}, {str(node.name)!r}, {at}", None, field, seat)
 
     def _take_arguments(self, target: Target, gone: ex.Expression) -> str:
-        """What `runtime.without` needs to keep track of what is taken, if that is out of the state."""
+        """The extra arguments by which `runtime.without` tracks what is taken from the state, or ""."""
         if target.field is None:
             return ""
         rule = self.slot_rules.get(gone.binding.node) if isinstance(gone, ex.Name) else None
@@ -151,7 +151,7 @@ class LineEmitter(NameEmitter):
             self.body.emit(f"S.put({seat}, {field.name!r}, {place}, {self.value_to_store(node, type_)})")
             return
         if not (target.where or target.piece or type_.is_map):
-            # A piece that is only found stays the one on the table.
+            # A define's value isn't stored, so don't copy it: a piece must stay the one on the table.
             self._assign(target, self.check_fits(self.value(node, type_), type_))
             return
         # `set hand to hand without card` is a `take`.
@@ -244,7 +244,7 @@ class LineEmitter(NameEmitter):
             with self.body.block("try:"):
                 text = self._label(node) if look.name in terms.DRAW_LABELS else self.value(node).text
                 self.body.emit(f"{variable} = {text}")
-            # A thing is drawn in a plain colour or shape where that is unknown, but never in a wrong place.
+            # An unknown colour or shape gets the default. Other unknowns raise, so nothing is misplaced.
             if_unknown = f"{variable} = None" if look.name in terms.DRAW_CHOICES else "raise"
             self.body.emit(f"except Unseen: {if_unknown}")
             parts.append(f"{str(look.name)!r}: {variable}")

@@ -1,4 +1,4 @@
-"""Where a base trips over a variant, finds the variant's line to put the mistake on."""
+"""When a variant causes a mistake in its base, finds the variant's line to report it on."""
 
 import re
 from collections.abc import Iterable
@@ -10,9 +10,9 @@ from referee.i18n import _
 
 
 class OwnLines(NamedTuple):
-    """The `lines` of the last file that isn't bundled, from its title on, each with the names in it.
+    """The author's own `lines`, from the last file that isn't bundled, title first, with their names.
 
-    Of the other files, the `bundled` ones are known to be sound by themselves.
+    `bundled` has the paths of the bundled files, which are known to have no mistakes of their own.
     """
 
     lines: tuple[tuple[Place, frozenset[str]], ...] = ()
@@ -35,7 +35,7 @@ def move_to_own_file(mistake: Mistake, own: OwnLines) -> Mistake:
     if other and other.file == title.file:
         return Mistake(message.replace(str(other), str(place)), other, place)
     flagged = place.source[place.column : place.column + place.width]
-    # A base that isn't bundled may have mistakes of its own, so only a name that the variant has tells.
+    # A base that isn't bundled may have its own mistakes, so blame a variant only for the flagged name.
     clues = [flagged, message, place.source] if place.file in own.bundled else [flagged]
     suspects = (
         line

@@ -10,18 +10,18 @@ _FEW_ITEMS = 100
 
 
 class Shape(NamedTuple):
-    """What is known of a value before play. `size` bounds a list's length, where anything does."""
+    """What is known of a value at compile time: its type, and a list's maximum `size` if it has one."""
 
     type: Type
     size: int | None = None
 
     @property
     def is_short(self) -> bool:
-        """Whether a pass over the list is paid for beforehand, and not in play."""
+        """Whether the list is known to be short, so a pass over it needs no fuel charge at run time."""
         return self.size is not None and self.size <= _FEW_ITEMS
 
     def collected(self, source: "Shape") -> "Shape":
-        """The list that has such a value for each item of a source. Lists that go into it are flattened."""
+        """The shape of a list with one such value for each item of `source`. Nested lists are flattened."""
         type_, size = self if self.type.is_list else (list_of(self.type), 1)
         return Shape(type_, size and source.size and size * source.size)
 
@@ -39,7 +39,7 @@ class Number(Expression):
 
 
 class Quoted(Expression):
-    """A text in quotes. Where it is a message, `gaps` has the expression in each pair of braces."""
+    """A quoted string. If it is used as a message, `gaps` has the expression in each pair of braces."""
 
     word: Word
     gaps: list[Expression] = field(default_factory=list, init=False)
@@ -65,7 +65,7 @@ class Name(Reference):
 
 class OptionValue(Reference):
     def words(self) -> list[Word]:
-        """Its keyword and its name, since a reader calls it by both."""
+        """The word `option` and the name, since a reader refers to an option by both."""
         return [word_at("option", self.span._replace(stop=self.span.start + len("option"))), self.name]
 
 
@@ -77,7 +77,7 @@ class Call(Reference):
 
 
 class Dot(Reference):
-    """`owner.name`. Where the owner is a list, `each` is the shape of one item's part."""
+    """`owner.name`. If the owner is a list, `each` is the shape of `item.name` for one item."""
 
     owner: Expression
     arguments: list[Expression]
@@ -164,7 +164,7 @@ class Is(Expression):
 
 
 class In(Expression):
-    """`subject in source`. If `lenient`, it holds where some deal has a move's value there."""
+    """`subject in source`. If `lenient`, unknowns pass if some deal puts the move's value in `source`."""
 
     subject: Expression
     negated: bool
@@ -211,7 +211,7 @@ class IfElse(Expression):
 
 
 class Walk(Node):
-    """`name in source where condition`. `charge` is the steps that it pays in play for each item."""
+    """`name in source where condition`. `charge` is the fuel spent for each item at run time."""
 
     name: Word
     source: Expression
@@ -294,5 +294,5 @@ def conjuncts(condition: Expression) -> list[Expression]:
 
 
 def local_id(node: Node) -> int | None:
-    """The id of what declares the local name that the node is, if it is just that."""
+    """If the node is a bare local name, the id of the node that declares it; otherwise None."""
     return node.binding.node if isinstance(node, Name) and node.binding.meaning is Meaning.LOCAL else None

@@ -27,7 +27,7 @@ class Grid:
         return f"{self.columns[x]}{self.rows[y]}"
 
     def ray(self, cell: str, direction: str) -> list[str]:
-        """The cells beyond one in a direction, the nearest first."""
+        """The cells from `cell` to the edge in a direction, nearest first, without `cell` itself."""
         (x, y), (dx, dy) = self.spots[cell], OFFSETS[direction]
         cells = []
         while 0 <= (x := x + dx) < len(self.columns) and 0 <= (y := y + dy) < len(self.rows):
@@ -46,18 +46,18 @@ class Grid:
         return {cell: {way: self.ray(cell, way) for way in self.directions} for cell in self.spots}
 
     def neighbours(self) -> dict[str | None, list[tuple[str, str]]]:
-        """The cells one step from each, with their directions."""
+        """Maps each cell to its neighbours, as (direction, cell) pairs."""
         rays: dict[str | None, dict[str, list[str]]] = {None: {}, **self.rays()}
         return {cell: [(way, ray[0]) for way, ray in row.items() if ray] for cell, row in rays.items()}
 
     def steps(self) -> dict[str | None, dict[str | None, str | None]]:
-        """The cell one step from each, in each direction. A step from none, or in no direction, is none."""
+        """Maps a cell and a direction to the next cell: None if either is None, or off the grid."""
         nowhere = dict.fromkeys((None, *self.directions))
         return {cell: nowhere | dict(pairs) for cell, pairs in self.neighbours().items()}
 
 
 class Distances(dict[str, dict[str, int]]):
-    """How many steps, diagonal or not, lie between two cells. A row is made when it is first wanted."""
+    """The distances between cells, counting a diagonal step as one. Each row is computed on first use."""
 
     def __init__(self, grid: Grid) -> None:
         self.spots = grid.spots
@@ -68,7 +68,7 @@ class Distances(dict[str, dict[str, int]]):
         return self[cell]
 
 
-# What makes each table in which compiled rules look things up.
+# For each lookup table that compiled rules use, the function that builds it from the grid.
 TABLES: dict[str, Callable[[Grid], object]] = {
     "step": Grid.steps,
     "neighbours": Grid.neighbours,

@@ -1,4 +1,4 @@
-"""The nodes that are whole lines, and their own parts. grammar/rules.lark shows how each is written."""
+"""Node classes for whole lines and their parts. grammar/rules.lark shows how each is written."""
 
 from collections.abc import Iterator
 from dataclasses import field
@@ -13,7 +13,7 @@ from referee.language.model.terms import SETUP, Topic, Turns
 class Line(Node):
     """A line, with the lines indented under it as its `body`. Only a declaration has a `topic`.
 
-    A rule or a define is `changed_by` rules that stand by themselves, in the order in which they apply.
+    For a rule or a define, `changed_by` has the unindented rules that change it, in the order they apply.
     """
 
     topic: ClassVar[Topic | None] = None
@@ -105,7 +105,7 @@ class ReadingLine(NamedLine):
 
 
 class PickLine(NamedLine):
-    """`ruling name is reading`, which changes the default."""
+    """`ruling NAME is READING`, which changes a ruling's default reading."""
 
     topic = Topic.PICK
     reading: Word
@@ -213,7 +213,7 @@ class DefineLine(NamedLine):
 
 
 class DeckLine(DefineLine):
-    """A define that is a deck. Its `value` is its box."""
+    """A define that declares a deck. Its `value` is the box: the list of all the deck's cards."""
 
     item: Word
 
@@ -224,7 +224,7 @@ class DeckLine(DefineLine):
 
     @property
     def taken_cards_key(self) -> str:
-        """The key of a position that says what each pile has given."""
+        """The key under which a position lists the cards drawn from each pile."""
         return f"{self.name}-taken"
 
 
@@ -237,7 +237,7 @@ class DiscardedLine(NamedLine):
 
 
 class PileLine(NamedLine):
-    """One pile of a deck. With no `size`, it has the rest."""
+    """One pile of a deck. With no `size`, it holds the cards that the other piles don't."""
 
     size: Word | None
     among: Expression | None
@@ -267,7 +267,7 @@ class MoveLine(NamedLine):
 
 
 class PhaseLine(NamedLine):
-    """A phase. It may be another `phase` again, and then has only a `when` of its own."""
+    """A phase. If `phase` is set, it repeats the phase of that name, and adds only its own `when`."""
 
     topic = Topic.PHASE
     turns: Turns
@@ -313,7 +313,7 @@ class ScoringLine(Line):
 
 
 class AimLine(Line):
-    """What a good table looks like, for simulated players. It is no rule of play."""
+    """The value that simulated players try to maximise or minimise. It has no effect on the rules."""
 
     topic = Topic.AIM
     extreme: Word
@@ -325,7 +325,7 @@ class PictureLine(Line):
 
 
 class RulePart(NamedLine):
-    """A rule where it is declared, or where it is continued."""
+    """One part of a rule: its declaration, or a `continued` block."""
 
     @property
     def whens(self) -> list["WhenLine"]:
@@ -333,13 +333,13 @@ class RulePart(NamedLine):
 
     @property
     def rest(self) -> list[Line]:
-        """What runs once the rule fits."""
+        """The lines after the `opening`, without notes. They run if the rule fits."""
         opening = self.opening
         return [line for line in self.without_notes if line not in opening]
 
     @property
     def conditions(self) -> list[Line]:
-        """Its opening, and that of each exception to it."""
+        """The `opening` lines of this rule and of each exception to it."""
         return [line for part in (self, *self.changed_by) for line in part.opening]
 
     @property
@@ -370,7 +370,7 @@ class ReplaceLine(Line):
 
 
 class Amendment(Line):
-    """A line that finds something by its name. `what` is a word such as "rule"."""
+    """A variant's line that changes a named thing. `what` is the sort of thing, such as "rule"."""
 
     what: Word
     name: Word
@@ -414,7 +414,7 @@ class WhenLine(Line):
 
 
 class ExceptionLine(WhenLine):
-    """`rule NAME doesn't apply`: where its own rule fits, the one that it names doesn't."""
+    """`rule NAME doesn't apply`: switches off the named rule whenever the enclosing rule fits."""
 
     rule: Word
 
@@ -433,7 +433,7 @@ class OwedLine(RequireLine):
 
 
 class Choice(Node):
-    """A move or an action, with what it is about."""
+    """A reference to a move or an action, with its arguments."""
 
     name: Word
     arguments: list[Expression]
@@ -459,7 +459,7 @@ class AskLine(Line):
 
 
 class SourceLine(NamedLine):
-    """Says where a move's value comes from, and for a list perhaps the `count` of its items."""
+    """Says where a move's value comes from. For a list, `count` may give the number of items."""
 
     source: Expression
     count: Expression | None
@@ -500,7 +500,7 @@ class TakeLine(ChangeLine):
 
 
 class DiscardLine(Line):
-    """`discard value`. The type of the cards tells their `deck`."""
+    """`discard value`. The checker infers `deck` from the type of the cards."""
 
     value: Expression
     deck: str = field(default="", init=False)
@@ -569,9 +569,9 @@ class DrawLine(Line):
 
 
 class Saying(Line):
-    """A `message` for where the `condition` holds, and perhaps one for `otherwise`.
+    """A sentence for players: `message` if the `condition` holds, and else `otherwise`, if given.
 
-    It plays no part in the logic, so a walk over a line doesn't enter it.
+    It plays no part in the logic, so `children()` and `walk()` leave out its expressions.
     """
 
     message: Expression
@@ -587,9 +587,9 @@ class Saying(Line):
 
 
 class SayLine(Saying):
-    """`say`, `announce` or `mention`. With a `subject`, the message is what that does.
+    """`say`, `announce` or `mention`. With a `subject`, the message says what the subject does.
 
-    One marked `if_not` is said where the rule doesn't fit.
+    If `if_not` is set, the message is said when the rule doesn't fit.
     """
 
     verb: Word

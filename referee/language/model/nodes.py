@@ -1,4 +1,4 @@
-"""What every node of a ruleset's tree has, and where in a file it stands.
+"""The base class of the nodes in a ruleset's tree, and their positions in the source file.
 
 expressions.py and lines.py have a class for each form. The parser fills in a node's parts, and the checker
 the fields marked `init=False`.
@@ -14,7 +14,7 @@ from referee.errors import Place
 
 
 class LineText(NamedTuple):
-    """A line with the lines that continue it. `starts` has the place at which each begins."""
+    """The text of a line and its continuation lines. `starts` has the place at which each begins."""
 
     text: str
     starts: tuple[Place, ...]
@@ -35,7 +35,7 @@ class Span(NamedTuple):
 
     @property
     def place(self) -> Place:
-        """As much of the span as is on its first line."""
+        """The place of the span, cut off at the end of its first line."""
         return self.line_text.place(self.start, self.stop)
 
     @property
@@ -51,7 +51,7 @@ class Span(NamedTuple):
 
 
 class Word(str):
-    """A name, a number, or a text without its quotes."""
+    """A token that knows its position: a name, a number, or a string without its quotes."""
 
     span: Span
     quoted = False
@@ -75,7 +75,7 @@ class Meaning(Enum):
 
     LOCAL = auto()
     BUILT_IN = auto()
-    # These two are built in as well, but give way to whatever a ruleset calls by the same name.
+    # RANKING and EDGE are built in too, but a ruleset's own declaration of the same name shadows them.
     RANKING = auto()
     EDGE = auto()
     LANDMARK = auto()
@@ -95,7 +95,7 @@ class Meaning(Enum):
 
 
 class Binding(NamedTuple):
-    """What a name stands for. `node` is the id of what declares it, unless the language itself does."""
+    """What a name refers to. `node` is the id of the declaring node, or None if no node declares it."""
 
     meaning: Meaning
     node: int | None = None
@@ -114,7 +114,7 @@ class _Record:
     def __init_subclass__(cls) -> None:
         cls.form = re.sub("(?<=.)(?=[A-Z])", "_", cls.__name__).lower()
         if cls.__annotations__:
-            # Making up a docstring would be half of the time that this takes.
+            # Without a docstring, dataclass() generates one, which would be half of its running time.
             cls.__doc__ = cls.__doc__ or cls.form
             dataclass(eq=False, repr=False)(cls)
 
@@ -134,7 +134,7 @@ class Node(_Record):
         return " ".join(self.span.written.split())
 
     def parts(self) -> list["Node | Word | bool | None"]:
-        """What the node was parsed from, in the order of its fields."""
+        """The values of the node's parsed fields, in order, with lists flattened."""
         names: tuple[str, ...] = type(self).__match_args__
         found = []
         for name in names:
@@ -149,11 +149,11 @@ class Node(_Record):
         return [part for part in self.parts() if isinstance(part, Word)]
 
     def children(self) -> list["Node"]:
-        """The nodes on this one's own line, and not those under it."""
+        """The direct children on the same line. Lines indented under this one are not included."""
         return [part for part in self.parts() if isinstance(part, Node)]
 
     def walk(self) -> list["Node"]:
-        """This node and all that is in it, each before its children."""
+        """This node and all its descendants on the same line, each before its children."""
         found, waiting = [], [self]
         while waiting:
             found.append(node := waiting.pop())
@@ -164,7 +164,7 @@ class Node(_Record):
         return [node for node in self.walk() if isinstance(node, form)]
 
     def signature(self, without: Collection["Node"] = ()) -> list[str]:
-        """Its forms and words. Two nodes that say the same have one signature, however they were typed."""
+        """The node's classes and words as a flat list, for comparing nodes regardless of layout."""
         found = [type(self).__name__]
         for part in self.parts():
             if not isinstance(part, Node):
@@ -174,7 +174,7 @@ class Node(_Record):
         return [*found, ")"]
 
     def with_names(self, word_for: Callable[[str], str]) -> str:
-        """Its `text`, with another word in place of each name."""
+        """The node's `text`, with each unquoted word replaced by `word_for(word)`."""
         line_text, at, text = self.span.line_text, self.span.start, ""
         words = [word for node in self.walk() for word in node.words()]
         for word in sorted(words, key=lambda word: word.span.start):

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class Supply(Enum):
-    """Where a move's value comes from. A GIVEN one is what the player was asked about."""
+    """Where a move's value comes from. A GIVEN value follows from the arguments of the `ask`."""
 
     CHOSEN = auto()
     RANDOM = auto()
@@ -32,9 +32,9 @@ class Supply(Enum):
 class Rule:
     """A named rule. `reads` names the state that it looks at. Its logic is in the ruleset's tree.
 
-    It `speaks` if it has sentences of its own for all that it does. It is `changed_by` the exceptions to
-    it, and by the rules that adjust a value which it uses. It is `emptied` if it took the place of one that
-    had logic, and has none.
+    `speaks` is true if its own sayings cover all its effects. `changed_by` names the exceptions to it,
+    and the rules that adjust a value which it uses. `emptied` is true if it has no logic, but replaced a
+    rule that had some.
     """
 
     name: str
@@ -56,7 +56,7 @@ class Rule:
 
 @dataclass
 class Kind:
-    """A fixed set of words. `values[column][member]` holds its table."""
+    """An enumeration declared by `kind`. `values[column][member]` holds its table."""
 
     name: str
     members: list[str] = field(default_factory=list)
@@ -80,10 +80,10 @@ class LookupTable(NamedTuple):
 
 @dataclass
 class Field:
-    """Part of a piece, a player or the game. A `noted` one is bookkeeping, for a phase, round or game.
+    """A field of a piece, a player or the game. `noted` marks bookkeeping, and says how long it is kept.
 
-    A list with named `places` has the indexes of the fields that note its `gaps`. One that starts as
-    something `without` something else `is_remainder`.
+    For a list with named `places`, `gaps` has the indexes of the fields that record which are emptied.
+    `is_remainder` is true of a list whose initial value has the form `A without B`.
     """
 
     name: str
@@ -100,7 +100,7 @@ class Field:
 
 
 class Pile(NamedTuple):
-    """Part of a deck, which has so many of the cards `among` these at the start."""
+    """One pile of a deck. It starts with `size` cards, out of those that the function `among` gives."""
 
     size: int
     among: Function
@@ -108,10 +108,10 @@ class Pile(NamedTuple):
 
 @dataclass
 class Deck:
-    """A deck: whatever of the `box` isn't `in_play` or discarded. Logs are held to it only if `listed`.
+    """A deck: the cards of the `box` not `in_play` or discarded. It is enforced only if `listed`.
 
-    `reshuffle` is the rule that brings the discards back. Of its `piles`, one that is None has the rest,
-    and `taken` has what each has given.
+    `reshuffle` is the rule that brings the discards back. In `piles`, None marks the pile with the rest.
+    `taken` is the field that records the cards drawn from each pile.
     """
 
     name: str
@@ -139,7 +139,7 @@ class Piece:
     forms: list[str] = field(default_factory=list)
     check: Function | None = None
     changeable: bool = False
-    # Each may give its name in a sentence.
+    # The routines of its `spoken` lines, each of which may give the piece's name for use in a sentence.
     spoken: list[Function] = field(default_factory=list)
 
     def part(self, name: str) -> Field:
@@ -166,8 +166,8 @@ class Ruling(NamedTuple):
 class Slot:
     """A {gap} in a move's notation. Its value must come from its `source`, unless that is only `guessed`.
 
-    `rule` is cited if it doesn't. A random one may be from a `deck`, or from one `pile` of it.
-    Its source and its `count` are given the move's values, of which they look at those that it `needs`.
+    `rule` is cited for a value from elsewhere. A random value may come from a `deck`, or one `pile` of it.
+    `source` and `count` are passed all the move's values; `needs` has the indexes of those that they read.
     """
 
     name: str
@@ -187,9 +187,9 @@ class Slot:
 
 @dataclass
 class MoveKind:
-    """A kind of move. `check` names the first rule that one breaks, and `apply` carries it out.
+    """A kind of move. `check` gives the first rule that a move breaks, and `apply` carries a move out.
 
-    `owed` gives a Message if a position can't owe the move about those things.
+    `owed` gives a Message if the move can't be owed, with the given arguments, in the current position.
     """
 
     name: str
@@ -205,25 +205,25 @@ class MoveKind:
     owed: Function | None = None
     any_time: bool = False
     drops_out: bool = False
-    # Whether it is made once for the whole table, by whoever likes.
+    # Whether the move is made once for the whole table, by any player.
     for_the_table: bool = False
     # Whether any value has a source or is a player, and so depends on the state.
     has_sources: bool = False
-    # Whether any value has a source that a log is held to, or is from a deck in piles.
+    # Whether any value has a source that is enforced on logs, or is drawn from one of a deck's piles.
     tracked: bool = False
-    # Which values are random.
+    # The indexes of the random slots.
     random_slots: tuple[int, ...] = ()
     # Whether any value depends on another.
     dependent: bool = False
-    # Whether a deck keeps count of one.
+    # Whether any value is drawn from a deck that keeps track of its cards.
     uses_a_deck: bool = False
-    # Each may give what a player who owes it is to do, or the question that asks for it.
+    # The routines of its `spoken` lines (what a player who owes it must do) and `asked` lines (prompts).
     spoken: list[Function] = field(default_factory=list)
     asked: list[Function] = field(default_factory=list)
 
 
 class Step(NamedTuple):
-    """One move that a player makes in a phase. Where `guard` fails, the player goes on at `skip_to`."""
+    """One `must` or `may` step of a phase. If `guard` is false, the player jumps to step `skip_to`."""
 
     moves: tuple[str, ...]
     rule: str | None
@@ -235,7 +235,7 @@ class Step(NamedTuple):
 
 
 class Reaction(NamedTuple):
-    """A rule that runs by itself: for each player if it speaks of the player, and otherwise once."""
+    """A rule that runs automatically: for each player if it refers to the player, and otherwise once."""
 
     function: Function
     per_player: bool
@@ -245,9 +245,9 @@ class Reaction(NamedTuple):
 class Phase:
     """A part of a round. `offers` is every move that can come up in it, asked for or not.
 
-    It `keeps_order` if nothing in it can change who goes `first`.
-    It `can_restart` if beginning it only notes things. Where its `guard` fails, it isn't played.
-    One that is played `once` goes in turn, with the first player standing in for the table.
+    `keeps_order` is true if nothing in the phase can change who goes `first`. It is skipped if `guard` fails.
+    `can_restart` is true if its `at the start` rules only reset bookkeeping, and so can safely run twice.
+    A phase with `once` set is played in turn, with the first player acting for the whole table.
     """
 
     name: str
@@ -267,17 +267,17 @@ class Phase:
 
 
 class Moment(NamedTuple):
-    """Where in a round a position stands."""
+    """A point in a round: the index of a phase, and whether that phase has begun."""
 
     phase: int
     begun: bool
 
 
 class EndTest(NamedTuple):
-    """Whether a rule that ends the game `holds`, where a table alone can tell. It may belong to a `phase`.
+    """How to test a position against a game-ending rule. `holds` is None if the table can't decide it.
 
-    At a `settled` moment it can't hold while play goes on, as it was tested so many rounds before. Unless it
-    must hold `for_all`, one player is enough.
+    `phase` is the rule's phase, if any. `settled` maps each moment at which it can't hold in a running game
+    to the rounds since it was tested. It must hold for every player if `for_all`, and otherwise for one.
     """
 
     rule: str
@@ -306,16 +306,16 @@ class Winning(NamedTuple):
 
 
 class Teams(NamedTuple):
-    """Teams of a `size`, or `by` a value that partners share. With neither, all win or lose together."""
+    """How teams form: by `size`, or `by` a shared value. With neither, all win or lose together."""
 
     size: int | None = None
     by: Function | None = None
 
 
 class Phrase(NamedTuple):
-    """The opening of a question, or a part that may follow. Its kind's `apply` sets the table.
+    """The opening of a question, or a `given` that may follow it. `kind.apply` sets up the table.
 
-    If it is `per_player`, each time that it is given is for the next player.
+    If `per_player` is set, each use of the phrase applies to the next player.
     """
 
     kind: MoveKind
@@ -335,7 +335,7 @@ class Stop(StrEnum):
 class Question:
     """A question for `ask`. Play starts in the phase `start`, with the first player's `move` if any.
 
-    The functions for that move's `values`, and the `answers`, take the opening's values.
+    The functions in `values` (the move's values) and in `answers` take the opening's values as arguments.
     """
 
     name: str
@@ -352,10 +352,10 @@ class Question:
 
 
 class LegalFormFinders(NamedTuple):
-    """How to find a move's legal forms. Each function is first given what the move is about.
+    """The compiled functions that find a move's legal forms. Each takes the move's `about` values first.
 
-    Of some forms, `first` gives the first that is legal or rests on an unknown value. From the choices for
-    each value, `every` gives the legal forms. For a list, one of the `sizes` says whether a length can do.
+    `first` takes forms, and gives the first that is legal or depends on an unknown. `every` takes each slot's
+    choices, and gives all legal forms. `sizes` maps a list slot's index to a test of the list's length.
     """
 
     first: Function
@@ -375,7 +375,7 @@ class Program(NamedTuple):
 class RulesetWarning(NamedTuple):
     """A warning for an author. It is cached with the ruleset, so it is put into words only when it is shown.
 
-    `choices` is what the value "word" could have been.
+    `choices` has the valid alternatives to `values["word"]`, for a suggestion.
     """
 
     message: str
@@ -399,7 +399,7 @@ class Ruleset:
     title: str = ""
     notes: list[Note] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
-    # The layers of retired names that its files have, and if they are stacked, what needs them.
+    # Its files' layers of retired names, and the place that needs them (None if they aren't applied).
     layers: list[str] = field(default_factory=list)
     retired: Place | None = None
     own_lines: OwnLines = OwnLines()
@@ -424,7 +424,7 @@ class Ruleset:
     positions: list[Reaction] = field(default_factory=list)
     scoring: list[Function] = field(default_factory=list)
     winning: Winning | None = None
-    # How good a table is for a player, where the ruleset says. Only simulated players ask.
+    # The ruleset's measure of how well a player is doing, if it has one. Only simulated players use it.
     aim: Rank | None = None
     picture: list[Reaction] = field(default_factory=list)
     fields_in_picture: frozenset[str] = frozenset()
@@ -433,10 +433,10 @@ class Ruleset:
     spoken_cells: dict[str, str] = field(default_factory=dict)
     endings: list[str] = field(default_factory=list)
     end_tests: list[EndTest] = field(default_factory=list)
-    # Whether a rule or a start, and not only a position, can give `unknown`.
+    # Whether a rule or an initial value uses `unknown`, so that the rules themselves can create unknowns.
     makes_unknowns: bool = False
     stand_ins: dict[str, str] = field(default_factory=dict)
-    # What the ruleset declares and never uses, and what is unlikely to be meant.
+    # Warnings about unused declarations, and (pitfalls) about lines that are probably not what was meant.
     stored_warnings: list[RulesetWarning] = field(default_factory=list)
     stored_pitfalls: list[RulesetWarning] = field(default_factory=list)
     # Every text that a translation should cover, as (context, text); and the translations, by language.
@@ -462,7 +462,7 @@ class Ruleset:
 
     @property
     def sources(self) -> list[str]:
-        """Its files, with each layer that is stacked."""
+        """The ruleset's files, preceded by their layers of retired names if those are applied."""
         return self.layers + self.files if self.retired else self.files
 
     @property
@@ -472,7 +472,7 @@ class Ruleset:
 
     @property
     def fields(self) -> dict[str, Field]:
-        """The game's and then a player's, which never share a name."""
+        """The game's fields and then the players' fields, by name. The names never clash."""
         return self.game_fields | self.player_fields
 
     def fields_of(self, seat: int | None) -> dict[str, Field]:
@@ -482,11 +482,11 @@ class Ruleset:
         return any(one.name == phase for one in self.phases[: self.first_phase])
 
     def phases_of(self, round_: int) -> list[Phase]:
-        """The phases up to the end of this round, by their places in `phases`. Round 0 is the set-up."""
+        """Only the set-up phases for round 0, and otherwise all. Indexes match those of `phases`."""
         return self.phases if round_ else self.phases[: self.first_phase]
 
     def reactions(self) -> list[Reaction]:
-        """The rules that run by themselves, after a round or as a phase starts or ends."""
+        """The rules that run automatically, after a round or as a phase starts or ends."""
         return [*self.after_round, *(rule for phase in self.phases for rule in phase.start + phase.end)]
 
     def map_keys(self, map_type: Type, players: int) -> Sequence[Value]:

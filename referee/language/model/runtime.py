@@ -1,4 +1,4 @@
-"""All that compiled rules can call. They see these names and no others, not even Python's builtins."""
+"""The helpers that compiled rules can call. They see only `NAMES`, and not even Python's builtins."""
 
 import operator
 from bisect import bisect_left, bisect_right
@@ -25,7 +25,7 @@ _HOLDERS = frozenset((list, dict, tuple))
 
 
 class GameOver(Exception):
-    """`end the game`: nothing after it happens."""
+    """Raised by `end the game`, so that nothing after that line runs."""
 
     def __init__(self, rule: str) -> None:
         self.rule = rule
@@ -62,7 +62,7 @@ def check_bounds(number: Value, low: int = -limits.NUMBER, high: int = limits.NU
 
 
 def check_all_bounds(numbers: Value, low: int, high: int) -> Value:
-    """Checks the bounds of all that is in a list or a map."""
+    """Checks the bounds of a number, or of every number in a list or a map."""
     if type(numbers) not in (list, dict):
         return check_bounds(numbers, low, high)
     for number in numbers.values() if type(numbers) is dict else numbers:
@@ -127,14 +127,14 @@ def number_range(low: int, high: int) -> list[int]:
 
 
 def copies(count: int, items: list[Value]) -> list[Value]:
-    """The list so many times over. Each copy of an unknown is a new one."""
+    """The list repeated `count` times. Each copy of an unknown is a new Unknown."""
     if not check_length(count * len(items)) or Unknown not in map(type, items):
         return items * count
     return [Unknown() if type(item) is Unknown else item for item in items * count]
 
 
 def equal(one: list[Value], other: list[Value]) -> bool:
-    """Compares two lists, which differ if any known pair does, whatever else is unknown."""
+    """Compares two lists. If any pair of known items differs they are unequal, despite any unknowns."""
     if len(one) != len(other):
         return False
     try:
@@ -149,11 +149,11 @@ def equal(one: list[Value], other: list[Value]) -> bool:
 def without(items: list[Value], gone: list[Value], *taking: Any) -> list[Value]:
     """A copy of the list with one occurrence removed for each item of `gone` that it has.
 
-    Where a rule takes them from a list on the table, `taking` is the state and what else `State.take` needs.
+    When a rule takes from a list on the table, `taking` is the state and further arguments for `State.take`.
     """
     rest = list(items)
     for item in gone:
-        # A piece that is itself in the list goes before its twins do.
+        # Prefer to remove the very same piece object, and not another that is merely equal to it.
         same = [at for at, other in enumerate(rest) if other is item] if type(item) is list else []
         try:
             del rest[same[0] if same else rest.index(item)]
@@ -165,7 +165,7 @@ def without(items: list[Value], gone: list[Value], *taking: Any) -> list[Value]:
 
 
 def _without_unsure(items: list[Value], item: Value) -> list[Value]:
-    """Takes an item out and learns nothing. If it can't be told which went, the rest are new unknowns."""
+    """Removes an item, deducing nothing. If unsure which it was, the other candidates become unknowns."""
     for index, other in enumerate(items):
         if other is item or (is_known(other) and is_known(item) and other == item):
             return items[:index] + items[index + 1 :]
@@ -176,19 +176,19 @@ def _without_unsure(items: list[Value], item: Value) -> list[Value]:
 
 
 def refill(items: list[Value], which: list[bool], new: list[Value]) -> list[Value]:
-    """The list with new items in place of some. With too few, the first of those places are closed up."""
+    """Replaces the items flagged in `which` with `new`. If that is too short, the first are dropped."""
     supply = iter([MISSING] * (sum(which) - len(new)) + new)
     found = (next(supply) if replaced else item for item, replaced in zip(items, which, strict=True))
     return [item for item in found if item is not MISSING]
 
 
 def unknown_from(unseen: Unseen, type_: Type) -> Unknown:
-    """The unknown for a part of a new piece that follows from an unknown part."""
+    """Makes the Unknown for a new piece's part whose default depends on an unknown part."""
     return Unknown(type_, unseen.unknown.origin, (unseen.unknown,))
 
 
 def compare_sum(items: list[Value], part: int | None, bounds: tuple[int, int], sign: str, other: int) -> bool:
-    """Compares a sum with unknown terms, where their least and most give one answer."""
+    """Compares a sum that has unknown terms with `other`. Raises Unseen unless their bounds decide it."""
     terms = [item if part is None or type(item) is Unknown else item[part] for item in items]
     seen = known(terms)
     low, high = (_SIGNS[sign](sum(seen) + bound * (len(terms) - len(seen)), other) for bound in bounds)
@@ -198,7 +198,7 @@ def compare_sum(items: list[Value], part: int | None, bounds: tuple[int, int], s
 
 
 def find_piece(pieces: list[Value], piece: Value) -> Value:
-    """The piece in the list that is identical to this one. If none is, or it is unknown, itself."""
+    """The first of `pieces` identical to `piece`, or `piece` itself if it is unknown or has no match."""
     if type(piece) is Unknown:
         return piece
     return next((other for other in pieces if identical(other, piece)), piece)
@@ -213,7 +213,7 @@ def find_pieces(pieces: list[Value], chosen: list[Value]) -> list[Value]:
 
 
 def copy_newcomers(items: Value, held: Value) -> Value:
-    """Copies the pieces that are new to a list that held `held`, so that no piece lies in two places."""
+    """Copies each piece of `items` that isn't in the old list `held`, so that no piece is in two places."""
     if type(items) is not list or type(held) is not list:
         return snapshot(items)
     staying = {id(item): item for item in held}
@@ -235,7 +235,7 @@ def on_side(seats: list[int], seat: int, side: str) -> int:
 
 
 def message(template: str, *facts: tuple[str, Any, Value]) -> Message:
-    """Makes a Message. Of a list that is too long to tell, it keeps one item more than is told."""
+    """Makes a Message. A long list is cut to `LIST_TOLD` + 1 items; the extra one shows there are more."""
     kept = []
     for label, type_, value in facts:
         if type(value) is list or type(value) is dict:

@@ -28,7 +28,7 @@ class Standing(StrEnum):
 
 
 class Topic(StrEnum):
-    """What a declaration declares, in the words of the language."""
+    """The sort of thing that a declaration declares, spelt as in the rules language."""
 
     PLAYERS = "players"
     TEAMS = "teams"
@@ -58,7 +58,7 @@ class Topic(StrEnum):
 
 
 class Turns(StrEnum):
-    """Who goes through a phase's steps."""
+    """How players go through a phase's steps: in turn, all at once, or once for the whole table."""
 
     IN_TURN = "in turn"
     AT_ONCE = "all at once"
@@ -85,7 +85,7 @@ class Weight(IntEnum):
 
 
 class Lifetime(StrEnum):
-    """How long bookkeeping is kept."""
+    """How long a `noted` (bookkeeping) field keeps its value."""
 
     PHASE = "phase"
     ROUND = "round"
@@ -93,7 +93,7 @@ class Lifetime(StrEnum):
 
 
 class Home(NamedTuple):
-    """The declaration that a rule stands in. A block such as `scoring` has no name."""
+    """The declaration that contains a rule. A block such as `scoring` has no name."""
 
     topic: Topic | None
     name: str = ""

@@ -1,4 +1,4 @@
-"""The checked tree: the compiler's product, and all that any other part knows of a ruleset's logic."""
+"""The checked tree, which the compiler produces. Other packages read a ruleset's logic only from it."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -30,10 +30,10 @@ class Clause(NamedTuple):
 
 @dataclass(eq=False, repr=False)
 class Routine:
-    """A part of the tree that the engine or a rule can call. It pays `charge` steps as it begins.
+    """A part of the tree that becomes one Python function. It spends `charge` steps of fuel on entry.
 
-    One that belongs to a `move` is given what the move is about, and then the move's values.
-    One that is `outside_play` is never traced.
+    If `move` is set, the function takes the move's parameters (`about`) and then the move's values.
+    If `outside_play` is set, the routine is never traced.
     """
 
     name: Function
@@ -50,7 +50,7 @@ class Routine:
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Formula(Routine):
-    """Gives a value, which is held in play to the type `wanted`, and copied if it is to be `stored`."""
+    """A routine that evaluates `value`, checks it against the type `wanted`, and copies it if `stored`."""
 
     value: Expression
     wanted: Type | None = None
@@ -59,7 +59,7 @@ class Formula(Routine):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Procedure(Routine):
-    """Runs its own `lines` and then its rules, which are `about` the names in use at that point."""
+    """A routine that runs its `lines` and then its rules. `about` has the locals in scope for the rules."""
 
     role: Role
     lines: list[Line] = field(default_factory=list)
@@ -70,7 +70,7 @@ class Procedure(Routine):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Adjusted(Procedure):
-    """Gives a define's value: what its `own` routine gives, as each of its rules in turn changes it."""
+    """A routine for a define that rules adjust: it calls `own`, then lets each rule change the result."""
 
     own: Function
     value: Local
@@ -78,24 +78,24 @@ class Adjusted(Procedure):
 
 @dataclass(eq=False, repr=False)
 class Maker(Routine):
-    """Makes a piece from its parts. `defaults` has the value of each that may be left out."""
+    """A routine that makes a piece from its parts. `defaults` has the value of each optional part."""
 
     defaults: dict[str, Expression] = field(default_factory=dict)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Speech(Routine):
-    """Gives a saying's subject, as a type and a value, and its message; or None if it has none to give."""
+    """A routine that gives a saying's subject, as (type, value), and its message; or None if silent."""
 
     saying: ln.Saying
 
 
 @dataclass(repr=False)
 class Tree:
-    """A ruleset's checked lines. `headers` has each file's title, and `top` the unindented lines, merged.
+    """A ruleset's checked lines. `headers` has each file's title line; `top`, the merged top-level lines.
 
     A node's id is its index in `nodes`. A routine or a define comes after the defines that it uses.
-    `muted` has the sayings, questions and aims of a base that no longer make sense with its variants.
+    `muted` has a base's sayings, questions and aims that are ignored because a variant invalidates them.
     """
 
     headers: list[ln.GameLine]
@@ -115,7 +115,7 @@ class Tree:
         return [line for line in self.top if isinstance(line, form)]
 
     def played_in(self, phase: ln.PhaseLine) -> ln.PhaseLine:
-        """The phase itself, or the one that it plays again."""
+        """The phase that this one repeats, or the phase itself if it repeats none."""
         return next((other for other in self.declarations(ln.PhaseLine) if other.name == phase.phase), phase)
 
     def lines(self) -> Iterator[Line]:
@@ -134,7 +134,7 @@ class Tree:
 
     @cached_property
     def above(self) -> dict[Line, Line]:
-        """The line that each indented one stands under, and that each rule by itself changes."""
+        """Maps each indented line to its parent, and each unindented rule to the line that it changes."""
         return {inner: line for line in self.lines() for inner in (*line.body, *line.changed_by)}
 
     def top_of(self, line: Line) -> Line:
@@ -142,7 +142,7 @@ class Tree:
 
 
 def with_amending_rules(top: Line) -> Iterator[Line]:
-    """A line and all under it, each followed by the rules that change it."""
+    """Yields a line and, recursively, the lines under it and the unindented rules that change it."""
     yield top
     for line in (*top.body, *top.changed_by):
         yield from with_amending_rules(line)
@@ -158,7 +158,7 @@ def references(nodes: Iterable[Node]) -> list[Reference]:
 
 
 def declarations_in(nodes: Iterable[Node]) -> set[int | None]:
-    """The ids of what declares each name that the nodes use."""
+    """The ids of the nodes that declare the names used in `nodes`."""
     return {reference.binding.node for reference in references(nodes)} - {None}
 
 

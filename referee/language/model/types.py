@@ -28,7 +28,7 @@ class Type(NamedTuple):
 
     @property
     def core(self) -> "Type":
-        """The type inside every list and map."""
+        """The innermost type, with all lists and maps unwrapped."""
         return self.item.core if self.item else self
 
     def or_none(self, optional: bool = True) -> "Type":
@@ -58,8 +58,8 @@ def list_of(item: Type) -> Type:
     return Type("list", item.or_none(False))
 
 
-# What a rule can read of how the players stand. Each has its type, and whether it is one player's.
-# Each rests on those before it.
+# The built-in names for teams and scores. Each maps to its type, and whether it is per player.
+# The order matters: each may depend only on those before it.
 RANKINGS = {
     "team": (list_of(PLAYER), True),
     "partner": (PLAYER.or_none(), True),
@@ -68,7 +68,7 @@ RANKINGS = {
     "leader": (PLAYER.or_none(), False),
 }
 
-# What each built-in function takes and gives, but for those of a list.
+# The parameter types and result type of each built-in function, except those that take a list.
 SIGNATURES = {
     "remainder": ([NUMBER, NUMBER], NUMBER),
     "next": ([PLAYER], PLAYER),
@@ -85,7 +85,7 @@ def unbounded(type_: Type) -> Type:
 
 
 def fits(given: Type, wanted: Type) -> bool:
-    """Whether the types agree, `none` and bounds aside: those are checked where a value is stored."""
+    """Whether `given` can be used as `wanted`. Bounds, and `or none`, are left to run-time checks."""
     if ANY.name in (given.name, wanted.name):
         return True
     if given == NONE:
@@ -96,7 +96,7 @@ def fits(given: Type, wanted: Type) -> bool:
 
 
 def common(one: Type, other: Type) -> Type | None:
-    """The type that holds values of both, if there is one."""
+    """The type that can hold values of both types, or None if there is no such type."""
     if NONE in (one, other):
         known = other if one == NONE else one
         return None if known.item else known.or_none()

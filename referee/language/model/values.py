@@ -1,4 +1,4 @@
-"""Values in play.
+"""How values are represented at run time, and helpers for them.
 
 A member of a kind is its name, a player is a seat number, a piece is a list of its fields,
 a list is a list that is never changed in place, and a map is a dict.
@@ -21,7 +21,7 @@ class Unseen(Exception):
 
 
 class Origin(NamedTuple):
-    """Where an unknown value came in: a move's slot or a position's key. `serial` counts them in a replay."""
+    """Where an unknown came from: a move's slot or a position's key. `serial` numbers it in a replay."""
 
     serial: int
     seat: int | None
@@ -33,8 +33,8 @@ class Origin(NamedTuple):
 class Unknown:
     """A value that nobody wrote down. It can be held and moved; looking at it raises Unseen.
 
-    That keeps compiled rules free of tests for it. A move's value is one `among` the items of its source,
-    and one that a rule made would be known if those that it was `made_from` were.
+    So compiled rules need no tests for it. For a move's value, `among` has the items that it could be.
+    For a value that a rule computed, `made_from` has the unknowns that it depends on.
     """
 
     __slots__ = ("among", "made_from", "origin", "type")
@@ -60,9 +60,9 @@ class Unknown:
 
 
 class Fact(NamedTuple):
-    """A value as it was at some moment, under the words that the ruleset has for it.
+    """A snapshot of a value, with the ruleset's words for it as its `label`.
 
-    In a trace, `node` is the id of the expression, or of what gave the value its name.
+    In a trace, `node` is the id of the expression, or of the node that declared the name.
     """
 
     label: str
@@ -79,7 +79,7 @@ class Message(NamedTuple):
 
 
 def with_none(values: list[Value], type_: Type) -> list[Value]:
-    """The values, and none too if the type allows it."""
+    """The values, followed by None if the type is optional."""
     return [*values, None] if type_.optional else values
 
 
@@ -101,7 +101,7 @@ def unknowns_in(value: Value) -> Iterator[Unknown]:
 
 
 def is_known(value: Value) -> bool:
-    # Spelt out, since `unknowns_in` or `all` would add up to a tenth to the checking of a game with secrets.
+    # A plain loop, since `unknowns_in` or `all` would make checking a game with secrets up to 10% slower.
     kind = type(value)
     if kind is not list and kind is not tuple and kind is not dict:
         return kind is not Unknown
@@ -116,7 +116,7 @@ def distinct(values: Iterable[Value]) -> list[Value]:
 
 
 def unmatched(items: list[Value], others: list[Value], key: Callable[[Value], object]) -> list[Value]:
-    """The items that remain when each of the others takes away one with its key."""
+    """The multiset difference `items` minus `others`, with items compared by `key`."""
     spare, left = Counter(map(key, others)), []
     for item in items:
         spare[key(item)] -= 1
@@ -126,7 +126,7 @@ def unmatched(items: list[Value], others: list[Value], key: Callable[[Value], ob
 
 
 def replace_unknowns(value: Value, type_: Type, make: Callable[[Type], Value]) -> Value:
-    """The value with `make(type)` for each unknown: itself, or the items of a list or map."""
+    """Replaces the value with `make(type)` if it is unknown, or likewise the items of a list or map."""
     if type(value) is Unknown:
         return make(type_)
     if type_.is_list:
@@ -137,7 +137,7 @@ def replace_unknowns(value: Value, type_: Type, make: Callable[[Type], Value]) -
 
 
 def mask(value: Value, type_: Type) -> Value:
-    """The value as one who can't see it knows it. Anybody can count a hand, so a list keeps its length."""
+    """Hides a value behind unknowns. A list keeps its length, since anybody can count a hand."""
     if type(value) is dict:
         return {key: mask(item, type_.inner) for key, item in value.items()}
     if type_.is_list and type(value) is list:
@@ -146,7 +146,7 @@ def mask(value: Value, type_: Type) -> Value:
 
 
 def identical(one: Value, other: Value) -> bool:
-    """Whether two values are equal as written down, so that one unknown is like another."""
+    """Whether two values are equal, counting any two unknowns as equal. It never raises Unseen."""
     if type(one) is not type(other):
         return False
     if type(one) in (list, tuple):

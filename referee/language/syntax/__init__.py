@@ -1,1 +1,1 @@
-"""A ruleset's text to a tree of typed nodes, with its variants applied."""
+"""Parses a ruleset's text into a tree of typed nodes, and applies its variants."""

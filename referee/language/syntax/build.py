@@ -20,7 +20,7 @@ _LISTS = (
 )
 _FLAGS = ("per_player", "diagonals", "first_fit", "repeats", "negated", "if_not", "any_number", "before_game")
 _SIGNS = {"is at least": ">=", "is at most": "<=", "is more than": ">", "is less than": "<"}
-# The parts of a node, where they aren't simply those of its form in the order written.
+# Rearranges the parsed parts, for the forms whose node's fields aren't in the order written.
 _PARTS: dict[str, Callable[..., tuple[Any, ...]]] = {
     "define_line": lambda name, parameters, value: (name, parameters, None if value is True else value),
     "deck_line": lambda name, item, box: (name, None, box, item),
@@ -42,7 +42,7 @@ _PARTS: dict[str, Callable[..., tuple[Any, ...]]] = {
 
 
 def build(form: str, parts: list[Any], span: Span) -> Any:
-    """Makes a node; or for a form that is only a part of one, a list, a word or True."""
+    """Makes the node for a grammar form. A form that is only part of a node gives a list, word or True."""
     if form in _LISTS:
         return parts
     if form in _FLAGS:
@@ -63,7 +63,7 @@ def build(form: str, parts: list[Any], span: Span) -> Any:
 
 
 def _expand_shorthand(form: str, parts: list[Any], span: Span) -> tuple[str, list[Any]]:
-    """Spells out a form that is short for another, or that leaves a part unsaid."""
+    """Rewrites a shorthand form as the full form, filling in the parts that it leaves implicit."""
     match form:
         case "every":
             return form, [expressions.Walk(*parts, span=span)]
@@ -87,6 +87,6 @@ def _sign(written: Word) -> Word:
 
 @cache
 def _defaults(node: Any) -> list[Callable[[], Any]]:
-    """For each of a node's parts, what makes its value when it is left out."""
+    """For each field of a node class, a factory for its value when the part is omitted."""
     types = [node.__dataclass_fields__[name].type for name in node.__match_args__]
     return [bool if type_ is bool else list if get_origin(type_) is list else type(None) for type_ in types]

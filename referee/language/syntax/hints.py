@@ -1,4 +1,4 @@
-"""Explains why a line can't be parsed, with an example of its form, to one who has never seen a parser."""
+"""Explains a syntax error in words that a non-programmer can follow, with an example of the line."""
 
 import re
 
@@ -92,7 +92,7 @@ BY_BLOCK = {
     "expr": "{count(hand)}",
 }
 
-# What people type, and the word for it here.
+# Words and symbols that people often try, and what the rules language uses instead.
 INSTEAD = {
     "==": "is",
     "=": "is",
@@ -139,20 +139,20 @@ def _blank_quotes(text: str) -> str:
 
 
 def find_unclosed(text: str) -> int | None:
-    """Where the innermost bracket stands that is left open."""
+    """The index of the innermost unclosed bracket, or None if all are closed."""
     opened: list[int] = []
     for found in re.finditer(r"[][()]", _blank_quotes(text)):
         if found[0] in _BRACKETS:
             opened.append(found.start())
         elif opened:
-            # A bracket of the other kind closes one further out.
+            # Close the nearest open bracket of the same kind, even if one of the other kind is inside it.
             pairs = [at for at in opened if _BRACKETS[text[at]] == found[0]]
             opened.remove((pairs or opened)[-1])
     return opened[-1] if opened else None
 
 
 def explain_failure(text: str, at: int, start: str) -> tuple[str, int, int]:
-    """Gives a message and the span to point at, where the grammar's rule `start` failed `at` here."""
+    """Gives a message and a span to point at, for text that failed the rule `start` at index `at`."""
     bare = _blank_quotes(text)
     if (opened := find_unclosed(text)) is not None:
         message = _("this '{bracket}' is never closed; add its '{other}'")

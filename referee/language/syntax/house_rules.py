@@ -1,6 +1,6 @@
-"""Changes a rule without copying it: by a rule that stands by itself, by `reword` or by `offer`.
+"""Changes a rule without copying it: with an unindented rule, with `reword` or with `offer`.
 
-A rule that stands by itself is an exception to another rule, or adjusts a define.
+An unindented rule, which "stands by itself", is an exception to another rule or adjusts a define.
 """
 
 from referee.i18n import _
@@ -13,7 +13,7 @@ from referee.language.syntax.mistakes import AlreadyReported, MistakeFound
 
 
 def needs_a_rule(text: str, line: Line) -> MistakeFound:
-    """The mistake of a change that stands under no rule, with what to write instead."""
+    """Makes the mistake for a change written outside any rule, showing what to write instead."""
     message = _(
         "a change to the rules is itself a rule, with a name and a sentence; write, unindented: "
         'rule my-rule "What it says." and indented under it: {line}'
@@ -32,7 +32,7 @@ def _targets(rule: Line) -> list[tuple[Topic, Word]]:
 
 
 def target_of(line: Line) -> tuple[Topic, Word] | None:
-    """The rule that a rule by itself makes an exception to, or the define that it adjusts."""
+    """What an unindented rule changes: the rule that it is an exception to, or the define it adjusts."""
     return next(iter(_targets(line)), None) if isinstance(line, ln.RulePart) else None
 
 
@@ -41,7 +41,7 @@ def sets_a_value(rule: Line) -> bool:
 
 
 def link_house_rule(rule: ln.RulePart, target: ln.NamedLine) -> None:
-    """Joins a rule that stands by itself to what it changes."""
+    """Adds an unindented rule to its target's `changed_by`, after checking that the change is allowed."""
     for other in _targets(rule):
         if other != (target.topic, target.name):
             message = _(
@@ -59,7 +59,7 @@ def link_house_rule(rule: ln.RulePart, target: ln.NamedLine) -> None:
 
 
 def reword(rule: Line, line: ln.RewordLine) -> None:
-    """Gives a rule a new sentence. Notes and sayings under the line take the place of its own."""
+    """Gives a rule a new sentence. Any notes or sayings under the `reword` line replace the rule's own."""
     if not isinstance(rule, ln.RuleLine):
         raise MistakeFound(_("only a rule can be reworded"), line.what)
     for other in line.logic:
@@ -89,7 +89,7 @@ def add_offer(holder: Line, line: ln.OfferLine) -> None:
 
 
 def refuse_late_when(rule: Line, line: ln.Amendment) -> None:
-    """Refuses a `when` added after a rule's other lines. An exception says the same."""
+    """Refuses a `when` added after a rule's other lines, and suggests the equivalent exception."""
     opening = (ln.WhenLine, ln.LetLine)
     if isinstance(rule, ln.RulePart) and not all(isinstance(old, opening) for old in rule.logic):
         for when in line.under(ln.WhenLine):

@@ -1,4 +1,4 @@
-"""Reports an author's mistakes, and goes on to find the next."""
+"""Exceptions for an author's mistakes, and a collector that lets checking go on after each."""
 
 from collections.abc import Iterable
 from heapq import nsmallest
@@ -43,7 +43,7 @@ class Mistakes(list[Mistake]):
                 message = _("there are more than {limit} mistakes; mend these, and try again")
                 raise PastLimit(message.format(limit=limits.MISTAKES), None)
             self.append(error.mistake)
-        # With nothing reported, going on would drop a line in silence.
+        # Suppress AlreadyReported only if a mistake is recorded, or a line would be dropped silently.
         return isinstance(error, MistakeFound | AlreadyReported) and bool(self)
 
 
@@ -57,7 +57,7 @@ def nested_too_deeply(place: Place) -> MistakeFound:
 
 
 def quick_suggest(word: str, choices: Iterable[str]) -> str:
-    """Like `suggest`, which is slow among thousands of names, but tries only those with similar letters."""
+    """A faster `suggest` for thousands of names: it tries only those with the most similar letters."""
     letters, known = set(word), list(choices)
     if len(known) > _LIKELY:
         known = nsmallest(_LIKELY, known, key=lambda one: len(letters ^ set(one)) + abs(len(one) - len(word)))

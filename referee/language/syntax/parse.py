@@ -1,4 +1,4 @@
-"""Text to nodes. Each line is parsed alone, so one mistake never hides the next."""
+"""Parses text into nodes. Each line is parsed alone, so one mistake never hides the next."""
 
 import re
 import unicodedata
@@ -20,7 +20,7 @@ from referee.language.syntax.build import build
 from referee.language.syntax.mistakes import MistakeFound, Mistakes, nested_too_deeply, over_indented
 from referee.resources import bundled
 
-# How the lines under a declaration are read, by its first word.
+# The grammar's start rule for the lines under a declaration, by the declaration's first word.
 _BLOCKS = {"ruling": "reading_line", "kind": "rows", "table": "rows", "piece": "holding"}
 _NO_LINES = (ln.NoteLine, ln.Saying, ln.OfferLine, ln.DropLine, ln.FormatLine, ln.WinLine, ln.AimLine)
 _NEEDS_LINES = (ln.BeforeLine, ln.AfterLine, ln.AddToLine)
@@ -28,7 +28,7 @@ _QUOTED = re.compile(r'"[^"]*"|["“”＂][^"“”＂]*["“”＂]|「[^"「�
 _WORD = re.compile(r"[^\W\d]\w*(?:-\w+)*|[0-9]+|\S")
 _SAYING = re.compile(r'(if\s+not\s*,\s*)?(say|announce|mention|spoken|asked|answer)\s.*"$')
 _BRACED = re.compile("[{｛][^{}｛｝]*[}｝]")
-# What an editor or an input method makes of punctuation, and NFKC doesn't undo.
+# ASCII for the punctuation that editors and input methods produce, and that NFKC doesn't convert.
 _PUNCTUATION = {"、": ",", "。": ".", "–": "-", "−": "-", "【": "[", "】": "]", "“": '"', "”": '"'}
 
 
@@ -50,12 +50,12 @@ def parse(text: str, file: str, mistakes: Mistakes) -> list[ln.Line]:
 
 
 def iter_lines(text: str, file: str, mistakes: Mistakes) -> Iterator[ln.Line]:
-    """Parses each unindented line, with those under it, as it is wanted."""
+    """Lazily parses each unindented line, with the lines under it."""
     return _parse_block(_split_lines(text, file, mistakes), "line", mistakes)
 
 
 def measure(text: str) -> tuple[int, int]:
-    """Counts the lines that say something, and their words and signs. Of a text, only {values} count."""
+    """Counts the lines of code and their tokens. A quoted string counts as one, plus its {values}."""
 
     def values(quoted: re.Match[str]) -> str:
         return " ".join(["text", *_BRACED.findall(quoted[0])])
@@ -78,7 +78,7 @@ def parse_slot(text: Word, gap: re.Match[str]) -> Expression | Parameter:
 
 
 def parse_field(text: str, place: Place) -> ln.Line:
-    """Parses a line of state that goes without saying, as if it stood at the place."""
+    """Parses the generated declaration of an implicit field, as if it were written at `place`."""
     found: ln.Line = _parse(LineText(text, (place,)), "holding")
     return found
 
@@ -89,7 +89,7 @@ def parse_part(span: Span, start: str) -> Any:
 
 
 def normalise_line(line: str) -> str:
-    """A line as the grammar sees it: without its comment, and with every other character in its column."""
+    """Normalises a line for the grammar and drops its comment. Every other character keeps its column."""
     return _QUOTED.sub(_normalise, line)
 
 
@@ -108,7 +108,7 @@ def _normalise(found: re.Match[str]) -> str:
 
 
 def _narrow(character: str) -> str:
-    """The plain form of a character. It is always one for one, so that carets stay in place."""
+    """The half-width form of a character. It is always one character, so that error carets stay aligned."""
     narrow = _PUNCTUATION.get(character) or unicodedata.normalize("NFKC", character)
     return narrow if len(narrow) == 1 else character
 
@@ -179,11 +179,11 @@ def _parse_block(unparsed: list[_Unparsed], start: str, mistakes: Mistakes) -> I
             if not line.body and isinstance(parsed[0], _NEEDS_LINES):
                 raise MistakeFound(_("this line needs lines indented under it"), parsed[0])
         if start != "line":
-            # The over-indented lines are reported, and are most likely neighbours of this one.
+            # Over-indented lines have been reported. Parse them as siblings, which they probably are.
             yield from (*parsed, *_parse_block(line.body, start, mistakes))
             continue
         (node,), words = parsed, re.sub(r"^(replace|add\s+to)\s+", "", line_text.text).split()
-        # What stands under a line that can't be read is of no known form, unless its first word tells.
+        # Skip the body of an unparsable line, unless its first word shows how to parse that body.
         if not isinstance(node, ln.BrokenLine) or words[0] in hints.EXAMPLE_LINES:
             block = "holding" if words[-1] == "has" else _BLOCKS.get(words[0], "line")
             owner = node.new if isinstance(node, ln.ReplaceLine) else node
@@ -192,7 +192,7 @@ def _parse_block(unparsed: list[_Unparsed], start: str, mistakes: Mistakes) -> I
 
 
 def can_begin(text: str, start: str) -> bool:
-    """Whether the text could go on to fit one of the grammar's rules."""
+    """Whether the text is a valid prefix for the grammar rule `start`."""
     try:
         _feed_parser(text, start)
     except (UnexpectedCharacters, UnexpectedToken):

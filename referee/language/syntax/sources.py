@@ -1,4 +1,4 @@
-"""Reads the files of a ruleset one at a time, and holds them together to the limits on size."""
+"""Reads the files of a ruleset one at a time, and enforces the limits on their combined size."""
 
 import pickle
 import re
@@ -21,9 +21,9 @@ from referee.language.syntax.house_rules import target_of
 from referee.language.syntax.mistakes import Mistakes, PastLimit
 from referee.language.syntax.parse import iter_lines, measure
 
-# A file's lines in order, each with the one that it stands under.
+# Maps each of a file's lines, in order, to its parent line, or to None at the top level.
 Nesting = dict[Line, Line | None]
-# For an editor, which compiles at every keystroke: each file's last sound text, with its lines. They are
+# For an editor, which compiles at every keystroke: each file's last parsable text, and its lines. They are
 # pickled, since merging and checking change them, and unpickling takes an eighth of the time of parsing.
 ParseCache = dict[str, tuple[str, bytes]]
 
@@ -37,9 +37,9 @@ _SIZE_LIMITS = (
 
 @dataclass(eq=False)
 class Source:
-    """One file. `bases` is all that it extends, directly or not. It may have a `layer` of retired names.
+    """One ruleset file. `bases` has all that it extends, at any depth. `layer` has its retired names.
 
-    `win` says who wins once the file is applied, whatever later ones make of that.
+    `win` is the `win` line in force just after this file is applied, even if a later file changes it.
     """
 
     path: Path
@@ -56,6 +56,7 @@ class Source:
 
     @property
     def paths(self) -> list[Path]:
+        """The source's own file, and its file of retired names if that was read too."""
         return [self.path, self.layer] if self.layer else [self.path]
 
 
@@ -66,7 +67,7 @@ class SourceReader:
         self.loader = loader
         self.mistakes = Mistakes()
         self.written: dict[str, Nesting] = {}
-        # A line that can't be parsed may have declared these, so their use is no further mistake.
+        # Words from unparsable lines. They may have been declared there, so using one isn't reported too.
         self.broken: set[str] = set()
         self.syntax_errors: list[Mistake] = []
         self._parsed = parsed
@@ -85,7 +86,7 @@ class SourceReader:
         return self._parse(decode(self.loader.read(source.layer), str(source.layer)), str(source.layer))[1]
 
     def _check_size(self, data: bytes, text: str, place: Place) -> None:
-        """Parsing and compiling take time by the word, so the size is checked before either."""
+        """Enforces the size limits before parsing and compiling, whose time grows with the word count."""
         self._size = [sum(pair) for pair in zip(self._size, (len(data), *measure(text)), strict=True)]
         for total, (limit, message) in zip(self._size, _SIZE_LIMITS, strict=True):
             if total > limit:
@@ -133,7 +134,7 @@ def _header(first: Line | None, file: str) -> ln.GameLine:
 
 
 def nesting(lines: Iterable[Line], above: Line | None = None) -> Iterator[tuple[Line, Line | None]]:
-    """Each line at any depth, with the one that it stands under. A `replace` stands for its new line."""
+    """Yields (line, parent) for each line at any depth. A `replace` is unwrapped to its new line."""
     for line in lines:
         line = line.new if isinstance(line, ln.ReplaceLine) else line
         yield line, above
@@ -141,7 +142,7 @@ def nesting(lines: Iterable[Line], above: Line | None = None) -> Iterator[tuple[
 
 
 def own_lines_of(sources: list[Source]) -> OwnLines:
-    """What the author's own file changes, so that a base's mistake can be put on the line that caused it."""
+    """Collects what the author's own file changes, so that a base's mistake can be blamed on its cause."""
     bundled = frozenset(str(path) for one in sources if is_bundled(one.path) for path in one.paths)
     theirs = [source for source in sources if str(source.path) not in bundled]
     if not theirs or len(sources) == 1:

@@ -1,4 +1,4 @@
-"""Includes a ruleset with all that it extends, and applies each variant's changes by name."""
+"""Merges a ruleset with everything that it extends, applying each variant's changes by name."""
 
 from collections.abc import Iterator
 from copy import copy
@@ -33,7 +33,7 @@ _SETTINGS = (ln.PlayersLine, ln.TeamsLine, ln.GridLine, ln.LandmarkLine, ln.Pick
 
 
 class _Found(NamedTuple):
-    """A line, the list that holds it, and the declaration that it stands under, if any."""
+    """A search result: the line, the list that holds it, and its top-level declaration, if it is nested."""
 
     line: ln.NamedLine
     home: list[Line]
@@ -55,7 +55,7 @@ class MergedRuleset(SourceReader):
         super().__init__(loader, parsed)
         self.top: list[Line] = []
         self.sources: list[Source] = []
-        # The rules that took the place of one with logic, and have none.
+        # The rules that have no logic, but replaced a rule that had some.
         self.emptied: set[Line] = set()
         self._changed: dict[_Key, _Change] = {}
         # For each declaration, the files that changed only a part of it.
@@ -63,11 +63,11 @@ class MergedRuleset(SourceReader):
         self._disputed: dict[_Key, list[tuple[set[Source], Mistake]]] = {}
         # For each block, the index of each of its rows and fields, by name.
         self._indexes: dict[Line, dict[str | None, int]] = {}
-        # The game's own lines, whatever has become of them.
+        # The base game's original lines, including any that variants have since replaced or dropped.
         self._game_lines: list[Line] = []
 
     def include(self, path: Path, chain: tuple[Path, ...] = ()) -> Source:
-        """Applies a file after all that it extends, unless it is in already. `chain` is what extends it."""
+        """Applies a file once, after its bases. `chain` has the files whose `extends` led to it."""
         real = path.resolve()
         if known := next((source for source in self.sources if source.path.resolve() == real), None):
             return known
@@ -103,9 +103,9 @@ class MergedRuleset(SourceReader):
         source.win = next((line for line in scoring if isinstance(line, ln.WinLine)), None)
 
     def link_house_rules(self) -> None:
-        """Once all files are in, joins each rule that stands by itself to the rule or define that it changes.
+        """Links each unindented rule to the rule or define that it changes, once all files are merged.
 
-        Of two variants side by side, one that sets a value comes after one that only adds or takes.
+        Among variants of equal depth, one that sets a value is applied after one that only adds or takes.
         """
         rules = {rule: key for rule in self.top if isinstance(rule, ln.RulePart) and (key := target_of(rule))}
         setting = {(self.source_of(rule), key) for rule, key in rules.items() if sets_a_value(rule)}
@@ -124,10 +124,10 @@ class MergedRuleset(SourceReader):
                     link_house_rule(rule, self.find(topic, name).line)
 
     def line_needing_retired_names(self) -> Line | None:
-        """A variant's line that loads without the layers of retired names, but was written for them.
+        """Finds a variant's line that loads without the retired names, but was written to rely on them.
 
-        It changes a move or an action, or a rule in one, which a layer restates; or it adds to a rule
-        which a bundled variant no longer replaces.
+        Such a line changes a move or an action (or a rule in one) that a retired layer restates, or adds to
+        a rule that a bundled variant no longer replaces.
         """
         ours = [source for source in self.sources if is_bundled(source.path)]
         theirs = {key: line for key, (source, line) in self._changed.items() if source not in ours}
@@ -195,7 +195,7 @@ class MergedRuleset(SourceReader):
             self._add_to(old, line.body, source)
 
     def _drop_base_changes(self, key: _Key, source: Source) -> None:
-        """Drops the rules by which the variant's own bases changed something that it replaces."""
+        """Drops the bases' unindented rules that change something which this variant replaces."""
         bases = {str(path) for base in source.bases for path in base.paths}
         self.top[:] = [line for line in self.top if target_of(line) != key or line.place.file not in bases]
 
@@ -203,7 +203,7 @@ class MergedRuleset(SourceReader):
         return next(source for source in self.sources if line.place.file in map(str, source.paths))
 
     def _restate(self, line: Line, source: Source) -> None:
-        """Changes a setting that is stated again. An option keeps what isn't restated."""
+        """Replaces or adds a setting. An option or a landmark keeps any part that isn't restated."""
         self._claim_whole(_key(line), line, source)
         for index, old in enumerate(self.top):
             if _key(old) == _key(line):
@@ -257,7 +257,7 @@ class MergedRuleset(SourceReader):
         return line if isinstance(line, ln.DropLine) else None
 
     def _add_to(self, block: Line, lines: list[Line], source: Source) -> None:
-        """Adds lines to a block. A row or field with a name that is already there takes its place."""
+        """Adds lines to a block. A row or field replaces any existing one of the same name."""
         if block not in self._indexes:
             self._indexes[block] = {_name_in(block, old): index for index, old in enumerate(block.body)}
         indexes = self._indexes[block]
@@ -271,9 +271,9 @@ class MergedRuleset(SourceReader):
                 block.body.append(new)
 
     def _claim_whole(self, key: _Key, line: Line, source: Source) -> None:
-        """Notes that a file changes something, and raises if another has.
+        """Records that a file replaces or drops something. Raises if another file's change conflicts.
 
-        Two variants may if one extends the other, or they agree, or a third that extends both settles it.
+        Two changes don't conflict if one file extends the other, they agree, or a third overrides both.
         """
         earlier, other = self._changed.get(key, (None, line))
         retiring = earlier is source and other.place.file != line.place.file
@@ -298,7 +298,7 @@ class MergedRuleset(SourceReader):
             self._altered.setdefault(key, {})[source] = line
 
     def find(self, topic: Topic, name: Word) -> _Found:
-        """Finds what a variant names, or raises the mistake."""
+        """Finds the declaration that a variant refers to, or raises if it is missing or ambiguous."""
         found = list(_search(self.top, topic, name))
         if len(found) > 1 and topic is Topic.CONTINUED:
             message = _(
@@ -356,5 +356,5 @@ def _name_in(block: Line, line: Line) -> str | None:
 
 
 def _logic_of(line: Line) -> object:
-    """A form of the line and all under it that is the same however it is typed, and whatever it says."""
+    """A key for comparing the logic of a line and its body, ignoring layout and sayings."""
     return line.signature(), [_logic_of(inner) for inner in line.body if not isinstance(inner, ln.Saying)]

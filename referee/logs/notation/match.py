@@ -29,7 +29,7 @@ from referee.logs.notation.vocabulary import (
 )
 from referee.text import FIRST_CHINESE, plain, shorten
 
-# Each value that the text can be at some place, with where it ends; and the same for several named values.
+# Possible matches at one offset, each with its end offset: of one value, or of several named values.
 Matches = Iterator[tuple[Value, int]]
 NamedMatches = Iterator[tuple[dict[str, Value], int]]
 
@@ -37,12 +37,12 @@ _NUMBER = re.compile(r"-?[0-9]{1,12}")
 
 
 def several_ways_error(text: str) -> Unreadable:
-    """The error for a text with several parses that can't be shown apart."""
+    """The error for an ambiguous text whose alternatives can't usefully be listed."""
     return Unreadable(_("'{text}' can be read in more than one way").format(text=shorten(text)))
 
 
 class Segment(NamedTuple):
-    """One move of several in a text, by where it stands in the plain text."""
+    """One of several moves in a text, with its start and end offsets in the plain text."""
 
     start: int
     end: int
@@ -50,9 +50,9 @@ class Segment(NamedTuple):
 
 
 class Matcher:
-    """Finds what one text can be, and keeps the failure that got furthest, for the error message.
+    """Finds every parse of one text, and keeps the failure that got furthest, for the error message.
 
-    With `prefixes`, each word of the text stands for every word that it begins.
+    With `prefixes`, each word of the text also matches any longer word that starts with it.
     """
 
     def __init__(self, vocabulary: Vocabulary, text: str, prefixes: bool = False) -> None:
@@ -62,17 +62,17 @@ class Matcher:
         self.typed = text.strip()
         self.text = plain(text)
         self.furthest = -1
-        # The words and types that would have done there, each with the move that wanted it.
+        # The words and types expected at `furthest`, each with the kind of move that expected it.
         self.expected: list[tuple[str | Type | None, MoveKind | None]] = []
-        # The words that an abbreviation there could be, if there are several.
+        # The possible expansions of an ambiguous abbreviation at `furthest`.
         self.candidates: list[str] = []
-        # Why a piece that the text ends with can't exist.
+        # If the text ends with a piece that the rules don't allow, the reason.
         self.piece_error: Message | None = None
         self._prefixes = prefixes
         self._splits_digits = self._whole_pieces = False
         self._kind: MoveKind | None = None
         self._tries = 0
-        # By where an abbreviation begins, the words that it stands for, and where it ends.
+        # Maps an abbreviation's start offset to {full word: the abbreviation's end offset}.
         self._expansions: dict[int, dict[str, int]] = {}
 
     def moves(self) -> list[Parse]:
@@ -85,7 +85,7 @@ class Matcher:
         return (value for value, end in self._value(type_, 0) if self._at_end(end))
 
     def phrases(self, phrases: Sequence[Phrase], at: int) -> Iterator[tuple[Phrase, Values, int]]:
-        """Each way in which one of a question's phrases begins here, and where the next could begin."""
+        """Yields each phrase that matches at `at`, with its values and the offset after it."""
         self._whole_pieces = True
         for phrase in phrases:
             first, *others = phrase.forms
@@ -95,12 +95,12 @@ class Matcher:
                         yield phrase, values, after
 
     def split(self, first: Sequence[MovePattern]) -> tuple[list[tuple[Segment, ...]], dict[int, "Matcher"]]:
-        """Finds up to two ways to split the text into moves, of which the first has one of these patterns.
+        """Finds up to two ways to split the text into moves. The first move must match one of `first`.
 
-        It also gives, for each place where a move could begin, how matching stood after trying there.
+        Also returns a copy of the matcher after its attempt at each start offset, for error messages.
         """
         attempts: dict[int, Matcher] = {}
-        # Moves that spaces part come before those that run together.
+        # Prefer moves separated by spaces to moves that run together.
         return self._split(first, attempts, False) or self._split(first, attempts, True), attempts
 
     def _split(
@@ -120,7 +120,7 @@ class Matcher:
         return ways.get(length, [])
 
     def as_typed(self, spans: Sequence[tuple[int, int]]) -> Iterator[tuple[int, str]]:
-        """For each span of the plain text, where it begins in what was typed, and how it was written."""
+        """Maps each span of the plain text to its start offset and its spelling in the text as typed."""
         typed_counts, counts = _letter_counts(self.typed), _letter_counts(self.text)
         for start, end in spans:
             first = bisect_right(typed_counts, counts[start]) - 1
@@ -144,7 +144,7 @@ class Matcher:
     # ---- Abbreviations
 
     def _moves_from(self, at: int, patterns: Sequence[MovePattern]) -> dict[int, list[Parse]]:
-        """The moves that begin here, by where they end. Each abbreviation costs one more attempt."""
+        """The moves that begin at `at`, keyed by end offset. It retries after expanding each abbreviation."""
         self._expansions = {}
         while True:
             self.furthest, self.piece_error = -1, None
@@ -154,7 +154,7 @@ class Matcher:
             self._count_tries(self.text.count(" ", at, self.furthest))
 
     def _expand(self) -> bool:
-        """Takes the word where matching failed for the one expected word that begins so, if there is one."""
+        """Expands the word where matching failed, if just one expected word starts with it. True if so."""
         at, self.candidates = self.furthest, []
         if at < 0 or at in self._expansions or self.skip_space(at) != at:
             return False
@@ -174,7 +174,7 @@ class Matcher:
         return at in self._expansions
 
     def _expected_words(self) -> dict[str, object]:
-        """Each word that would have done where matching failed, with its meaning."""
+        """Maps each word that was expected where matching failed to its meaning."""
         meanings: dict[str, object] = {}
         for wanted, kind in self.expected:
             if isinstance(wanted, str):
@@ -188,7 +188,7 @@ class Matcher:
         return any(word in words[name].meanings for name in (PLAYER.name, CELL.name) if name in words)
 
     def _abbreviation_end(self, full: str, at: int) -> int | None:
-        """The end of a word here that stands for this longer one."""
+        """The end offset of an abbreviation of `full` at `at`, or None if there is none."""
         if not self._prefixes:
             return self._expansions.get(at, {}).get(full)
         word = self.text[at:].partition(" ")[0]
@@ -199,7 +199,7 @@ class Matcher:
     def _moves(self, patterns: Sequence[MovePattern], at: int, whole: bool) -> dict[int, list[Parse]]:
         moves: dict[int, list[Parse]] = {}
         for kind, parts in patterns:
-            # So a message never suggests a move whose very first letter is another.
+            # Skip these, so that an error never suggests a move that starts with a different letter.
             if isinstance(parts[0], str) and self.text[at : at + 1] != parts[0][0]:
                 continue
             self._kind, self._whole_pieces = kind, False
@@ -262,7 +262,7 @@ class Matcher:
         if slot.optional and slot.type == FLAG:
             return self._flag_word(slot.name, at)
         if slot.source and slot.supply in (Supply.CHOSEN, Supply.REVEALED):
-            # A piece that is already on the table is named with all its words.
+            # A piece that is already on the table may be written with its extra flags and values.
             self._whole_pieces = True
         if slot.type.is_list:
             return self._list(slot.type.inner, at)
@@ -274,12 +274,12 @@ class Matcher:
                 yield True, end
 
     def _list(self, item: Type, at: int) -> Matches:
-        """Lists of items, longest first, so that a failure is reported at the item that caused it."""
+        """Matches a list, longest first, so that a failure is reported at the item that caused it."""
         found: list[tuple[Value, int]] = []
         start: int | None = at
         while start is not None and start < len(self.text):
             matches = [match for match in self._value(item, start) if self.skip_space(match[1]) is not None]
-            # An abbreviation that could be several items is no item.
+            # An ambiguous abbreviation doesn't count as a match.
             if not matches or any(
                 end == matches[0][1] and not identical(value, matches[0][0]) for value, end in matches[1:]
             ):
@@ -344,7 +344,7 @@ class Matcher:
                     self.piece_error = error
 
     def _extras(self, piece: Piece, given: dict[str, Value], at: int) -> NamedMatches:
-        """The parts that follow a piece's written form: a flag's name, or `name=value`."""
+        """Matches the extra parts after a piece's written form: each is a flag's name, or `name=value`."""
         if at < len(self.text) and (start := self.skip_space(at)) is not None:
             for field in (field for field in piece.fields if field.name not in given):
                 matches = list(self._flag_word(field.name, start)) if field.type == FLAG else []
@@ -365,6 +365,6 @@ def _omitted(slot: Slot) -> Value:
 
 
 def _letter_counts(text: str) -> list[int]:
-    """For each place in a text, how many letters its plain form has before that."""
+    """For each offset in a text, the number of letters before it once the text is in plain form."""
     letters = {char: len(normalize("NFD", plain(char)).replace(" ", "")) for char in set(text)}
     return list(accumulate(map(letters.__getitem__, text), initial=0))

@@ -17,7 +17,7 @@ from referee.logs.notation.vocabulary import spellings, translate
 from referee.text import fold, plain, shorten
 
 _MOST_PARSES = 2_000
-# A question mark after a word isn't an unknown value, which stands apart.
+# What separates a question's parts. A `?` does so only right after a word: alone, it is an unknown value.
 _COMMA = re.compile(r"[,、:;]|(?<=\w)\?|[.。]$")
 
 
@@ -65,7 +65,7 @@ def read_question(reader: Reader, typed: str) -> ParsedQuestion:
 
 
 def _parses(reader: Reader, question: Question, text: str) -> Iterator[tuple[Parts, list[int]]]:
-    """Every way to read a beginning of the text, with where each part ends."""
+    """Yields every parse of any prefix of the text, with the end offset of each part."""
     waiting: list[tuple[Parts, list[int]]] = [([], [0])]
     while waiting:
         parts, ends = waiting.pop()
@@ -78,7 +78,7 @@ def _parses(reader: Reader, question: Question, text: str) -> Iterator[tuple[Par
 
 
 def question_error(ruleset: Ruleset, cause: str, typed: str, question: Question | None) -> Unreadable:
-    """The error for a question, with the example that is most like it in any language."""
+    """Builds the error for a question, suggesting the example most like what was typed, in any language."""
     questions = [question] if question else ruleset.questions.values()
     examples = [example for one in questions for example in one.examples]
 

@@ -1,4 +1,4 @@
-"""Reads moves and values in any of the ruleset's languages, or says why a text is none."""
+"""Reads moves and values in any of the ruleset's languages, or says why a text can't be read."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -21,7 +21,7 @@ from referee.logs.notation.write import Writer
 from referee.text import FIRST_CHINESE, plain, shorten
 
 _CHOICES_SHOWN = 12
-# In looking for an example of a piece: how many values of each part are tried, and how many pieces.
+# Limits on the search for an example piece: values tried for each part, and combinations tried.
 _SAMPLE_VALUES = 6
 _SAMPLE_PIECES = 500
 
@@ -35,8 +35,8 @@ def strip_quotes(text: str) -> str:
 def split_name(names: Sequence[str], text: str) -> tuple[str | None, str]:
     """Splits "Name: moves" into the name as typed, or None if there is no colon, and the rest.
 
-    A player's name may hold colons, so the longest that fits is taken. Any other ends at the first colon.
-    A list's dash before it is left out.
+    Names may contain colons, so the longest player's name wins. An unknown name ends at the first colon.
+    A list dash before a player's name is dropped.
     """
     if not (colons := [*re.finditer("[:：]", text)]):
         return None, text
@@ -55,7 +55,7 @@ def split_moves(text: str) -> list[str]:
 
 
 class TypedMove(NamedTuple):
-    """A move in a text, where it takes `width` characters from `start`."""
+    """A move found in a text, spanning `width` characters from `start`."""
 
     start: int
     width: int
@@ -74,12 +74,12 @@ class Reader(Vocabulary):
 
     def __init__(self, machine: Machine, names: tuple[str, ...]) -> None:
         super().__init__(machine, names)
-        # A game has the same few moves again and again.
+        # Cached, because a game repeats the same few moves.
         self.move = lru_cache(maxsize=20_000)(self._move)
         self.moves = lru_cache(maxsize=20_000)(self._moves)
 
     def seat(self, name: str, also: Iterable[str] = ()) -> int:
-        """The seat of the player with this name. `also` is what else a misspelt name might have been."""
+        """The seat of the player with this name. `also` has more words to suggest if it is misspelt."""
         seat: int | None = self.words[PLAYER.name].meanings.get(plain(name))
         if seat is None:
             message = _("there is no player called '{name}'").format(name=shorten(name))
@@ -87,7 +87,7 @@ class Reader(Vocabulary):
         return seat
 
     def value(self, type_: Type, text: str) -> Value:
-        """Reads one value as a position writes it, where a piece may have words after it."""
+        """Reads one value as written in a position, where a piece may be followed by its extra parts."""
         if type_.name == TEXT.name:
             return text
         for value in (matcher := Matcher(self, text)).values(type_):
@@ -95,7 +95,7 @@ class Reader(Vocabulary):
         raise Unreadable(_describe_failure(matcher, verbs=[]))
 
     def moves_by_prefix(self, text: str) -> list[Parse]:
-        """Every move that the text could be, if any word or name in it stood for all that it begins."""
+        """Every move that the text could be, treating each word or name in it as a prefix."""
         return self._match(Matcher(self, text, prefixes=True))
 
     def _match(self, matcher: Matcher) -> list[Parse]:
@@ -110,7 +110,7 @@ class Reader(Vocabulary):
     def _moves(self, text: str, implied: tuple[str, ...] = ()) -> list[TypedMove]:
         """Reads the moves of a text with no semicolon, whose words may be abbreviated.
 
-        If the first is of an `implied` kind, its values will do.
+        If the first move's kind is in `implied`, it may be written as just its values.
         """
         matcher, attempts = Matcher(self, text), list[tuple[int, Matcher]]()
         if not implied and (parses := matcher.moves()):
@@ -137,13 +137,13 @@ class Reader(Vocabulary):
         ]
 
     def _in_full(self, move: TypedMove) -> TypedMove:
-        """Gives the whole text to a move of which only the values were typed."""
+        """Replaces the text of a move that was typed as values alone with its full notation."""
         if len(texts := self._texts(move.parses, ENGLISH)) > 1:
             raise ambiguity_error(move.text, texts)
         return move._replace(text=texts[0])
 
     def _unambiguous(self, text: str, parses: list[Parse]) -> list[Parse]:
-        """Refuses two parses of one kind. Kinds that are never open at once may share a notation."""
+        """Refuses two parses of the same kind. Different kinds may share a notation if never open at once."""
         if len({kind.name for kind, _values in parses}) == len(parses):
             return parses
         texts = self._texts(parses)
@@ -154,13 +154,13 @@ class Reader(Vocabulary):
         return list(dict.fromkeys(writer.move(*parse) for parse in parses))
 
     def _not_a_move(self, attempts: list[tuple[int, Matcher]]) -> NotAMove:
-        """The error of the attempt that got furthest. Each comes with the place where it began."""
+        """Builds the error for the attempt that got furthest. Each attempt is (start offset, matcher)."""
 
         def progress(attempt: tuple[int, Matcher]) -> tuple[int, bool]:
             at, matcher = attempt
             if matcher.furthest > at or at == 0:
                 return max(matcher.furthest, 0), any(wanted for wanted, _kind in matcher.expected)
-            # Where a move has ended and no other begins, what is left may be meant as either.
+            # Text after a whole move is junk or a bad second move. Prefer the latter if it looks like one.
             rest = matcher.text[at:]
             is_separate = matcher.skip_space(at) == at or len(rest) > 1
             needs_no_verb = len(self.verbs) < len(self.move_patterns)
@@ -177,7 +177,7 @@ class Reader(Vocabulary):
 
 @lru_cache(maxsize=64)
 def cached_reader(machine: Machine, names: tuple[str, ...]) -> Reader:
-    """The one reader for a game and its players, which is slow to make."""
+    """The reader for a game and its players, cached because it is slow to build."""
     return Reader(machine, names)
 
 
@@ -195,7 +195,7 @@ def ambiguity_error(text: str, choices: Sequence[str]) -> Unreadable:
 
 
 def _describe_failure(matcher: Matcher, verbs: list[str], typed: str = "", at: int = 0) -> str:
-    """Says why the text didn't match: all of it, or what was `typed` from the place `at` on."""
+    """Says why matching failed: for the whole text, or for the part `typed`, which starts at offset `at`."""
     vocabulary, typed = matcher.vocabulary, typed or matcher.typed
     writer = Writer(Setting(vocabulary.machine, vocabulary.names))
     if matcher.piece_error:
@@ -225,7 +225,7 @@ def _describe_failure(matcher: Matcher, verbs: list[str], typed: str = "", at: i
 
 
 def _token_at(text: str, at: int) -> tuple[int, str]:
-    """The word that a place in a plain text falls in, with where it starts."""
+    """The start offset and text of the word that contains offset `at` of a plain text."""
     start = text.rfind(" ", 0, max(0, at)) + 1
     if 0 < at < len(text) and max(text[at - 1 : at + 1]) >= FIRST_CHINESE:
         start = at
@@ -236,7 +236,7 @@ def _describe_verb(writer: Writer, word: str, token: str, verbs: list[str]) -> s
     if token in ("round", *map(plain, writer.setting.names)):
         return _("'{word}' needs a colon after it").format(word=word)
     if not closest(token, verbs):
-        # The verbs of every language may be meant, but only those of the current one are worth listing.
+        # Verbs in any language are accepted, but list only those of the current language.
         own = [plain(writer.notation(kind)).split()[0] for kind in writer.ruleset.moves.values()]
         verbs = [verb for verb in verbs if verb in own]
     return _("no move begins with '{word}'").format(word=word) + suggest(token, verbs)
@@ -253,7 +253,7 @@ def _describe_value(writer: Writer, vocabulary: Vocabulary, word: str, types: li
         return _("there is no player called '{name}'").format(name=word) + suggest(word, vocabulary.names)
     kind = ruleset.kinds.get(type_.name)
     if kind and all(len(kind.written.get(member, member)) == 1 for member in kind.members):
-        # A word that fails at its first letter is better named by the piece that it should be.
+        # This kind is only one letter of a piece's notation, so name the piece in the message instead.
         type_ = next((other for other in types if other.name in ruleset.pieces), type_)
     message = _("'{word}' isn't a {what}").format(word=word, what=writer.name_as_words(type_.name))
     if type_.name == CELL.name and ruleset.grid:
@@ -266,7 +266,7 @@ def _describe_value(writer: Writer, vocabulary: Vocabulary, word: str, types: li
 
 
 def _piece_examples(writer: Writer, piece: Piece) -> list[str]:
-    """For each written form of a piece, one that can exist."""
+    """A valid example of each of a piece's written forms."""
     machine, found = writer.setting.machine, []
     for form in piece.forms:
         parts = [part for part in piece.fields if part.name in PLACEHOLDER.findall(form)]

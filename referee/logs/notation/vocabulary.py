@@ -16,7 +16,7 @@ from referee.text import fold, plain, shorten
 
 # A pattern's part is a literal, a space, a (slot's name,) or an [optional pattern].
 Part = str | tuple[str] | list["Part"]
-# One move that a text can be.
+# One interpretation of a text as a move.
 Parse = tuple[MoveKind, Values]
 # One way to write a kind of move.
 MovePattern = tuple[MoveKind, list[Part]]
@@ -35,13 +35,13 @@ def translate(ruleset: Ruleset, text: str, context: str = "", tag: str | None = 
 
 
 def spellings(ruleset: Ruleset, name: str, context: str) -> list[str]:
-    """A name and all its translations. `context` is its catalogue's: "rule", "ruling", "name" and so on."""
+    """A name and all its translations. `context` is the gettext context, such as "rule" or "name"."""
     translated = (catalogue.get((context, name)) for catalogue in ruleset.translations.values())
     return [name, *(form for forms in translated if forms for form in forms.split("|"))]
 
 
 def match_name(ruleset: Ruleset, word: str, names: Collection[str], context: str) -> str | None:
-    """The one of `names` that the word stands for. A name itself outranks another's translation."""
+    """Finds which of `names` a word spells, in any language. A direct match beats a translation."""
     key = fold(word)
     return next((name for name in names if fold(name) == key), None) or next(
         (name for name in names if key in map(fold, spellings(ruleset, name, context))), None
@@ -56,7 +56,7 @@ def find_name(
     missing: str,
     place: Place | None = None,
 ) -> str:
-    """As `match_name`, but refuses any other word with the message `missing`, which has a {name}."""
+    """Like `match_name`, but with no match raises `Unreadable`, filling {name} in the message `missing`."""
     if found := match_name(ruleset, word, names, context):
         return found
     hint = suggest_name(ruleset, word, [(name, context) for name in names])
@@ -64,7 +64,7 @@ def find_name(
 
 
 def suggest_name(ruleset: Ruleset, word: str, names: Iterable[tuple[str, str]]) -> str:
-    """A "did you mean" in the current language, whichever was typed. Each name comes with its context."""
+    """A "did you mean" in the current language, for a word in any. `names` has (name, context) pairs."""
     shown = {
         form: translate(ruleset, name, context)
         for name, context in names
@@ -98,7 +98,7 @@ class Words:
 
 
 class Vocabulary:
-    """All that a text is matched against, for one game and its players. `words` is by type's name."""
+    """The words and patterns to match for one game and its players. `words` is keyed by type name."""
 
     def __init__(self, machine: Machine, names: tuple[str, ...]) -> None:
         self.machine = machine
@@ -130,7 +130,7 @@ class Vocabulary:
 
     @cached_property
     def whole_words(self) -> set[str]:
-        """The words that mean something as they stand, and so are never taken for abbreviations."""
+        """The words that are complete in themselves, and so are never taken for abbreviations."""
         slots = (slot for kind in self.ruleset.moves.values() for slot in kind.slots if slot.type == FLAG)
         leaves = (part for _kind, parts in self.move_patterns for part in _leaves(parts))
         literals = (part for part in leaves if isinstance(part, str))
@@ -139,7 +139,7 @@ class Vocabulary:
         return {*literals, *members, *flags, *UNKNOWN, *NONE}
 
     def value_patterns(self, moves: tuple[str, ...]) -> list[MovePattern]:
-        """Patterns for these moves without their opening words, and with nothing but their values."""
+        """Shortened patterns for these moves: one without the opening words, and one with only values."""
         found = []
         for kind, parts in self.move_patterns:
             if kind.name not in moves or not kind.slots:

@@ -84,13 +84,13 @@ class Writer:
         return self.shortened_fact(fact, self.value)
 
     def shortened_fact(self, fact: Fact, word: Callable[[Type, Value], str]) -> str:
-        """Writes a value with `word`, but only the beginning of a very long list."""
+        """Formats a fact's value with the function `word`, but truncates a very long list."""
         if type(fact.value) is list and len(fact.value) > limits.LIST_TOLD and fact.type.is_list:
             return _("{items}, and more").format(items=self.value(fact.type, fact.value[: limits.LIST_TOLD]))
         return word(fact.type, fact.value)
 
     def value(self, type_: Type, value: Value, *, notes: bool = False) -> str:
-        """Writes a value as a sentence would have it. `notes` adds a piece's bookkeeping."""
+        """Formats a value for use in a sentence. With `notes`, a piece's `noted` parts are included."""
         if type(value) is Unknown:
             return "?"
         if value is None:
@@ -113,11 +113,11 @@ class Writer:
         return self.text(value) if type_.name == TEXT.name else str(value)
 
     def _own_text(self, text: str) -> str:
-        """Translates one of the referee's texts, unless this writer is held to English."""
+        """Translates one of the referee's own messages, unless this writer's language is English."""
         return text if self.tag == ENGLISH else _(text)
 
     def _piece(self, piece: Piece, value: list[Value], notes: bool) -> str:
-        """Writes a piece in the form that leaves least out, then the shortest. The rest follows as words."""
+        """Writes a piece in its most complete form, or the shortest on a tie. Other parts follow as words."""
         parts = {field.name: self._token(field.type, value[field.index]) for field in piece.fields}
         shown = (field for field in piece.fields if notes or not field.noted)
         unusual = [field for field in shown if not self.setting.machine.is_default(piece, value, field)]
@@ -141,7 +141,7 @@ class Writer:
         return self.value(type_, value)
 
     def move(self, kind: MoveKind, values: Values) -> str:
-        """Writes a move. Names are in quotes only where it could be read in two ways without them."""
+        """Writes a move, quoting players' names only if it would otherwise be ambiguous."""
         text = self._move(kind, values)
         has_names = any(slot.type.core.name == PLAYER.name for slot in kind.slots)
         if has_names and (vocabulary := self._vocabulary_if_names_overlap):
@@ -172,7 +172,7 @@ class Writer:
         return self.notation(kind, words)
 
     def notation(self, kind: MoveKind, words: dict[str, str] | None = None) -> str:
-        """A move's pattern, such as `lures <card> to <target>`, with `words` for the settled slots."""
+        """A move's pattern, such as `takes <card> from <pile>`, with the slots in `words` filled in."""
         words = words or {}
 
         def optional(found: re.Match[str]) -> str:

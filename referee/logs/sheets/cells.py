@@ -24,9 +24,9 @@ class Order(Enum):
     """How much a move's place in the log says about the order of play."""
 
     WRITTEN = auto()
-    # Rows that each go through several phases give the order within a phase.
+    # If each row spans several phases, the order of rows holds only within each phase.
     WITHIN_A_PHASE = auto()
-    # A column for each player, or rows that go round the table, give only each player's own order.
+    # With a column for each player, or rows in seating order, only each player's own order is known.
     OWN = auto()
 
 
@@ -45,7 +45,7 @@ class Cell(Text):
 class Sheet(Document):
     """A sheet as a document, whose lines are its rows with a bar between cells.
 
-    `titles` are the rows above its `headings` that give no key, and `errors` are about cells below them.
+    `titles` are the rows above the header that have no key. `errors` are about cells below the header.
     """
 
     def __init__(self, rows: Rows, file: str, header: int) -> None:
@@ -103,7 +103,7 @@ def _letters(index: int) -> str:
 
 @lru_cache(maxsize=256)
 def moves_by_heading(vocabulary: Vocabulary, word: str) -> tuple[str, ...]:
-    """The kinds of move that begin with this word or are called so; or else all those of such a phase."""
+    """The kinds of move that a heading means: by their first word, their name, or their phase's name."""
     ruleset, key = vocabulary.ruleset, plain(word)
     if not key:
         return ()
@@ -111,14 +111,14 @@ def moves_by_heading(vocabulary: Vocabulary, word: str) -> tuple[str, ...]:
         return tuple(begun)
     phases = {phase.name: phase for phase in ruleset.phases}
     move, phase = (match_name(ruleset, word, names, "name") for names in (ruleset.moves, phases))
-    # One that is written the same way is the same to a player, in whatever phase.
+    # Include moves with the same notation, in any phase, since a player can't tell them apart.
     named = [move] if move else phases[phase].offers if phase else ()
     notations = {ruleset.moves[name].notation for name in named}
     return tuple(kind.name for kind in ruleset.moves.values() if kind.notation in notations)
 
 
 def advise_on_columns(values: Iterable[Located], reader: Reader) -> None:
-    """Gives advice to each column whose first cells are no moves, as the slip is likely in its heading."""
+    """Adds advice to each column whose first cells aren't moves, as its heading is probably the mistake."""
     columns: dict[str, list[Cell]] = {}
     for cell in values:
         if type(cell) is Cell and not moves_by_heading(reader, cell.heading):
@@ -142,7 +142,7 @@ def _has_a_move(reader: Reader, cell: Cell) -> bool:
 
 
 def sort_by_phase(values: Iterable[Located], vocabulary: Vocabulary) -> Iterator[Located]:
-    """Orders each row from left to right, except that no named column comes after one of a later phase."""
+    """Yields each row's cells from left to right, but moves a column ahead of any for a later phase."""
     for _row, group in groupby(values, lambda value: value.line):
         row: list[Located] = []
         # For each cell so far, the phase that the row has reached there.

@@ -48,7 +48,7 @@ def read_sheet(rows: Rows, file: str) -> Sheet:
 
 
 def _goes_round(names: list[str], seats: list[str]) -> bool:
-    """Whether the names are in clockwise order, each once. It needs three, unless fewer play."""
+    """Whether the names are in seating order, each once. At least three are needed, unless fewer play."""
     found = [seat for seat in seats if seat in names]
     rotations = (found[at:] + found[:at] for at in range(len(found)))
     return len(names) >= min(3, len(seats)) and names in rotations
@@ -59,10 +59,10 @@ class _Body:
 
     def __init__(self, sheet: Sheet, keys: YamlMap) -> None:
         listed = keys.get(Text("players"))
-        # Without `players` or `position`, all play from the first round on, and a later name is a slip.
+        # Without `players` or `position`, all must appear in the first round, and a later name is a typo.
         self._takes_newcomers, self._is_first_round = bool(listed or keys.get(Text("position"))), True
         self.sheet = sheet
-        # By round, the player of each row, and the cells of moves.
+        # For each round: the player named in each row, and the cells that hold moves.
         self._rounds: dict[int | None, tuple[list[str], list[Cell]]] = {}
         cells = listed if isinstance(listed, YamlList) else ()
         names = {plain(name) for name in cells if isinstance(name, Text)}
@@ -108,7 +108,7 @@ class _Body:
                 begun = []
 
     def loosen_order(self, seats: list[str]) -> None:
-        """Marks the rounds whose rows only go round the table, and so don't say who moved first."""
+        """Sets `Order.OWN` in rounds whose rows are in seating order, and so don't say who moved first."""
         for names, moves in self._rounds.values():
             for cell in moves if _goes_round(names, seats) else ():
                 cell.order = Order.OWN
@@ -189,7 +189,7 @@ def _entry(key: str, value: Located) -> YamlMap:
 
 _KEYS = {spelling: key for spelling, key in TOP_KEYS.items() if key != "moves"} | {"note": "notes"}
 _MAPPINGS = ("options", "rulings", "position", "result")
-# A title that was taken for a misspelt key would be a nuisance, so only those that bear on play are.
+# Only keys that affect play are checked for misspellings, so that titles are seldom mistaken for them.
 _KEYS_OF_PLAY = ("game", *_MAPPINGS)
 _VARIANTS = ("variant", "variants", "rules", "house rule", "house rules", "村規", "變體")
 _PAIR = re.compile(r"([^=:＝：]{1,100}?)\s*[=:＝：]\s*(.*)")
@@ -226,7 +226,7 @@ def misplaced_settings(sheet: Sheet, ruleset: Ruleset) -> Iterator[Unreadable]:
 
 
 def _key_and_values(sheet: Sheet, cells: list[Text]) -> tuple[Text | None, list[Text]]:
-    """Splits a row into its key, if it has one, and values. The first may share the key's cell."""
+    """Splits a row into its key, or None, and its values. The first value may share the key's cell."""
     first, *values = cells
     word, rest = (found[1], found[2]) if (found := _PAIR.fullmatch(first)) else (first, "")
     if key := _KEYS.get(fold(word)):
@@ -246,7 +246,7 @@ def _key_value(sheet: Sheet, key: str, cells: list[Text]) -> Located:
     if key not in ("game", "players", *_MAPPINGS):
         return first if key != "notes" else Text(" ".join(cells)).at(first)
     if first[0] in "{[｛［":
-        # Typed with no quotes round it, it has been parted at its commas.
+        # An unquoted list or mapping was split into cells at its commas, so join it up again.
         return sheet.value(", ".join(cells), first)
     if len(first) > limits.LINE_LENGTH:
         raise sheet.error_at(line_too_long(), first)
@@ -255,7 +255,7 @@ def _key_value(sheet: Sheet, key: str, cells: list[Text]) -> Located:
 
 
 def _items(cells: list[Text], marks: str = ",，、") -> Iterator[Text]:
-    """The items of a list, which has a cell for each, or all in one."""
+    """The items of a list that is written either one to a cell, or all in one cell."""
     if len(cells) > 1:
         yield from cells
         return
@@ -274,7 +274,7 @@ def _pairs(sheet: Sheet, cells: list[Text]) -> Iterator[tuple[Text, Located]]:
             message = _("give '{name}' one value, like: {name}=VALUE")
             raise sheet.error_at(message.format(name=shorten(name)), item)
         seen.add(name)
-        # One player's own value is written as on the command line.
+        # A value for just one player is written PLAYER:VALUE, as on the command line.
         nested = value if value[0] in "{[｛［" else f"{{{value}}}" if _PAIR.fullmatch(value) else None
         yield Text(name).at(item), sheet.value(nested, value) if nested else value
 

@@ -25,12 +25,12 @@ OTHER_SUFFIXES = (".xls", ".xlsb", ".xlsm", ".ods", ".numbers")
 _HEADER = rf"""(?im)^[ \t,;，"]*(?:{spelling_pattern(ENTRY_KEYS, "round")})[ \u3000\xa0]*"? *([,;\t，])"""
 _LATER_COLUMN = rf"""(?im)([,;\t]) ?"?(?:{spelling_pattern(ENTRY_KEYS, "round")})"? ?(?:\1|$)"""
 _YAML_KEY = rf"""(?im)^[^,;\t\n]*(?:{spelling_pattern(TOP_KEYS, "players")})["']?[ \t]*[:：]\s*[-\[［#]"""
-# What keeps a spreadsheet from taking a text for a formula.
+# The leading apostrophe that stops a spreadsheet from treating a text as a formula.
 _GUARD = re.compile("^'(?=[-=+@－＝＋＠])")
 
 
 def read_rows(data: bytes, file: str) -> Rows | None:
-    """A file's rows, if it is a sheet: by its name or, if it was piped or pasted, by its header row."""
+    """A file's rows, or None if it isn't a sheet. Its name tells, or if piped or pasted, its header row."""
     if (name := file.lower()).endswith(WORKBOOK_SUFFIX):
         return _workbook_rows(data, file)
     if name.endswith(OTHER_SUFFIXES):
@@ -47,7 +47,7 @@ def is_round_heading(heading: str) -> bool:
 
 
 def find_header(rows: Rows) -> int | None:
-    """The index of the first row that begins with `round` and has more, or else that has it further on."""
+    """Finds the header: the first row of several cells that starts with `round`, or else contains it."""
     for cells in (slice(1), slice(1, None)):
         for index, row in enumerate(rows):
             if len(filled := list(filter(None, row))) > 1 and any(map(is_round_heading, filled[cells])):
@@ -59,7 +59,7 @@ def _text_rows(text: str, file: str) -> Rows:
     """Reads CSV or TSV. Moves hold semicolons and commas too, so only the header row tells the delimiter."""
     found = re.search(_HEADER, text) or re.search(_LATER_COLUMN, text)
     delimiter = found[1] if found else ","
-    # A quote that never closes takes in this last row too.
+    # Add a sentinel row, which an unclosed quote would swallow.
     reader = csv.reader(StringIO(f"{text}\n."), delimiter=delimiter, skipinitialspace=True)
     try:
         *rows, last = _collect(reader, file)
@@ -81,7 +81,7 @@ def _workbook_rows(data: bytes, file: str) -> Rows:
     try:
         _check_size(data, file)
         with warnings.catch_warnings():
-            # It warns of each feature that it couldn't write back.
+            # openpyxl warns about each feature that it couldn't save again, but we only read.
             warnings.simplefilter("ignore")
             sheets = _worksheets(data, file)
     except Unreadable:
@@ -105,7 +105,7 @@ def _has_moves(rows: Rows) -> bool:
 
 
 def _check_size(data: bytes, file: str) -> None:
-    """Checks the sizes that a workbook's parts claim, which zipfile never unpacks beyond."""
+    """Limits a workbook's unpacked size. The declared sizes will do, as zipfile never reads beyond them."""
     with ZipFile(BytesIO(data)) as archive:
         sizes = [part.file_size for part in archive.infolist()]
     if sum(sizes) > limits.FILE_BYTES or len(sizes) > limits.WORKBOOK_PARTS:
@@ -164,7 +164,7 @@ def _collect(rows: Iterable[list[str]], file: str) -> Rows:
     """Collects rows within the limits, and cleans their cells."""
     found, cells, letters = Rows(), 0, 0
     for row in rows:
-        # A workbook keeps each text once, however many cells have it.
+        # Count characters too: a workbook stores a repeated text once, so a small file can expand hugely.
         cells, letters = cells + max(1, len(row)), letters + sum(map(len, row))
         if cells > limits.SHEET_CELLS or letters > limits.FILE_BYTES:
             message = _(

@@ -27,8 +27,8 @@ Point = tuple[float, float]
 class Shape(NamedTuple):
     """The SVG outline of a shape that a ruleset may ask for, centred on (0, 0) in a cell.
 
-    A `hollow` one has no middle to write in. `likeness` is a label that would only repeat it.
-    One that `points` does so upwards, and is turned to its facing.
+    A `hollow` shape has no room for text inside. `likeness` is a label to omit, as it looks like the shape.
+    A shape with `points` set is drawn pointing up, and is rotated to the token's facing.
     """
 
     outline: str
@@ -68,7 +68,7 @@ class Glyph:
     def __init__(self, token: Token, labelled: bool = True) -> None:
         shape, self.label = SHAPES[token.shape], token.label
         if not self.label and token.colour not in _NEUTRAL_COLOURS and not shape.points:
-            # Its colour alone would tell it from others.
+            # Give it a label, or only its colour would distinguish it from other tokens.
             self.label = token.title[:2]
         text = self.label if labelled and self.label.lower() != shape.likeness else ""
         rest, _space, last = text.rpartition(" ")
@@ -87,7 +87,7 @@ def _is_flat(token: Token) -> bool:
 
 
 class Stack(NamedTuple):
-    """Like tokens on one spot, whose name is `where`."""
+    """Identical tokens on one spot. `where` is the spot's name."""
 
     token: Token
     x: float
@@ -128,7 +128,7 @@ class Board:
         return (x + dx) * CELL_SIZE + CELL_SIZE // 2, (y + dy) * CELL_SIZE + CELL_SIZE // 2
 
     def stacks(self, items: Iterable[Item]) -> list[Stack]:
-        """Places the items that have a spot. Like ones make one stack, and unlike ones share the spot."""
+        """Places the items that have a spot. Identical ones are stacked, and different ones share it."""
         tokens: dict[Point, list[Token]] = defaultdict(list)
         names = {}
         for token, spot, _row in items:
@@ -150,7 +150,7 @@ class Board:
         turn = 0
         if len(points) > 1:
             turn = _heading(*points[-2:])
-            # It stops short of the middle, where it would be hidden by what stands there.
+            # End the arrow short of the centre, where the token on that spot would hide it.
             points[-1] = _towards(points[-1], points[-2], 22 if trail.gone else 25)
         title = " → ".join(map(spot_name, trail.spots))
         if trail.mark:
@@ -246,7 +246,7 @@ def lay_out(
 
 def _draw_board(view: PanelView, writer: Writer, board: Board, highlights: Highlights) -> BoardDrawing:
     trails = [trail for trail in highlights.trails if view.seat is None or trail.seat in (view.seat, None)]
-    # A trail says well enough that something has come.
+    # Don't highlight a spot where a trail ends: the arrow already shows the arrival.
     arrived = {trail.spots[-1] for trail in trails if not trail.gone}
     changed = dict.fromkeys(view.items[index].spot for index in sorted(highlights.new))
     return BoardDrawing(

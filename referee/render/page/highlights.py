@@ -27,7 +27,7 @@ class Trail(NamedTuple):
 
 
 class Highlights(NamedTuple):
-    """`new` and `in_news` are indexes of a panel's marks. News names the `starred` spots."""
+    """What to highlight. `new` and `in_news` index a panel's marks; `starred` are the spots in the news."""
 
     trails: Sequence[Trail] = ()
     new: Collection[int] = ()
@@ -63,7 +63,7 @@ def find_trails(
         start = starts[number]
         gone = number not in ends or ends[number].seat != start.seat
         if not gone:
-            # A rule may be told of a cell that its piece never goes to.
+            # A rule may be passed a cell that the piece never enters, so keep visits only if it moved.
             spots = [*(spots if number in moved else start.spots), *ends[number].spots]
         path = tuple(spot for spot, _same in groupby(spots))
         if gone or len(path) > 1:
@@ -91,7 +91,7 @@ def _new_cell(ruleset: Ruleset, change: Change) -> str | None:
 
 
 def _add_visit(ruleset: Ruleset, firing: Firing, spots: list[Spot]) -> None:
-    """Adds the cell that a rule about the piece is also about. A cell of none means over the edge."""
+    """Appends the firing's cell argument to a piece's path. A cell of None means off the board's edge."""
     cell = next((fact for fact in firing.about if fact.type.name == CELL.name), None)
     if cell is None or ruleset.grid is None:
         return
@@ -104,7 +104,7 @@ def _add_visit(ruleset: Ruleset, firing: Firing, spots: list[Spot]) -> None:
 
 
 def _cell_field_trails(firings: Sequence[Firing]) -> Iterator[Trail]:
-    """The trails of things that are no pieces, but cells that the game or a player has."""
+    """Yields trails for things that are stored as a cell-valued field, rather than as a piece."""
     for firing in firings:
         for change in firing.changes:
             is_cell = change.what is ChangeKind.SET and change.type and change.type.name == CELL.name
@@ -134,7 +134,7 @@ def changed_facts(before: PanelView, after: PanelView) -> set[str]:
 
 
 def marks_in_news(news: Sequence[Passage], panel: Panel) -> set[int]:
-    """The indexes of the marks that the news names. Of like things, the first that is drawn is taken."""
+    """The indexes of the marks that the news names. Among identical things, the first drawn is chosen."""
     found: set[int] = set()
     for passage in news:
         taken: set[int] = set()
@@ -169,6 +169,6 @@ def _things_named(passage: Passage, panel: Panel) -> Iterator[Fact]:
 
 
 def _draws(mark: Mark, thing: Fact) -> bool:
-    """Whether a mark is of this piece. A player or a word isn't one thing, and may be drawn many times."""
+    """Whether a mark draws this piece. Players and words never match, as they may be drawn many times."""
     drawn = mark.thing if type(thing.value) is list else None
     return bool(drawn and drawn.type.name == thing.type.name and identical(drawn.value, thing.value))

@@ -60,7 +60,7 @@ def render_replay(resolved: ResolvedLog, environment: Environment | None = None)
         data.add(step, captions[step], panels)
     scores = _scores_by_round(steps, len(names))
     plot = lay_out_chart(names, scores)
-    # Players who share a board have nothing of their own to keep in view.
+    # Offer to pin a player only if they don't all share one board.
     pins = len(names) > 1 and (tables.own_boards or not tables.board)
     return environment.get_template("page.html").render(
         language=language(),
@@ -75,7 +75,7 @@ def render_replay(resolved: ResolvedLog, environment: Environment | None = None)
         pins=names if pins else [],
         across=2 if len(names) == 4 else min(len(names), 3),
         has_phases=len(resolved.setting.ruleset.phases) > 1,
-        # These stand in the page itself, for viewers that run no script.
+        # These are rendered into the HTML itself, for viewers that don't run scripts.
         last_panels=data.last_panels,
         last_caption=data.last_caption,
         captions=captions,
@@ -95,7 +95,7 @@ def render_replay(resolved: ResolvedLog, environment: Environment | None = None)
 
 
 class TableDrawer:
-    """Draws the table at each step. Every row and the rim are there from the start, so that nothing jumps."""
+    """Draws the table at each step. All rows and the rim are always present, so the layout never shifts."""
 
     def __init__(self, setting: Setting, steps: Sequence[Step]) -> None:
         self.writer, self.steps = Writer(setting), steps
@@ -145,7 +145,7 @@ class TableDrawer:
 class _StepData:
     """The steps as page.js reads them.
 
-    Most of a table is as it was a step ago, so each line of HTML is kept once, and so is each block of lines.
+    Little changes between steps, so each distinct line of HTML, and block of lines, is stored once.
     """
 
     def __init__(self, environment: Environment, board: Board | None) -> None:
@@ -189,7 +189,7 @@ def _header_values(outcome: Outcome) -> dict[str, object]:
     """What page.html needs for the title and the verdict."""
     log, setting, problem = outcome.resolved.log, outcome.resolved.setting, outcome.problem
     game, notes = game_title(setting.ruleset), log.get("notes", [])
-    # The page is for others, who have no need of the folders on this machine.
+    # The page is meant for sharing, so give the file's name without its local path.
     about = [game if log.get("title") else Path(log.file).name, _(", ").join(setting.names), log.get("date")]
     return {
         "title": str(log.get("title", game)),
@@ -234,7 +234,7 @@ def _describe_reading(reading: ReadingOutcome) -> str:
 
 
 def _nearness(divergence: Divergence, step: Step) -> tuple[bool, ...]:
-    """A key that is greatest for the step where the rule that asked for a ruling ran."""
+    """A sort key that is greatest for the step in which the rule that consulted the ruling ran."""
     ran = any(firing.rule == divergence.rule for firing in step.firings)
     on_line = any(event.line == divergence.line for event in step.events)
     round_, phase = divergence.round, divergence.phase
@@ -255,7 +255,7 @@ class Series(NamedTuple):
 
 
 class Chart(NamedTuple):
-    """A chart in percentages of its plot. `rounds` has the x of every round, labelled or not."""
+    """A chart, with coordinates as percentages of the plot. `rounds` has every round's x, labelled or not."""
 
     series: list[Series]
     rounds: dict[int, float]
@@ -296,6 +296,6 @@ def lay_out_chart(names: Sequence[str], scores: Mapping[int, Sequence[int | None
 
 
 def _tick_size(span: int, most: int) -> int:
-    """The least round number that cuts a span into at most so many parts."""
+    """The smallest of 1, 2, 5, 10, 20, ... that divides `span` into at most `most` parts."""
     ticks = (digit * 10**power for power in count() for digit in (1, 2, 5))
     return int(next(tick for tick in ticks if span <= tick * most))

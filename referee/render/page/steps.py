@@ -43,7 +43,7 @@ from referee.replay.problems import OutOfPlace, Problem, Verdict
 from referee.text import shorten
 
 _KEY_MOMENTS = 5
-# A key moment keeps its reasons if they fit in two lines of a phone.
+# A key moment keeps its reasons if its text is at most this wide: about two lines on a phone.
 _BRIEF = 70
 
 
@@ -94,12 +94,12 @@ def cut_into_steps(outcome: Outcome) -> list[Step]:
         if steps:
             step.trails = find_trails(setting.ruleset, steps[-1].panels, step.firings, step.panels)
         if first.filled or isinstance(first, Automatic):
-            # The story is silent on secret moves, on passes, and on what the table doesn't see.
+            # Hide a step that has no story: secret moves, passes, and changes that players can't see.
             step.hidden = not step.passages
         else:
             step.line = first.line
         if isinstance(first, Expected):
-            # It looks back on what has been played, though the next round may be due.
+            # An `expect` checks what was just played, so it keeps that round and phase even if they ended.
             step.round, step.phase = steps[-1].round, steps[-1].phase
         steps.append(step)
     return [*steps, _last_step(outcome)]
@@ -129,7 +129,7 @@ def _step_after(last: Event, events: list[Event]) -> Step:
         scores = scoring.known_scores(last.state)
         step.totals = {seat: score.total if score else None for seat, score in scores.items()}
     except RulesetError as error:
-        # The game itself isn't scored here, so this is a warning on the page, and no change to the verdict.
+        # The verdict doesn't depend on scoring at this step, so only show a warning on the page.
         step.scoring_mistakes = error.faults
     return step
 
@@ -167,7 +167,7 @@ class NewsRanking:
         return max(passages, key=lambda passage: passage.weight, default=None)
 
     def key_moments(self) -> list[tuple[Step, Passage]]:
-        """The best few, in order of play. News that changed a score is taken first, and late before early."""
+        """The top news, in order of play. News ranks higher if it changed a score, is rare, or came late."""
         found = [(before, step, news) for before, step in pairwise(self._steps) for news in step.news]
         ranks = {
             news: (step.totals == before.totals, self._commonness(news), -index)
@@ -177,7 +177,7 @@ class NewsRanking:
         return [(step, news) for _before, step, news in found if news in best]
 
     def _commonness(self, news: Passage) -> tuple[int, int]:
-        """How often its kind came up. A tie goes to the exception among its rule's other news."""
+        """A sort key: how often this kind of news occurred. On a tie, the rule with more news wins."""
         return self._kinds[_kind(news)], -self._rules[news.rules[0]]
 
 
@@ -210,7 +210,7 @@ class Bullet(NamedTuple):
 class Caption:
     """The words for one step, which concerns `seat`.
 
-    `sentence` is the headline with its `reasons`, and `pinned_sentences` has others for readers who pin
+    `sentence` is the headline with its `reasons`; `pinned_sentences` replaces it for a reader who pins
     a seat. With `any_order`, the bullets can be read in any order of players. Only a problem has a `tone`.
     """
 
@@ -235,7 +235,7 @@ class StepCaptions:
     def __init__(self, outcome: Outcome, report: Report, steps: list[Step]) -> None:
         self.outcome, self.report, self.steps = outcome, report, steps
         self.speaker, self._ranking = Speaker(outcome.resolved.setting), NewsRanking(steps)
-        # By line, what no caption has shown yet.
+        # The moves and warnings that no caption has shown yet, by line number.
         self._moves: dict[int, list[WrittenMove]] = defaultdict(list)
         self._warnings: dict[int | None, list[str]] = defaultdict(list)
         for entry in outcome.resolved.entries:
@@ -250,7 +250,7 @@ class StepCaptions:
         return captions | {last: self._problem_caption(last, problem) if problem else self._end_caption(last)}
 
     def key_moments(self) -> list[tuple[Step, str, str]]:
-        """Each with its round, and its news in brief."""
+        """Each key moment as (step, round in words, brief news)."""
         found = []
         for step, news in self._ranking.key_moments():
             brief = news.text if cell_len(news.text) <= _BRIEF else self.speaker.as_sentence(news.main_clause)
@@ -277,7 +277,7 @@ class StepCaptions:
         personal = [one for one in step.passages if one.seat is not None and one.facts]
         chief = self._ranking.best(personal)
         caption.seat = chief.seat if chief else min(step.movers, default=None)
-        # Only a player's own news takes the place of another's news or move.
+        # If the step has news or a move, a pinned player gets another sentence only for their own news.
         candidates = step.news if step.news or step.movers else personal
         for seat in range(len(self.speaker.setting.names)):
             own = self._ranking.best([passage for passage in candidates if passage.seat == seat])
@@ -285,7 +285,7 @@ class StepCaptions:
                 caption.pinned_sentences[seat] = own.text
         if first.filled is LeftOutAs.IMPLIED:
             caption.why_unwritten = _("The log leaves this out, as there was only one choice.")
-        # A move of which nothing is said still has the rule that allows it.
+        # If no passage names a rule, cite the rule that allows the move.
         names = [name for passage in (head, *rest) if passage for name in passage.rules]
         caption.rules = self._cite(names or [event.rule for event in step.events])
         if step.line:
@@ -293,7 +293,7 @@ class StepCaptions:
         return caption
 
     def _quote_line(self, step: Step, line: int, caption: Caption) -> None:
-        """Adds the part of a line that a step played, and with its last part, the line's warnings."""
+        """Quotes the part of the line that the step played. The line's last step also gets its warnings."""
         # A line's moves are played in the order written, though other steps may come between them.
         waiting = self._moves[line]
         if step.movers and (played := waiting[: len(step.events)]):

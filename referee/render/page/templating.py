@@ -42,14 +42,14 @@ def asset(name: str) -> Markup:
 
 
 def verdict_class(verdict: str) -> str:
-    """The CSS class of a verdict. What can't be read or told is nobody's foul, and mustn't look like one."""
+    """The CSS class of a verdict. Unreadable and undetermined aren't fouls, and mustn't look like them."""
     if verdict == Verdict.LEGAL:
         return "good"
     return "bad" if verdict in (Verdict.ILLEGAL, Verdict.MISMATCH) else "doubt"
 
 
 def _digest(text: str) -> str:
-    """The hash by which a page's security policy lets its own style and script run, and nothing else."""
+    """The Content-Security-Policy hash that allows only the page's own inline style or script."""
     return "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
 
 
