@@ -75,7 +75,7 @@ class Move:
         return same_kind and identical(self._values, other._values)
 
     def __hash__(self) -> int:
-        return hash((self._seat, self._kind.name, repr(self._values)))
+        return hash((self.player, self._kind.name, repr(self._values)))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restored_move, (self._setting, self._seat, self._kind.name, self._values, self._named)

@@ -163,3 +163,10 @@ def test_a_move_from_another_process_can_be_played():
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         moves = pool.submit(methodcaller("legal_moves"), game).result()
     assert moves == game.legal_moves() and game.play(moves[0]).player == moves[0].player
+
+
+def test_equal_moves_hash_alike_wherever_their_player_sits():
+    rules = referee.load_rules("tic-tac-toe")
+    first, second = rules.start(["Ann", "Bo"]), rules.start(["Bo", "Ann"])
+    second.play("a1")
+    assert len({first.play("b2"), second.play("b2")}) == 1
