@@ -8,6 +8,7 @@ def messages(path):
     return [finding.mistake.message for finding in lint(str(path)).findings]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", bundled_rulesets())
 def test_every_bundled_ruleset_is_clean(name):
     linted = lint(name)

@@ -62,6 +62,7 @@ def test_english_answers_hold_no_code(run, folder):
     assert [line for line in prose if CODE.search(line) or names.search(line)] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 def test_chinese_answers_hold_no_english(run, folder):
     found = []

@@ -12,6 +12,7 @@ from referee.logs.setting import load_machine
 GAMES = sorted((Path(__file__).parent.parent / "releases").glob("1.0.0/games/*.rules"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [*bundled_rulesets(), *map(str, GAMES)], ids=lambda name: Path(name).stem)
 def test_every_ruleset_plays_the_same(name):
     machine = load_machine([name])

@@ -1,7 +1,10 @@
 import subprocess
 import sys
 
+import pytest
 from conftest import ROOT
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_benchmarks_of_comparing_run():

@@ -58,6 +58,7 @@ def test_the_logic_is_changed_and_nothing_else(monkeypatch):
     )
 
 
+@pytest.mark.slow
 def test_a_change_that_only_random_play_shows_is_a_miss(mutate, write, tmp_path):
     write(ONE_RAID, "bad-bones/raid.yaml")
     lines = (ROOT / "rulesets" / "bad-bones.rules").read_text(encoding="utf-8").splitlines()

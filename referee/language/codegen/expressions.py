@@ -85,7 +85,8 @@ class ExpressionEmitter:
         if wanted.bounds and wanted.bounds != code.type.bounds:
             return f"check_bounds({text}, {wanted.bounds[0]}, {wanted.bounds[1]})"
         if wanted.item and (bounds := wanted.core.bounds) and code.size != 0:
-            return f"check_all_bounds({self.pay_for_deep_size(code._replace(text=text))}, {bounds[0]}, {bounds[1]})"
+            paid = self.pay_for_deep_size(code._replace(text=text))
+            return f"check_all_bounds({paid}, {bounds[0]}, {bounds[1]})"
         return text
 
     def grid_constant(self, name: str) -> str:
