@@ -1,5 +1,7 @@
 """Handles the process's streams, signals and exit status, so that no failure looks like a verdict."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -18,6 +20,7 @@ _FAILED = 2
 _UNDETERMINED = 3
 _INTERRUPTED = 130
 _BROKEN_PIPE = 141
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def write_utf8() -> None:
@@ -57,6 +60,10 @@ def own_process() -> Iterator[None]:
     # If stdout is closed, use a read-only stand-in, so that writing raises an ordinary OSError.
     sys.stdout = sys.stdout or open(os.open(os.devnull, os.O_RDONLY), "w")  # noqa: SIM115
     sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
+    # Imports and traces make many objects and little garbage. Collecting it seldom, and not at exit, saves a
+    # tenth of a command's time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, _terminate)
     try:
         with exit_on_error():
