@@ -33,6 +33,19 @@ class Mistake(NamedTuple):
         return f"{self.place}: {self.message}" if self.place else self.message
 
 
+class NeedsUpgrade(Mistake):
+    """The last of the mistakes of a file that `upgrade` would mend. It says so, and has no place."""
+
+    @classmethod
+    def of(cls, file: object, release: str) -> "NeedsUpgrade":
+        message = _(
+            "{file} loads with the game as release {release} had it. "
+            "If it was written for that release, run: referee upgrade {quoted}"
+        )
+        quoted = f'"{file}"' if " " in str(file) else file
+        return cls(message.format(file=file, release=release, quoted=quoted), None)
+
+
 class RefereeError(Exception):
     """The base of every error that the referee raises on purpose."""
 
@@ -61,8 +74,8 @@ class UnreadableLines(Unreadable):
 class RulesetError(Unreadable):
     """A ruleset has mistakes, found on loading it or in play. The public name for them is `faults`."""
 
-    def __init__(self, faults: Sequence[Mistake]) -> None:
-        super().__init__("\n".join(map(str, faults)))
+    def __init__(self, faults: Sequence[Mistake], place: Place | None = None) -> None:
+        super().__init__("\n".join(map(str, faults)), place)
         self.faults = list(faults)
 
     def __reduce__(self) -> tuple[type, tuple[list[Mistake]]]:

@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 from referee import limits
 from referee.engine.machine import Machine
-from referee.errors import NotSaved, RefereeError, RulesetError, Unreadable
+from referee.errors import NeedsUpgrade, NotSaved, RefereeError, RulesetError, Unreadable
 from referee.files import decode, read_bytes
 from referee.i18n import _, language
-from referee.language.cache import read_header
+from referee.language.cache import base_game, read_header
 from referee.language.loader import SUFFIX, FileLoader, bundled_rulesets, display_name
 from referee.live.session import Session
 from referee.live.storage import LogFile
@@ -99,6 +99,16 @@ class GameFolder:
             message = _("{file} can't be written: {cause}")
             raise NotSaved(message.format(file=name, cause=error.strerror)) from None
 
+    def upgrade(self, raw: RawLog | None = None) -> bytes | None:
+        """Upgrades the folder's files. Gives new bytes for `raw`, a log from elsewhere, if it needs them."""
+        # Imported late: it brings in the compiler.
+        from referee.upgrade import Upgrader
+
+        upgrader = Upgrader(self.loader)
+        for name in self.names((SUFFIX, *LOG_SUFFIXES)):
+            upgrader.upgrade(self.root / name)
+        return found[0] if raw and (found := upgrader.log(raw)) else None
+
     # ---- Logs
 
     def read(self, name: str) -> bytes:
@@ -156,6 +166,9 @@ class GameFolder:
     def rulesets(self) -> list[RulesetInfo]:
         """The bundled games and variants, and then the folder's own. None is compiled for this."""
         own = [_describe(path.name, path, self.loader) for path in self.own_rules()]
+        # An upgrade leaves copies of bundled rulesets, which only their files' names tell apart.
+        taken = {read_header(one.path, self.loader).title for one in _bundled(language())} if own else set()
+        own = [one._replace(title=f"{one.title} ({one.name})") if one.title in taken else one for one in own]
         return [*_bundled(language()), *own]
 
     def games_of(self, name: str) -> list[str]:
@@ -182,6 +195,8 @@ class GameFolder:
         try:
             self.machine(games := picked or [self.base_game(games).name])
         except RulesetError as error:
+            if isinstance(error.faults[-1], NeedsUpgrade):
+                raise
             if error.faults[0].other and len(games) > 1:
                 message = _("These house rules change the same thing, so they can't be played together.")
             else:
@@ -206,13 +221,7 @@ def _bundled(_language: str) -> list[RulesetInfo]:
 
 
 def _describe(name: str, path: Path, loader: FileLoader) -> RulesetInfo:
-    """Reads a ruleset's title, and follows its `extends` as far as it can."""
-    title, game = "", path
+    title = name
     with suppress(Unreadable):
-        for _depth in range(limits.EXTENDS_DEPTH):
-            header = read_header(game, loader)
-            title = title or header.title
-            if not header.extends:
-                break
-            game = loader.locate(header.extends[0], game.parent)
-    return RulesetInfo(name, title or name, path, game)
+        title = read_header(path, loader).title or name
+    return RulesetInfo(name, title, path, base_game(path, loader))

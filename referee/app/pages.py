@@ -6,7 +6,8 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, ModuleLoader
 
 from referee import limits
-from referee.app.request import place_text
+from referee.app.request import place_text, upgrade_notice
+from referee.errors import NeedsUpgrade
 from referee.i18n import LANGUAGES, _, language, use_language
 from referee.render.page import templating
 from referee.render.page.steps import excerpt_of
@@ -25,6 +26,8 @@ def environment(_language: str) -> Environment:
     found.globals.update(
         language=language(), place_text=place_text, excerpt_of=excerpt_of, tone=templating.verdict_class
     )
+    found.globals["upgrade_notice"] = upgrade_notice
+    found.tests["upgrade_advice"] = lambda mistake: isinstance(mistake, NeedsUpgrade)
     return found
 
 

@@ -6,7 +6,16 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from referee.app.game_folder import GameFolder
-from referee.errors import Mistake, NotSaved, Place, RefereeError, RulesetError, Unreadable, mistakes_in
+from referee.errors import (
+    Mistake,
+    NeedsUpgrade,
+    NotSaved,
+    Place,
+    RefereeError,
+    RulesetError,
+    Unreadable,
+    mistakes_in,
+)
 from referee.explain.words.rules import Citation, citation
 from referee.explain.words.speaker import Speaker, capitalise, with_stop
 from referee.i18n import _
@@ -37,6 +46,8 @@ class Notice(NamedTuple):
     tone: str = "bad"
     rule: Citation | None = None
     remark: str = ""
+    # Whether it has a button to upgrade the folder's files.
+    offers_upgrade: bool = False
 
 
 class TapRefused(RefereeError):
@@ -58,9 +69,19 @@ def error_notice(error: RefereeError) -> Notice:
         return error.notice
     if isinstance(error, NotSaved):
         return Notice(with_stop(_("That tap wasn't saved: {cause}").format(cause=error.message)))
+    if isinstance(error, RulesetError) and isinstance(error.faults[-1], NeedsUpgrade):
+        return upgrade_notice()
     text = mistakes_in(error)[0].message if isinstance(error, Unreadable) else error.message
     where = place_text(error.faults[0].place) if isinstance(error, RulesetError) else ""
     return Notice(with_stop(capitalise(text)), "doubt", remark=where)
+
+
+def upgrade_notice() -> Notice:
+    message = _(
+        "This loads with the game as an earlier release had it. If it was written then, upgrade it: "
+        "it will play as it did, and the original is kept."
+    )
+    return Notice(message, "doubt", offers_upgrade=True)
 
 
 def place_text(place: Place | None) -> str:

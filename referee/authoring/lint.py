@@ -14,7 +14,7 @@ from referee.explain.ask import ask
 from referee.explain.words.problems import mistake_lines
 from referee.i18n import ENGLISH, LANGUAGES, _, ngettext
 from referee.language.checker.warnings import find_unreachable, moves_open_together
-from referee.language.loader import is_path, unread_translations
+from referee.language.loader import is_path, ruleset_of, unread_translations
 from referee.language.model import lines as ln
 from referee.language.model.blame import move_to_own_file, move_to_own_files
 from referee.language.model.ruleset import Ruleset
@@ -55,12 +55,6 @@ def static_warnings(machine: Machine) -> list[Mistake]:
     unused = [mistake for mistake in ruleset.warnings if all(mistake.place != other.place for other in dead)]
     warnings = list(_own_warnings(ruleset, [*unused, *dead]))
     warnings += move_to_own_files(ruleset.pitfalls, ruleset.own_lines)
-    if ruleset.retired:
-        message = _(
-            "this leans on {game} as an earlier release had it, so it is played with that release's names, "
-            "and its hidden values are checked less exactly; 'referee rules {game}' shows today's"
-        )
-        warnings.append(Mistake(message.format(game=Path(ruleset.files[0]).stem), ruleset.retired))
     with suppress(RulesetError):  # An option that can't be worked out: the random games report it.
         warnings += _ambiguous_notations(machine)
     warnings += _failing_examples(machine)
@@ -79,7 +73,7 @@ def _failing_examples(machine: Machine) -> Iterator[Mistake]:
     tree = machine.ruleset.tree
     for question in (line for line in tree.declarations(ln.QuestionLine) if line not in tree.muted):
         for example in question.under(ln.ExampleLine):
-            if example.place.file != machine.ruleset.files[-1]:
+            if ruleset_of(example.place.file) != machine.ruleset.files[-1]:
                 continue
             try:
                 ask(machine, example.asked, Overrides())
@@ -95,9 +89,9 @@ def _own_warnings(ruleset: Ruleset, mistakes: list[Mistake]) -> Iterator[Mistake
     """
     own = ruleset.files[-1]
     for message, place, other in mistakes:
-        if place is None or place.file == own:
+        if place is None or ruleset_of(place.file) == own:
             yield Mistake(message, place, other)
-        elif other and other.file == own:
+        elif other and ruleset_of(other.file) == own:
             yield Mistake(message, other, place)
 
 

@@ -159,7 +159,7 @@ class Coverage:
         if (outcome := run.outcome) is None:
             return
         log, ruleset = outcome.resolved.log, outcome.resolved.setting.ruleset
-        files = {file: self._file(file) for file in ruleset.sources}
+        files = {file: self._file(file) for file in ruleset.files}
         for game in log.games:
             self._file(str(locate(game.strip(), log.folder))).named = True
         rules = {name: files[rule.place.file] for name, rule in ruleset.rules.items()}

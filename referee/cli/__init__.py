@@ -29,6 +29,7 @@ COMMANDS = (
     "simulate",
     "schema",
     "lsp",
+    "upgrade",
 )
 
 

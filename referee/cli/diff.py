@@ -5,7 +5,6 @@ from referee.cli.common import complete_ruleset, say
 from referee.cli.language import language_option
 from referee.errors import Unreadable
 from referee.i18n import _
-from referee.language.loader import FileLoader
 from referee.logs.setting import load_machine
 from referee.render.document import format_text
 from referee.render.rulebook import Rulebook
@@ -30,7 +29,4 @@ def command(a: str, b: str | None) -> None:
     if not base:
         raise Unreadable(_("{name} extends no other game, so name two rulesets to compare").format(name=a))
     old = load_machine(base)
-    if old.ruleset.layers and new.ruleset.layers and (old.ruleset.retired or new.ruleset.retired):
-        # Otherwise the retired names would show as changes.
-        old, new = (load_machine(names, loader=FileLoader(retired=True)) for names in (base, [b or a]))
     say(format_text(diff_blocks(Rulebook(old), Rulebook(new))))

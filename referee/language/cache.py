@@ -8,10 +8,12 @@ import os
 import pickle
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from referee import limits
 from referee.errors import Unreadable
 from referee.language.loader import FileLoader
 from referee.language.model.ruleset import Ruleset
@@ -51,11 +53,19 @@ def read_header(path: Path, loader: FileLoader) -> Header:
     return header
 
 
+def base_game(path: Path, loader: FileLoader) -> Path:
+    """The game that a ruleset is, or is a variant of. It follows `extends` as far as it can."""
+    with suppress(Unreadable):
+        for _depth in range(limits.EXTENDS_DEPTH):
+            if not (extends := read_header(path, loader).extends):
+                break
+            path = loader.locate(extends[0], path.parent)
+    return path
+
+
 def _is_current(ruleset: Ruleset, inputs: dict[Path, bytes], loader: FileLoader) -> bool:
-    """Whether a cached ruleset is up to date: no file has changed, and no translation is new or gone."""
-    sources = list(map(Path, ruleset.sources))
-    catalogues = [file for source in sources for file in loader.translations(source).values()]
-    files = (*sources, *map(Path, ruleset.layers), *catalogues)
+    """Whether a cached ruleset is up to date: none of its files has changed, come or gone."""
+    files = [file for path in ruleset.files for file in loader.files_of(Path(path))]
     try:
         return inputs == {file: loader.read(file) for file in files}
     except Unreadable:

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from math import inf
 from pathlib import Path
 
-from referee.errors import Mistake, Place, RulesetError, Unreadable, mistakes_in
+from referee.errors import Mistake, RulesetError, Unreadable, mistakes_in
 from referee.language.checker.check import check
 from referee.language.checker.declare import check_notes
 from referee.language.codegen.emit import emit
-from referee.language.loader import FileLoader, is_bundled
+from referee.language.loader import FileLoader
 from referee.language.model.ruleset import Ruleset
 from referee.language.model.tree import Tree, notes
 from referee.language.syntax.mistakes import MistakeFound, PastLimit
@@ -55,45 +55,20 @@ def add_traced(ruleset: Ruleset, tree: Tree) -> None:
 
 
 def try_compile(paths: Sequence[Path], loader: FileLoader, parsed: ParseCache | None = None) -> Compilation:
-    """Compiles as far as the mistakes allow, and once more with the retired names if a variant needs them."""
-
-    def with_retired_names(needed_at: Place) -> Compilation:
-        return _compile(paths, MergedRuleset(loader.with_retired_names(), parsed), needed_at)
-
-    if loader.retired:
-        return with_retired_names(Place(str(paths[0]), 1))
-    today = _compile(paths, MergedRuleset(loader, parsed))
-    if not today.mistakes:
-        line = today.merged.line_needing_retired_names()
-        older = with_retired_names(line.place) if line else today
-    elif all(one in today.merged.syntax_errors for one in today.mistakes):
-        # Retired names can't fix syntax errors, which are what an editor mostly sees during typing.
-        return today
-    elif any(source.layer for source in today.merged.sources):
-        own = [one.place for one in today.mistakes if one.place and not is_bundled(Path(one.place.file))]
-        older = with_retired_names(own[0] if own else Place(str(paths[-1]), 1))
-    else:
-        return today
-    # If both attempts fail, report the one with fewer mistakes.
-    return min(today, older, key=lambda one: len(one.mistakes)) if older.mistakes else older
-
-
-def _compile(paths: Sequence[Path], merged: MergedRuleset, retired: Place | None = None) -> Compilation:
-    result, mistakes, loader = Compilation(merged), merged.mistakes, merged.loader
+    """Compiles as far as the mistakes allow."""
+    merged = MergedRuleset(loader, parsed)
+    result, mistakes = Compilation(merged), merged.mistakes
     try:
         ruleset, tree = _check_and_emit(merged, [merged.include(path) for path in paths])
         result.ruleset, result.tree = ruleset, tree
         if not mistakes:
-            ruleset.layers, ruleset.retired = [str(one.layer) for one in merged.sources if one.layer], retired
-            result.inputs = {source.path: source.data for source in merged.sources}
-            result.inputs |= {Path(layer): loader.read(Path(layer)) for layer in ruleset.layers}
-            result.inputs |= add_translations(ruleset, tree, loader)
+            result.inputs = merged.inputs | add_translations(ruleset, tree, loader)
     except PastLimit as past:
         mistakes.append(past.mistake)
     except Unreadable as error:
         mistakes.extend([] if mistakes else mistakes_in(error))
         return result
-    order = {str(source.path): index for index, source in enumerate(merged.sources)}
+    order = {file: at for at, file in enumerate(file for source in merged.sources for file in source.files)}
     mistakes.sort(key=lambda m: (order.get(m.place.file, len(order)), *m.place[1:3]) if m.place else (inf,))
     return result
 

@@ -1,13 +1,13 @@
 """Finds and reads the files of rulesets and their translations, on disk or in an editor's buffers."""
 
 import glob
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property
 from io import BytesIO
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from referee import limits
 from referee.errors import Place, Unreadable, suggest
@@ -17,21 +17,17 @@ from referee.resources import bundled
 from referee.text import fold, shorten
 
 SUFFIX = ".rules"
+TELLING_SUFFIX = ".telling"
 
 
 @dataclass(frozen=True, kw_only=True)
 class FileLoader:
     """Says which files make a ruleset, and reads them. It raises Unreadable for what isn't there.
 
-    With a `fence`, it reads only that folder and the bundled rulesets. If `retired` is set, a bundled
-    ruleset's retired names are always restored; otherwise they are restored only if a variant needs them.
+    With a `fence`, it reads only that folder and the bundled rulesets.
     """
 
     fence: Path | None = None
-    retired: bool = False
-
-    def with_retired_names(self) -> Self:
-        return replace(self, retired=True)
 
     def confine(self, path: Path) -> Path:
         """Gives the path back, or raises Unreadable if it is outside the fence, even if it doesn't exist."""
@@ -53,9 +49,31 @@ class FileLoader:
     def read(self, path: Path) -> bytes:
         return read_bytes(self.confine(path), limits.RULESET_BYTES)
 
+    def has(self, file: Path) -> bool:
+        """Whether a file is there. A link counts only if it leads to a file of the same sort."""
+        return file.is_file() and file.resolve().suffix == file.suffix
+
+    def telling(self, path: Path) -> Path | None:
+        """The file beside a ruleset that has its sayings, questions, picture and aim, if there is one."""
+        return file if self.has(file := path.with_suffix(TELLING_SUFFIX)) else None
+
     def translations(self, path: Path) -> dict[str, Path]:
-        """A ruleset's catalogues, by language."""
-        return translation_files(path)
+        """A ruleset's catalogues by language: `chess.zh-TW.po`, or else `chess.zh_TW.po` and the like."""
+        found = {}
+        for tag in (tag for tag in LANGUAGES if tag != ENGLISH):
+            files = (
+                path.with_name(f"{path.stem}.{spelling}.po")
+                for name in (tag, *ALIASES[tag])
+                for spelling in (name, name.replace("-", "_"), name.lower(), name.lower().replace("-", "_"))
+                if " " not in name
+            )
+            if file := next(filter(self.has, files), None):
+                found[tag] = file
+        return found
+
+    def files_of(self, path: Path) -> list[Path]:
+        """A ruleset's file, and those beside it that are read with it."""
+        return [path, *filter(None, [self.telling(path)]), *self.translations(path).values()]
 
 
 @dataclass(frozen=True)
@@ -77,8 +95,8 @@ class BufferLoader(FileLoader):
             return super().read(path)
         return read_stream(BytesIO(text.encode(errors="replace")), str(path), limits.RULESET_BYTES)
 
-    def translations(self, path: Path) -> dict[str, Path]:
-        return super().translations(path) | _find_catalogues(path, lambda file: file.resolve() in self._texts)
+    def has(self, file: Path) -> bool:
+        return file.resolve() in self._texts or super().has(file)
 
 
 # ---- Rulesets
@@ -96,10 +114,9 @@ def is_bundled(path: Path) -> bool:
     return path.stem in bundled_rulesets() and path.resolve() == bundled_rulesets()[path.stem].resolve()
 
 
-def retired_layer(path: Path) -> Path | None:
-    """The variant file that restores a bundled ruleset's retired names, or None if there is none."""
-    layer = bundled("rulesets") / "retired" / path.name
-    return layer if is_bundled(path) and layer.is_file() else None
+def ruleset_of(file: str) -> str:
+    """The ruleset that a file belongs to: for a telling file the one beside it, and otherwise itself."""
+    return file.removesuffix(TELLING_SUFFIX) + SUFFIX if file.endswith(TELLING_SUFFIX) else file
 
 
 def is_path(name: str) -> bool:
@@ -158,14 +175,9 @@ def parse_catalogue(data: bytes, file: str) -> list[Translation]:
     ]
 
 
-def translation_files(path: Path) -> dict[str, Path]:
-    """A ruleset's catalogues by language: `chess.zh-TW.po`, or else `chess.zh_TW.po` and the like."""
-    return _find_catalogues(path, lambda file: file.is_file() and file.resolve().suffix == ".po")
-
-
 def unread_translations(path: Path) -> list[Path]:
-    """The `.po` files that are named after the ruleset, but that `translation_files` doesn't pick up."""
-    read = translation_files(path).values()
+    """The `.po` files that are named after the ruleset, but that aren't read with it."""
+    read = FileLoader().translations(path).values()
     named = path.parent.glob(f"{glob.escape(path.stem)}.*po")
     return sorted(
         file
@@ -176,23 +188,9 @@ def unread_translations(path: Path) -> list[Path]:
     )
 
 
-def _find_catalogues(path: Path, exists: Callable[[Path], bool]) -> dict[str, Path]:
-    found = {}
-    for tag in (tag for tag in LANGUAGES if tag != ENGLISH):
-        files = (
-            path.with_name(f"{path.stem}.{spelling}.po")
-            for name in (tag, *ALIASES[tag])
-            for spelling in (name, name.replace("-", "_"), name.lower(), name.lower().replace("-", "_"))
-            if " " not in name
-        )
-        if file := next(filter(exists, files), None):
-            found[tag] = file
-    return found
-
-
 def display_name(name: str) -> str:
     """A bundled ruleset's title in the reader's language, or else its name. A log's `game` takes either."""
-    file = translation_files(bundled_rulesets()[name]).get(language())
+    file = FileLoader().translations(bundled_rulesets()[name]).get(language())
     return next(iter(_titles(file)), name) if file else name
 
 
@@ -200,7 +198,7 @@ def _by_title() -> dict[str, Path]:
     return {
         fold(title).replace(" ", "-"): path
         for path in bundled_rulesets().values()
-        for file in translation_files(path).values()
+        for file in FileLoader().translations(path).values()
         for title in _titles(file)
     }
 

@@ -43,7 +43,7 @@ def add_translations(ruleset: Ruleset, tree: Tree, loader: FileLoader) -> dict[P
         if text:
             ruleset.texts.setdefault((context, text), place)
     inputs, sizes = {}, Counter[str]()
-    for source in ruleset.sources:
+    for source in ruleset.files:
         for tag, file in loader.translations(Path(source)).items():
             try:
                 inputs[file] = loader.read(file)

@@ -56,13 +56,13 @@ class LogFile:
     def save(self, text: str) -> None:
         """Writes the text safely to disk, or raises NotSaved and leaves the file as it was."""
         try:
-            self._save(text)
+            self.write(decode_verbatim(self.data or b"", self.name)[1].encode(text))
         except NotSaved:
             self.has_failed = True
             raise
 
-    def _save(self, text: str) -> None:
-        data = decode_verbatim(self.data or b"", self.name)[1].encode(text)
+    def write(self, data: bytes) -> None:
+        """Like `save`, for bytes."""
         if len(data) > limits.FILE_BYTES:
             message = _("{file} would be larger than the limit of {limit:,} bytes")
             raise NotSaved(message.format(file=self.name, limit=limits.FILE_BYTES))

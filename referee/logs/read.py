@@ -281,12 +281,15 @@ def _example(key: str, part: str) -> str:
 
 
 def find_logs(
-    paths: Iterable[str | os.PathLike[str]], suffixes: tuple[str, ...] = LOG_SUFFIXES
+    paths: Iterable[str | os.PathLike[str]],
+    suffixes: tuple[str, ...] = LOG_SUFFIXES,
+    may_be_empty: bool = False,
 ) -> list[Path]:
     """The files named, and the logs and sheets anywhere under the folders named, each once."""
     found: dict[str, Path] = {}
     for path in map(Path, paths):
-        if not (files := list(_files_under(path, suffixes)) if path.is_dir() else [path]):
+        files = list(_files_under(path, suffixes)) if path.is_dir() else [path]
+        if not (files or may_be_empty):
             raise Unreadable(_("the folder {folder} has no log or sheet in it").format(folder=path))
         for file in files:
             found.setdefault(os.path.realpath(file), file)

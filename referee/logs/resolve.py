@@ -1,15 +1,15 @@
 """Resolves a log against its ruleset, and collects every line of it that can't be read."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from referee import limits
 from referee.engine.machine import Machine
 from referee.engine.state import Setting
-from referee.errors import NotALog, Place, RulesetError, Unreadable, UnreadableLines
+from referee.errors import Mistake, NeedsUpgrade, NotALog, Place, RulesetError, Unreadable, UnreadableLines
 from referee.language.loader import FileLoader
+from referee.language.model.ruleset import Ruleset
 from referee.logs.entries import Entry, EntryReader, UnreadableEntry, too_many_moves_error, unreadable_entry
 from referee.logs.notation.read import get_reader
 from referee.logs.position import Position, possible_keys
@@ -20,6 +20,9 @@ from referee.logs.sheets.read import misplaced_settings
 from referee.logs.spelling import fold_keys
 from referee.text import indent_of
 from referee.yamlfile import Located, YamlMap
+
+if TYPE_CHECKING:
+    from referee.language.earlier import Pinning
 
 
 class Overrides(NamedTuple):
@@ -55,18 +58,38 @@ def load_log_rules(
     loader: FileLoader = FileLoader(),
     load: Callable[..., Machine] = load_machine,
 ) -> Machine:
-    """Loads the game that a log names, with its retired names if one of the log's positions uses them."""
+    """Loads the game that a log names. If `upgrade` would mend the log, the error says so."""
+    faults, ruleset = list[Mistake](), None
     try:
         machine = load(log.games, log.folder, variants, loader=loader)
+        ruleset = machine.ruleset
+    except RulesetError as error:
+        faults = error.faults
     except Unreadable as error:
         error.place = error.place or log.document.place(log.get("game"))
         raise
-    if machine.ruleset.layers and (unknown := log.position_keys() - possible_keys(machine.ruleset)):
-        # If a variant clashes with the retired names, the log can't have meant them, so ignore the error.
-        with suppress(RulesetError):
-            older = load(log.games, log.folder, variants, loader=loader.with_retired_names())
-            return older if unknown & possible_keys(older.ruleset) else machine
+    is_advised = any(isinstance(fault, NeedsUpgrade) for fault in faults)
+    if not (is_advised or (faults and variants)) and (pinning := pin_log(log, ruleset, loader)):
+        faults = [*faults, NeedsUpgrade.of(log.file, pinning.release.name)]
+    if faults:
+        raise RulesetError(faults, log.document.place(log.get("game")))
     return machine
+
+
+def pin_log(log: Log, ruleset: Ruleset | None, loader: FileLoader) -> "Pinning | None":
+    """How an earlier release's game would mend a log. `ruleset` is None if its rulesets don't load today.
+
+    A log needs that if its rulesets load only apart, or if a position has a key that the game has lost.
+    """
+    lost = log.position_keys() - possible_keys(ruleset) if ruleset else set()
+    if not (lost or (ruleset is None and len(log.games) > 1)):
+        return None
+    # Imported late, as it brings in the compiler.
+    from referee.language.earlier import pin_stack
+
+    paths = [loader.locate(name.strip(), log.folder) for name in log.games]
+    found = pin_stack(paths, log.folder, loader, lost)
+    return next((pinning for pinning, then in found if not lost or lost & possible_keys(then)), None)
 
 
 def resolve_log(log: Log, overrides: Overrides = Overrides(), machine: Machine | None = None) -> ResolvedLog:

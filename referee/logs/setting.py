@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -11,16 +12,16 @@ from typing import Any
 from referee import limits
 from referee.engine.machine import Machine
 from referee.engine.state import Setting
-from referee.errors import Place, RulesetError, Unreadable
+from referee.errors import NeedsUpgrade, Place, RulesetError, Unreadable
 from referee.i18n import _
-from referee.language.cache import load_ruleset
+from referee.language.cache import base_game, load_ruleset, read_header
 from referee.language.loader import (
     FileLoader,
     bundled_rulesets,
     display_name,
+    is_bundled,
     is_path,
     locate,
-    translation_files,
 )
 from referee.language.model.ruleset import Option, Ruleset
 from referee.language.model.values import Value, is_known
@@ -50,10 +51,37 @@ def load_machine(
     if not any(is_path(name.strip()) for name in (*names, *variants)):
         # Bundled rulesets never change and any loader may read them, so cache them without its fence.
         return _load(paths, replace(loader, fence=None))[0]
-    machine, stamps = _load(paths, loader)
-    if stamps != _file_stamps(machine.ruleset):
-        _load.cache_clear()
-    return _load(paths, loader)[0]
+    paths = _without_needless_game(paths, loader)
+    try:
+        machine, stamps = _load(paths, loader)
+        if stamps != _file_stamps(machine.ruleset):
+            _load.cache_clear()
+        return _load(paths, loader)[0]
+    except RulesetError as error:
+        raise RulesetError([*error.faults, *upgrade_advice(paths, loader)]) from None
+
+
+def _without_needless_game(paths: tuple[Path, ...], loader: FileLoader) -> tuple[Path, ...]:
+    """Leaves a bundled game out of a stack whose other rulesets bring their own copy of it."""
+    first, *others = paths
+    if others and is_bundled(first) and (game := base_game(others[0], loader)) != first:
+        with suppress(Unreadable):
+            return tuple(others) if read_header(game, loader) == read_header(first, loader) else paths
+    return paths
+
+
+def upgrade_advice(paths: Sequence[Path], loader: FileLoader) -> Iterator[NeedsUpgrade]:
+    """For a stack that doesn't load, names the first of its files that `upgrade` would mend."""
+    # Imported late, as it brings in the compiler.
+    from referee.language.earlier import pin_ruleset
+
+    for path in paths:
+        with suppress(RulesetError):
+            if len(paths) > 1 and load_ruleset([path], loader):
+                continue
+        if pinning := pin_ruleset(path, loader):
+            yield NeedsUpgrade.of(path, pinning.release.name)
+            return
 
 
 @lru_cache(maxsize=32)
@@ -63,8 +91,8 @@ def _load(paths: tuple[Path, ...], loader: FileLoader) -> tuple[Machine, object]
 
 
 def _file_stamps(ruleset: Ruleset) -> object:
-    """A value that changes whenever one of a ruleset's files or translations does."""
-    files = [path for file in map(Path, ruleset.files) for path in (file, *translation_files(file).values())]
+    """A value that changes whenever one of a ruleset's files does."""
+    files = [path for file in map(Path, ruleset.files) for path in FileLoader().files_of(file)]
     stats = [(path, path.stat()) for path in files if path.exists()]
     return [(path, stat.st_ino, stat.st_ctime_ns, stat.st_size) for path, stat in stats]
 

@@ -9,8 +9,9 @@ from referee.explain.words.rules import cite
 from referee.i18n import _
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
+from referee.language.model.nodes import Node
 from referee.language.model.ruleset import Rule, Ruleset, Ruling
-from referee.language.model.tree import home, notes
+from referee.language.model.tree import declarations_in, home, notes
 from referee.logs.notation.vocabulary import match_name, spellings, suggest_name, translate
 from referee.render.chapters import chapter_blocks, note_table, option_table, reading_table, rule_table
 from referee.render.document import Block, Heading, Listing, Paragraph
@@ -74,8 +75,16 @@ def _ruling_blocks(book: Rulebook, ruling: Ruling) -> Iterator[Block]:
     words = {"name": book.display_name(ruling.name, "ruling"), "sentence": book.writer.text(ruling.sentence)}
     yield Paragraph(_("ruling {name}: {sentence}").format(**words))
     yield reading_table(book, ruling)
-    asked = {name: book.tree.find(name, ex.RulingIs) for name in book.ruleset.rules}
-    if rules := [name for name, tests in asked.items() if any(test.ruling == ruling.name for test in tests)]:
+    tree, consulting = book.tree, set[int | None]()
+
+    def consults(nodes: list[Node]) -> bool:
+        """Whether any node tests the ruling, or names a define that does."""
+        tests = (node for node in nodes if isinstance(node, ex.RulingIs))
+        return any(test.ruling == ruling.name for test in tests) or bool(declarations_in(nodes) & consulting)
+
+    for define in tree.defines.values():
+        consulting |= {define.id} if consults(define.walk()) else set()
+    if rules := [name for name in book.ruleset.rules if consults(tree.find(name, Node))]:
         yield Paragraph(_("It is consulted by: {rules}.").format(rules=_titles(book, rules)))
 
 

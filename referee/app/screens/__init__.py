@@ -69,6 +69,10 @@ class Screen(Generic[S]):
             raise out_of_date()
         handler(word)
 
+    def on_upgrade(self, _word: str) -> None:
+        self.folder.upgrade()
+        self.request.notice = Notice(_("The files that needed it are upgraded."), "good")
+
     def render(self) -> str:
         template = pages.environment(language()).get_template(self.template)
         return template.render(screen=self, state=self.state, notice=self.notice)

@@ -20,6 +20,8 @@ from referee.logs.resolve import resolve_file
 from referee.logs.sheets.rows import WORKBOOK_SUFFIX
 from referee.render.spreadsheet import csv_file
 
+_PASTED_RULES = "house-rules.rules"
+
 
 class TextScreen(Screen[S]):
     """A screen with a box for a file's text, which is typed, pasted or picked."""
@@ -53,6 +55,11 @@ class OpenLogScreen(TextScreen[OpenLogState]):
 
     def on_read(self, _word: str) -> None:
         self.state.sheet = "" if self.request.upload else self.state.sheet
+        self.open()
+
+    def on_upgrade(self, _word: str) -> None:
+        if data := self.folder.upgrade(raw := self._raw()):
+            self.request.fields["text"] = decode(data, raw.file)
         self.open()
 
     def on_game(self, name: str) -> None:
@@ -135,6 +142,10 @@ class GameMenuScreen(TextScreen[GameMenuState]):
         except Unreadable as error:
             self.request.mistakes = mistakes_in(error)
 
+    def on_upgrade(self, word: str) -> None:
+        super().on_upgrade(word)
+        self.request.fields, self.request.state = {}, ClientState("play", self.state.file)
+
     def on_ask(self, word: str) -> None:
         self.state.mode = find_choice(word, ["remove", ""])
 
@@ -160,6 +171,8 @@ def download(request: Request, what: str) -> Attachment:
 class OwnRulesState(ClientState):
     # The file that another tap will delete.
     removing: str = ""
+    # The name of the file whose text is in the box.
+    name: str = _PASTED_RULES
 
 
 class OwnRulesScreen(TextScreen[OwnRulesState]):
@@ -173,17 +186,26 @@ class OwnRulesScreen(TextScreen[OwnRulesState]):
         return [path.name for path in self.folder.own_rules()]
 
     def on_read(self, _word: str) -> None:
+        self._add(may_upgrade=False)
+
+    def on_upgrade(self, _word: str) -> None:
+        self._add(may_upgrade=True)
+
+    def _add(self, may_upgrade: bool) -> None:
         # Imported late: it brings in the compiler.
         from referee.authoring.lint import static_warnings
 
         try:
-            wanted, text = self._submitted("house-rules.rules")
+            wanted, text = self._submitted(self.state.name if may_upgrade else _PASTED_RULES)
+            self.state.name = wanted
         except Unreadable as error:
             self.request.mistakes = mistakes_in(error)
             return
         # Saved games depend on rules files, so never overwrite one: reuse an identical file or add another.
         same = [path.name for path in self.folder.own_rules() if path.read_bytes() == text.encode()]
         name = same[0] if same else self.folder.add(wanted, SUFFIX, text)
+        if may_upgrade:
+            self.folder.upgrade()
         try:
             machine = self.folder.machine([name])
         except Unreadable as error:

@@ -17,11 +17,12 @@ from referee.errors import Mistake, Place, RulesetError, Unreadable, mistakes_in
 from referee.files import decode, read_bytes
 from referee.i18n import _
 from referee.language.compiler import add_traced, try_compile
-from referee.language.loader import BufferLoader
+from referee.language.loader import BufferLoader, FileLoader, ruleset_of
 from referee.language.model.lines import GameLine
 from referee.language.model.nodes import Word
 from referee.language.syntax.sources import ParseCache, Source
 from referee.logs.notation.read import cached_reader
+from referee.logs.setting import upgrade_advice
 
 _BUILDS_KEPT = 20
 
@@ -40,6 +41,11 @@ class Buffer:
     @cached_property
     def lines(self) -> list[str]:
         return re.split("\r\n?|\n", self.text)
+
+    @property
+    def ruleset(self) -> Path:
+        """The file to compile for this text, which for a telling file is the ruleset beside it."""
+        return Path(ruleset_of(str(self.path)))
 
     def line(self, number: int) -> str:
         return self.lines[number - 1] if 0 < number <= len(self.lines) else ""
@@ -65,7 +71,7 @@ class Build:
     def __init__(self, paths: Sequence[Path], loader: BufferLoader, parsed: ParseCache) -> None:
         made = try_compile(paths, loader, parsed)
         self.merged, self.ruleset, self.tree = made.merged, made.ruleset, made.tree
-        self.inputs = {source.path: source.data for source in made.merged.sources} | made.inputs
+        self.inputs = made.merged.inputs | made.inputs
         files = [*map(str, paths), *made.merged.written, *(m.place.file for m in made.mistakes if m.place)]
         self.files = {Path(file).resolve() for file in files}
 
@@ -81,6 +87,9 @@ class Build:
         """Whether the build's files are unchanged. Always false if it stopped at an unreadable file."""
         with suppress(Unreadable):
             is_whole = self.tree and self.files <= {path.resolve() for path in self.inputs}
+            is_whole = is_whole and all(
+                loader.telling(one.path) == one.telling for one in self.merged.sources
+            )
             return bool(is_whole) and all(loader.read(path) == data for path, data in self.inputs.items())
         return False
 
@@ -95,19 +104,19 @@ class Buffers(dict[str, Buffer]):
 
     def __init__(self) -> None:
         self._parsed: ParseCache = {}
-        self._builds: dict[tuple[tuple[Path, ...], bool], Build] = {}
+        self._builds: dict[tuple[Path, ...], Build] = {}
 
     @property
     def loader(self) -> BufferLoader:
         return BufferLoader({str(one.path): one.text for one in self.values() if one.is_ruleset})
 
-    def build(self, buffer: Buffer, paths: Sequence[Path], retired: bool = False) -> Build:
+    def build(self, buffer: Buffer, paths: Sequence[Path]) -> Build:
         """Compiles these files, unless they are unchanged, and notes that the buffer needs them."""
-        key, loader = (tuple(dict.fromkeys(paths)), retired), self.loader
+        key, loader = tuple(dict.fromkeys(paths)), self.loader
         if not ((build := self._builds.pop(key, None)) and build.is_current(loader)):
             if build:
                 build.discard()
-            build = Build(key[0], loader.with_retired_names() if retired else loader, self._parsed)
+            build = Build(key, loader, self._parsed)
         self._builds = dict([*self._builds.items(), (key, build)][-_BUILDS_KEPT:])
         buffer.needs |= build.files
         return build
@@ -141,10 +150,19 @@ def ruleset_underlines(build: Build, file: str) -> Iterator[Underline]:
     try:
         found = [(finding.level, finding.mistake) for finding in static_findings(build.machine)]
     except Unreadable as error:
-        found = [(Level.ERROR, mistake) for mistake in mistakes_in(error)]
+        found = [(Level.ERROR, mistake) for mistake in (*mistakes_in(error), *_advice_if_saved(build, file))]
     for level, mistake in found:
         fallback = _extends_place(mistake.place, build, file)
         yield underline_mistake(file, mistake, fallback)._replace(level=level)
+
+
+def _advice_if_saved(build: Build, file: str) -> list[Mistake]:
+    """Any advice to upgrade a ruleset. It takes more compiling, so one that is being typed gets none."""
+    path, on_disk = Path(file), FileLoader()
+    with suppress(Unreadable):
+        if decode(on_disk.read(path), file) == decode(build.inputs.get(path, b""), file):
+            return list(upgrade_advice([path], on_disk))
+    return []
 
 
 def underline_mistake(file: str, mistake: Mistake, fallback: Place) -> Underline:
@@ -175,6 +193,6 @@ def _extends_place(place: Place | None, build: Build, file: str) -> Place:
         return header.place if header else Place(file, 1)
     for name in header.extends:
         base = base_named(name, build)
-        if not base or any(Path(place.file) in source.paths for source in (base, *base.bases)):
+        if not base or any(place.file in source.files for source in (base, *base.bases)):
             return name.place
     return header.place

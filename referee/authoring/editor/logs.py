@@ -50,7 +50,7 @@ def _machine(buffers: Buffers, buffer: Buffer, log: Log) -> Machine:
 
     def load(names: Sequence[str], folder: Path, _variants: object, loader: FileLoader) -> Machine:
         paths = [loader.locate(name.strip(), folder) for name in names]
-        return buffers.build(buffer, paths, loader.retired).machine
+        return buffers.build(buffer, paths).machine
 
     return load_log_rules(log, loader=buffers.loader, load=load)
 

@@ -23,7 +23,7 @@ from referee.authoring.editor.protocol import LEGEND, Converter
 from referee.authoring.editor.symbols import Symbol, Symbols, colours
 from referee.errors import Place
 from referee.i18n import _
-from referee.language.loader import is_path
+from referee.language.loader import is_path, ruleset_of
 
 # Seconds before a check: enough to read the edits queued during the last one, so that they share a check.
 _PAUSE = 0.01
@@ -74,7 +74,11 @@ class EditorServer(LanguageServer):
         if not path.name:
             # An unsaved document has no path, so treat it as being in the workspace's folder.
             path = Path(self.workspace.root_path or "").absolute() / re.sub(r"[/\\]", "", opened.uri)
-        is_ruleset = is_path(opened.uri) or opened.language_id == _LANGUAGE or bool(_TITLE.match(opened.text))
+        is_ruleset = (
+            is_path(ruleset_of(opened.uri))
+            or opened.language_id == _LANGUAGE
+            or bool(_TITLE.match(opened.text))
+        )
         self.buffers[opened.uri] = Buffer(opened.uri, path, opened.text, opened.version, is_ruleset)
         self._schedule(opened.uri, *(self.buffers if is_ruleset else ()))
 
@@ -114,7 +118,7 @@ class EditorServer(LanguageServer):
 
     def _underlines(self, buffer: Buffer) -> list[Underline]:
         if buffer.is_ruleset:
-            return list(ruleset_underlines(self.buffers.build(buffer, [buffer.path]), str(buffer.path)))
+            return list(ruleset_underlines(self.buffers.build(buffer, [buffer.ruleset]), str(buffer.path)))
         return list(log_underlines(self.buffers, buffer)) if is_log(buffer) else []
 
     # ---- Requests
@@ -132,7 +136,7 @@ class EditorServer(LanguageServer):
         self._on(method, handle, options)
 
     def _symbols(self, buffer: Buffer) -> Symbols:
-        return _cached_symbols(buffer, self.buffers.build(buffer, [buffer.path]))
+        return _cached_symbols(buffer, self.buffers.build(buffer, [buffer.ruleset]))
 
     def _converter(self, buffer: Buffer) -> Converter:
         return Converter(self.buffers, buffer, self.workspace.position_codec)

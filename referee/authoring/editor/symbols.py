@@ -72,7 +72,7 @@ class Symbols:
 
     def __init__(self, buffer: Buffer, build: Build) -> None:
         self.build, file = build, str(buffer.path)
-        if build.tree:
+        if build.tree and file in build.merged.written:
             tree, self.written = build.tree, build.merged.written[file]
         else:
             self.written = _parse_alone(buffer)
@@ -195,7 +195,11 @@ class Symbols:
             return self.symbol_of(node, line, "local")
         if isinstance(node, ln.FieldLine | ln.ReadingLine) and not self._declares(node, word):
             return self.symbol_of(node, line, "part" if isinstance(node, ln.FieldLine) else "reading")
-        if part == "name" and node is line and (found := self._after_topic(word)):
+        if (
+            part == "name"
+            and (node is line or isinstance(node, ln.Within))
+            and (found := self._after_topic(word))
+        ):
             return found
         is_type = isinstance(node, ex.WrittenType) or word in PLAIN_TYPES
         return self._look_up(word, line) or (Symbol(word, "kind") if is_type else None)

@@ -37,7 +37,7 @@ def check(merged: MergedRuleset) -> tuple[Ruleset, Tree]:
     checker = RuleChecker(Declarations(tree, merged.mistakes, set(merged.broken)))
     ruleset = checker.ruleset
     ruleset.first_phase = first_phase
-    variants = {str(path) for source in merged.sources if source.bases for path in source.paths}
+    variants = {str(source.path) for source in merged.sources if source.bases}
     _check_top_level(checker, variants)
     checker.register_rules(variants)
     _declare_signatures(checker)

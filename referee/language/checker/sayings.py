@@ -3,7 +3,6 @@
 They are checked last, in scopes of their own, so that they can't change how a game plays.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -34,9 +33,9 @@ _PARTS = (
 
 def check_sayings(checker: RuleChecker, merged: MergedRuleset) -> None:
     """Checks the sayings, the questions and the aim, once the rest has no mistake."""
-    last = merged.sources[-1].path
-    sayings = SayingChecker(checker, None if is_bundled(last) else str(last))
-    sayings.check_rules()
+    last = merged.sources[-1]
+    sayings = SayingChecker(checker, [] if is_bundled(last.path) else last.files)
+    sayings.check_rules({file: at for at, source in enumerate(merged.sources) for file in source.files})
     sayings.check_spoken_names()
     for node in checker.tree.declarations(ln.QuestionLine):
         with sayings.dropping_broken_base_line(node):
@@ -47,13 +46,13 @@ def check_sayings(checker: RuleChecker, merged: MergedRuleset) -> None:
 
 
 class SayingChecker:
-    """Checks sayings, and reports mistakes only in the author's `own_file`.
+    """Checks sayings, and reports mistakes only in the author's `own_files`.
 
     A variant may remove something that a base's saying uses. That saying is muted, and the variant loads.
     """
 
-    def __init__(self, checker: RuleChecker, own_file: str | None) -> None:
-        self.checker, self.own_file = checker, own_file
+    def __init__(self, checker: RuleChecker, own_files: list[str]) -> None:
+        self.checker, self.own_files = checker, own_files
         self.tree, self.ruleset = checker.tree, checker.ruleset
 
     def check_spoken_names(self) -> None:
@@ -75,7 +74,7 @@ class SayingChecker:
         found, made = len(mistakes), len(routines)
         with mistakes:
             yield
-        if len(mistakes) > found and line.place.file != self.own_file:
+        if len(mistakes) > found and line.place.file not in self.own_files:
             del mistakes[found:]
             for name in list(routines)[made:]:
                 del routines[name]
@@ -114,15 +113,15 @@ class SayingChecker:
             checker.add_routine(speech)
         return speech
 
-    def check_rules(self) -> None:
-        """Checks the sayings in rules, and sets `speaks` on each rule whose sayings cover its effects."""
+    def check_rules(self, order: dict[str, int]) -> None:
+        """Checks the sayings in rules, and sets `speaks` on each rule whose sayings cover its effects.
+
+        `order` has each file's place in the stack of variants.
+        """
         ruleset, tree = self.ruleset, self.tree
         once = {tree.routines[function].node for function, each in ruleset.reactions() if not each}
         for move in tree.declarations(ln.MoveLine):
             once.update(move.body if ruleset.moves[move.name].for_the_table else ())
-        # A layer of retired names has no header, and counts as the latest file.
-        files = [header.place.file for header in tree.headers]
-        order = defaultdict(lambda: len(files), {file: at for at, file in enumerate(files)})
         latest: dict[str, int] = {}
         for line, (rule, names) in self.checker.sayings.items():
             with self.dropping_broken_base_line(line):
@@ -220,11 +219,11 @@ def _check_move_values(checker: RuleChecker, move: ln.Choice, names: list[Local]
 def _check_aim(sayings: SayingChecker, merged: MergedRuleset) -> None:
     """Uses the last aim. Ignores a base's aim if a variant breaks it or changes how to win."""
     checker, lines = sayings.checker, sayings.tree.declarations(ln.AimLine)
-    first: dict[str, ln.AimLine] = {}
+    first: dict[Source, ln.AimLine] = {}
     for line in lines:
         aim = None
         with sayings.dropping_broken_base_line(line), checker.new_scope():
-            if (other := first.setdefault(line.place.file, line)) is not line:
+            if (other := first.setdefault(merged.source_of(line), line)) is not line:
                 raise MistakeFound(_("a ruleset has one line about what to aim for"), line, other.place)
             highest = is_first_of(line.extreme, ("highest", "lowest"))
             checker.expect(line.value, types.NUMBER)

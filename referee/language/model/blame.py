@@ -13,10 +13,12 @@ class OwnLines(NamedTuple):
     """The author's own `lines`, from the last file that isn't bundled, title first, with their names.
 
     `bundled` has the paths of the bundled files, which are known to have no mistakes of their own.
+    `files` are the author's file and its telling.
     """
 
     lines: tuple[tuple[Place, frozenset[str]], ...] = ()
     bundled: frozenset[str] = frozenset()
+    files: frozenset[str] = frozenset()
 
 
 def move_to_own_files(mistakes: Iterable[Mistake], own: OwnLines) -> list[Mistake]:
@@ -30,9 +32,9 @@ def move_to_own_files(mistakes: Iterable[Mistake], own: OwnLines) -> list[Mistak
 def move_to_own_file(mistake: Mistake, own: OwnLines) -> Mistake:
     """Moves a base's mistake to the variant's line that shares a name with it, if there is one."""
     message, place, other = mistake
-    if not own.lines or place is None or place.file == (title := own.lines[0][0]).file:
+    if not own.lines or place is None or place.file in own.files:
         return mistake
-    if other and other.file == title.file:
+    if other and other.file in own.files:
         return Mistake(message.replace(str(other), str(place)), other, place)
     flagged = place.source[place.column : place.column + place.width]
     # A base that isn't bundled may have its own mistakes, so blame a variant only for the flagged name.
@@ -43,7 +45,7 @@ def move_to_own_file(mistake: Mistake, own: OwnLines) -> Mistake:
         for line, its_names in own.lines[1:]
         if names & its_names
     )
-    if cause := next(suspects, title if place.file in own.bundled else None):
+    if cause := next(suspects, own.lines[0][0] if place.file in own.bundled else None):
         form = _("with this change, {game} goes wrong: {cause}")
         return Mistake(form.format(game=Path(place.file).stem, cause=message), cause, place)
     return mistake

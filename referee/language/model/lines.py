@@ -605,6 +605,33 @@ class AskedLine(Saying):
     pass
 
 
+class Within(Node):
+    """The declaration that holds one part of a rule, such as a move."""
+
+    what: Word
+    name: Word
+
+
+class TellLine(Amendment):
+    """Holds the sayings of a rule, a move or a piece that is declared elsewhere."""
+
+    within: Within | None
+
+
+class AnchorLine(Line):
+    """Under `tell`, holds the sayings that go beside the line of the rule that begins with `opening`."""
+
+    opening: Word
+
+
+class BeforeEffectLine(AnchorLine):
+    pass
+
+
+class AfterEffectLine(AnchorLine):
+    pass
+
+
 # ---- The lines of a question
 
 

@@ -399,9 +399,6 @@ class Ruleset:
     title: str = ""
     notes: list[Note] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
-    # Its files' layers of retired names, and the place that needs them (None if they aren't applied).
-    layers: list[str] = field(default_factory=list)
-    retired: Place | None = None
     own_lines: OwnLines = OwnLines()
     players: tuple[int, int] = (2, 2)
     teams: Teams | None = None
@@ -459,11 +456,6 @@ class Ruleset:
     @property
     def pitfalls(self) -> list[Mistake]:
         return [warning.translated() for warning in self.stored_pitfalls]
-
-    @property
-    def sources(self) -> list[str]:
-        """The ruleset's files, preceded by their layers of retired names if those are applied."""
-        return self.layers + self.files if self.retired else self.files
 
     @property
     def player_counts(self) -> list[int]:

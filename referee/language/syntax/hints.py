@@ -74,6 +74,7 @@ EXAMPLE_LINES = {
     "mention": 'mention player "rolls {die}"',
     "spoken": 'spoken "mark a cell"',
     "asked": 'asked "Which cell does {player} mark?"',
+    "tell": "tell rule empty-cell",
     "question": 'question beats "does {one: Card} beat {other: Card}"',
     "example": 'example "does 9H beat 8S"',
     "start": "start in showdown",

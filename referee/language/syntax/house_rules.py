@@ -10,6 +10,7 @@ from referee.language.model.lines import Line
 from referee.language.model.nodes import Word, word_at
 from referee.language.model.terms import Standing, Topic
 from referee.language.syntax.mistakes import AlreadyReported, MistakeFound
+from referee.language.syntax.telling import first_effect
 
 
 def needs_a_rule(text: str, line: Line) -> MistakeFound:
@@ -73,9 +74,8 @@ def reword(rule: Line, line: ln.RewordLine) -> None:
     if notes := line.under(ln.NoteLine):
         rule.body = [*notes, *rule.without_notes]
     if sayings := line.without_notes:
-        body, leading = rule.body, (ln.NoteLine, ln.WhenLine, ln.LetLine, ln.RequireLine)
-        places = [at for at, old in enumerate(body) if isinstance(old, ln.Saying)]
-        at = (places or [at for at, old in enumerate(body) if not isinstance(old, leading)] or [len(body)])[0]
+        body = rule.body
+        at = next((at for at, old in enumerate(body) if isinstance(old, ln.Saying)), first_effect(rule))
         rule.body = [*body[:at], *sayings, *(old for old in body[at:] if not isinstance(old, ln.Saying))]
 
 

@@ -23,7 +23,7 @@ from referee.resources import bundled
 # The grammar's start rule for the lines under a declaration, by the declaration's first word.
 _BLOCKS = {"ruling": "reading_line", "kind": "rows", "table": "rows", "piece": "holding"}
 _NO_LINES = (ln.NoteLine, ln.Saying, ln.OfferLine, ln.DropLine, ln.FormatLine, ln.WinLine, ln.AimLine)
-_NEEDS_LINES = (ln.BeforeLine, ln.AfterLine, ln.AddToLine)
+_NEEDS_LINES = (ln.BeforeLine, ln.AfterLine, ln.AddToLine, ln.TellLine, ln.AnchorLine)
 _QUOTED = re.compile(r'"[^"]*"|["“”＂][^"“”＂]*["“”＂]|「[^"「」]*」|[#＃].*|[^\x00-\x7f]')
 _WORD = re.compile(r"[^\W\d]\w*(?:-\w+)*|[0-9]+|\S")
 _SAYING = re.compile(r'(if\s+not\s*,\s*)?(say|announce|mention|spoken|asked|answer)\s.*"$')

@@ -8,10 +8,10 @@ from functools import cached_property
 from pathlib import Path
 
 from referee import limits
-from referee.errors import Mistake, Place, Unreadable
+from referee.errors import Place, Unreadable
 from referee.files import decode
 from referee.i18n import N_, _
-from referee.language.loader import FileLoader, is_bundled, retired_layer
+from referee.language.loader import FileLoader, is_bundled
 from referee.language.model import lines as ln
 from referee.language.model.blame import OwnLines
 from referee.language.model.grid import EDGES
@@ -20,6 +20,7 @@ from referee.language.model.terms import Topic
 from referee.language.syntax.house_rules import target_of
 from referee.language.syntax.mistakes import Mistakes, PastLimit
 from referee.language.syntax.parse import iter_lines, measure
+from referee.language.syntax.telling import check_telling_line
 
 # Maps each of a file's lines, in order, to its parent line, or to None at the top level.
 Nesting = dict[Line, Line | None]
@@ -37,16 +38,15 @@ _SIZE_LIMITS = (
 
 @dataclass(eq=False)
 class Source:
-    """One ruleset file. `bases` has all that it extends, at any depth. `layer` has its retired names.
+    """One ruleset file, and its `telling` file. `bases` has all that it extends, at any depth.
 
     `win` is the `win` line in force just after this file is applied, even if a later file changes it.
     """
 
     path: Path
-    data: bytes
     header: ln.GameLine
     lines: list[Line]
-    layer: Path | None
+    telling: Path | None
     bases: set["Source"] = field(default_factory=set)
     win: ln.WinLine | None = None
 
@@ -55,35 +55,34 @@ class Source:
         return max((base.depth + 1 for base in self.bases), default=0)
 
     @property
-    def paths(self) -> list[Path]:
-        """The source's own file, and its file of retired names if that was read too."""
-        return [self.path, self.layer] if self.layer else [self.path]
+    def files(self) -> list[str]:
+        return [str(path) for path in (self.path, self.telling) if path]
 
 
 class SourceReader:
-    """Parses the files of one ruleset. `written` has each file's lines before any variant moved them."""
+    """Parses the files of one ruleset.
+
+    `inputs` has each file's bytes, and `written` its lines before any variant moved them.
+    """
 
     def __init__(self, loader: FileLoader, parsed: ParseCache | None = None) -> None:
         self.loader = loader
         self.mistakes = Mistakes()
+        self.inputs: dict[Path, bytes] = {}
         self.written: dict[str, Nesting] = {}
         # Words from unparsable lines. They may have been declared there, so using one isn't reported too.
         self.broken: set[str] = set()
-        self.syntax_errors: list[Mistake] = []
         self._parsed = parsed
         self._size = [0, 0, 0]
 
     def read_source(self, path: Path) -> Source:
-        data = self.loader.read(path)
-        text = decode(data, str(path))
-        self._check_size(data, text, Place(str(path), 1))
-        return Source(path, data, *self._parse(text, str(path)), retired_layer(path))
-
-    def read_layer(self, source: Source) -> list[Line]:
-        """The lines that bring back the file's retired names, if it has any."""
-        if not source.layer:
-            return []
-        return self._parse(decode(self.loader.read(source.layer), str(source.layer)), str(source.layer))[1]
+        lines = self._parse(path)
+        header, telling = _header(next(iter(lines), None), str(path)), self.loader.telling(path)
+        for line in self._parse(telling) if telling else ():
+            with self.mistakes:
+                check_telling_line(line)
+                lines.append(line)
+        return Source(path, header, lines[1:], telling)
 
     def _check_size(self, data: bytes, text: str, place: Place) -> None:
         """Enforces the size limits before parsing and compiling, whose time grows with the word count."""
@@ -92,22 +91,21 @@ class SourceReader:
             if total > limit:
                 raise PastLimit(_(message).format(limit=limit), place)
 
-    def _parse(self, text: str, file: str) -> tuple[ln.GameLine, list[Line]]:
-        cache = self._parsed
+    def _parse(self, path: Path) -> list[Line]:
+        file, cache, data = str(path), self._parsed, self.loader.read(path)
+        self.inputs[path], text = data, decode(data, file)
+        self._check_size(data, text, Place(file, 1))
         if cache and file in cache and cache[file][0] == text:
             lines: list[Line] = pickle.loads(cache[file][1])
         else:
-            before = len(self.mistakes)
             lines = list(_top_lines(text, file, self.mistakes))
-            self.syntax_errors += self.mistakes[before:]
             if cache is not None and all(one.place and one.place.file != file for one in self.mistakes):
                 cache[file] = text, pickle.dumps(lines)
-        header = _header(next(iter(lines), None), file)
         self.written[file] = dict(nesting(lines))
         for line in self.written[file]:
             if isinstance(line, ln.BrokenLine):
                 self.broken.update(re.findall(r"[\w-]+", " ".join(line.source_lines())))
-        return header, lines[1:]
+        return lines
 
 
 def parse_header(data: bytes, file: str) -> ln.GameLine:
@@ -143,13 +141,13 @@ def nesting(lines: Iterable[Line], above: Line | None = None) -> Iterator[tuple[
 
 def own_lines_of(sources: list[Source]) -> OwnLines:
     """Collects what the author's own file changes, so that a base's mistake can be blamed on its cause."""
-    bundled = frozenset(str(path) for one in sources if is_bundled(one.path) for path in one.paths)
+    bundled = frozenset(file for one in sources if is_bundled(one.path) for file in one.files)
     theirs = [source for source in sources if str(source.path) not in bundled]
     if not theirs or len(sources) == 1:
         return OwnLines((), bundled)
     own = theirs[-1]
-    changes = (one for one in _names_changed(own.lines) if one[0].file == str(own.path))
-    return OwnLines(((own.header.place, frozenset()), *changes), bundled)
+    changes = (one for one in _names_changed(own.lines) if one[0].file in own.files)
+    return OwnLines(((own.header.place, frozenset()), *changes), bundled, frozenset(own.files))
 
 
 def _names_changed(lines: list[Line]) -> Iterator[tuple[Place, frozenset[str]]]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from referee import limits
 from referee.errors import Mistake, Unreadable, suggest
 from referee.i18n import _
-from referee.language.loader import FileLoader, is_bundled
+from referee.language.loader import FileLoader
 from referee.language.model import lines as ln
 from referee.language.model.lines import Line
 from referee.language.model.nodes import Word
@@ -23,6 +23,7 @@ from referee.language.syntax.house_rules import (
 )
 from referee.language.syntax.mistakes import AlreadyReported, MistakeFound, quick_suggest
 from referee.language.syntax.sources import ParseCache, Source, SourceReader
+from referee.language.syntax.telling import check_tell, tell
 
 _NAMED = (
     *(Topic.RULE, Topic.DEFINE, Topic.ACTION, Topic.MOVE, Topic.PHASE),
@@ -46,10 +47,7 @@ _Change = tuple[Source, Line]
 
 
 class MergedRuleset(SourceReader):
-    """The declarations of a game with its variants applied, in order.
-
-    If the loader asks for retired names, each file's layer is applied right after it, as a part of it.
-    """
+    """The declarations of a game with its variants applied, in order."""
 
     def __init__(self, loader: FileLoader, parsed: ParseCache | None = None) -> None:
         super().__init__(loader, parsed)
@@ -63,8 +61,6 @@ class MergedRuleset(SourceReader):
         self._disputed: dict[_Key, list[tuple[set[Source], Mistake]]] = {}
         # For each block, the index of each of its rows and fields, by name.
         self._indexes: dict[Line, dict[str | None, int]] = {}
-        # The base game's original lines, including any that variants have since replaced or dropped.
-        self._game_lines: list[Line] = []
 
     def include(self, path: Path, chain: tuple[Path, ...] = ()) -> Source:
         """Applies a file once, after its bases. `chain` has the files whose `extends` led to it."""
@@ -93,12 +89,15 @@ class MergedRuleset(SourceReader):
 
     def _add_source(self, source: Source) -> None:
         self.sources.append(source)
-        for line in source.lines:
+        # A `tell` may stand above what it names.
+        for line in sorted(source.lines, key=lambda line: isinstance(line, ln.TellLine)):
             with self.mistakes:
-                self._apply(line, source) if source.bases else self._declare(line)
-        for line in self.read_layer(source) if self.loader.retired else ():
-            with self.mistakes:
-                self._apply(line, source)
+                if isinstance(line, ln.TellLine):
+                    self._tell(line, source)
+                elif source.bases:
+                    self._apply(line, source)
+                else:
+                    self._declare(line)
         scoring = (line for top in self.top if isinstance(top, ln.ScoringLine) for line in top.lines())
         source.win = next((line for line in scoring if isinstance(line, ln.WinLine)), None)
 
@@ -123,39 +122,28 @@ class MergedRuleset(SourceReader):
                 with self.mistakes:
                     link_house_rule(rule, self.find(topic, name).line)
 
-    def line_needing_retired_names(self) -> Line | None:
-        """Finds a variant's line that loads without the retired names, but was written to rely on them.
-
-        Such a line changes a move or an action (or a rule in one) that a retired layer restates, or adds to
-        a rule that a bundled variant no longer replaces.
-        """
-        ours = [source for source in self.sources if is_bundled(source.path)]
-        theirs = {key: line for key, (source, line) in self._changed.items() if source not in ours}
-        added = {
-            key: line
-            for key, lines in self._altered.items()
-            for source, line in lines.items()
-            if source not in ours and isinstance(line, ln.AddToLine)
-        }
-        if not (theirs or added):
-            return None
-        today = [_logic_of(line) for line in self._game_lines if isinstance(line, ln.RulePart)]
-        for source in ours:
-            for change in self.read_layer(source):
-                old = change.new if isinstance(change, ln.ReplaceLine) else change
-                if source.bases and isinstance(old, ln.RuleLine) and _key(old) in added:
-                    return added[_key(old)]
-                for line in old.lines() if isinstance(old, ln.MoveLine | ln.ActionLine) else ():
-                    own = theirs.get(_key(line)) if isinstance(line, ln.NamedLine) else None
-                    if own and _logic_of(line) not in today:
-                        return own
-        return None
+    def _tell(self, line: ln.TellLine, source: Source) -> None:
+        """Gives sayings to what the line names, unless a rival variant has replaced or dropped that."""
+        check_tell(line)
+        named = [one for one in (line, line.within) if one]
+        changes = (self._changed.get((one.what, one.name)) for one in named)
+        if any(change and change[0] not in (source, *source.bases) for change in changes):
+            return
+        target, *holder = (self.find(_topic(one.what), one.name).line for one in named)
+        if holder:
+            parts = [
+                one for one in holder[0].lines() if isinstance(one, ln.RulePart) and one.name == line.name
+            ]
+            if not parts:
+                message = _("'{name}' has no part of the rule '{rule}'")
+                raise MistakeFound(message.format(name=holder[0].name, rule=line.name), line.within)
+            target = parts[-1]
+        tell(target, line, source.files)
 
     def _declare(self, line: Line) -> None:
         if isinstance(line, ln.ReplaceLine | ln.Amendment):
             raise MistakeFound(_("only a ruleset that extends another can change it"), line)
         self.top.append(line)
-        self._game_lines += line.lines()
 
     def _apply(self, line: Line, source: Source) -> None:
         if isinstance(line, ln.ReplaceLine):
@@ -196,11 +184,11 @@ class MergedRuleset(SourceReader):
 
     def _drop_base_changes(self, key: _Key, source: Source) -> None:
         """Drops the bases' unindented rules that change something which this variant replaces."""
-        bases = {str(path) for base in source.bases for path in base.paths}
+        bases = {str(base.path) for base in source.bases}
         self.top[:] = [line for line in self.top if target_of(line) != key or line.place.file not in bases]
 
     def source_of(self, line: Line) -> Source:
-        return next(source for source in self.sources if line.place.file in map(str, source.paths))
+        return next(source for source in self.sources if line.place.file in source.files)
 
     def _restate(self, line: Line, source: Source) -> None:
         """Replaces or adds a setting. An option or a landmark keeps any part that isn't restated."""
@@ -276,8 +264,7 @@ class MergedRuleset(SourceReader):
         Two changes don't conflict if one file extends the other, they agree, or a third overrides both.
         """
         earlier, other = self._changed.get(key, (None, line))
-        retiring = earlier is source and other.place.file != line.place.file
-        if earlier and earlier not in source.bases and not retiring and _logic_of(other) != _logic_of(line):
+        if earlier and earlier not in source.bases and _logic_of(other) != _logic_of(line):
             conflict = _conflict(key, (earlier, other), (source, line))
             self._disputed.setdefault(key, []).append(({earlier, source}, conflict.mistake))
             raise conflict

@@ -1,0 +1,39 @@
+import click
+
+from referee.cli.common import say, warn
+from referee.cli.language import language_option
+from referee.errors import RefereeError, Unreadable
+from referee.i18n import _
+from referee.language.loader import SUFFIX
+from referee.logs.read import LOG_SUFFIXES, find_logs
+
+
+@click.command()
+@click.argument(
+    "paths", nargs=-1, required=True, metavar="FILE_OR_FOLDER...", type=click.Path(readable=False)
+)
+@language_option
+def command(paths: tuple[str, ...]) -> None:
+    """Mend the files of an earlier release.
+
+    A variant or a log that no longer loads is made to play on its own release's game, which is written
+    beside it. Its original is kept, and all other files are left alone.
+
+    \b
+    Example:
+      referee upgrade my-games
+    """
+    from referee.upgrade import Upgrader
+
+    upgrader, has_failed = Upgrader(), False
+    for path in find_logs(paths, (SUFFIX, *LOG_SUFFIXES), may_be_empty=True):
+        try:
+            if not path.exists():
+                raise Unreadable(_("there is no file {file}").format(file=path))
+            upgrader.upgrade(path)
+        except RefereeError as error:
+            has_failed = True
+            warn(error.message)
+    if upgrader.done or not has_failed:
+        say(upgrader.done or _("No file was changed, as none needs an upgrade."))
+    raise SystemExit(2 if has_failed else 0)
