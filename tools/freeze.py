@@ -96,6 +96,8 @@ CALLS = [
     ("sheet tic-tac-toe --players Ann,Bo -o -", ""),
     ("schema tic-tac-toe", ""),
     ("schema no-such-game", ""),
+    ("upgrade failing.rules", ""),
+    ("upgrade missing.rules", ""),
 ]
 INPUTS = {
     "waiting": "game: bad-bones\nplayers: [Ann, Bo]\nposition: {round: 1}\n"
@@ -507,7 +509,7 @@ def write_rows(name: str, rows: Iterable[Data]) -> None:
 def freeze() -> None:
     """Fills the current folder."""
     for folder, patterns in {
-        "games": ["rulesets/*.rules"],
+        "games": ["rulesets/*.rules", "rulesets/*.telling"],
         "variants": ["rulesets/variants/*.rules", "rulesets/variants/*.po", "scenarios/*/*.rules"],
         "examples": ["examples/*.rules"],
     }.items():

@@ -24,6 +24,7 @@ from random import Random
 from typing import NamedTuple
 
 import referee
+from referee.language.loader import bundled_rulesets
 
 ROOT = Path(__file__).parent.parent
 NAMES = ["Ann", "Bo", "Cy", "小八", "No", "007"]
@@ -105,7 +106,10 @@ def texts(pattern: str) -> list[str]:
 def ruleset_seeds() -> list[str]:
     """The bundled rulesets, those of the engine's tests, and those in the docs that need no other file."""
     fenced = (re.findall(r"^```rules.*?\n(.*?)^```", page, re.M | re.S) for page in texts("docs/**/*.md"))
-    found = [*texts("rulesets/**/*.rules"), *texts("tests/engine/*.rules")]
+    found = [*texts("rulesets/variants/*.rules"), *texts("tests/engine/*.rules")]
+    # What a telling file holds may stand in the rules file too.
+    for game in sorted(ROOT.glob("rulesets/*.rules")):
+        found.append("".join(texts(f"rulesets/{game.name}") + texts(f"rulesets/{game.stem}.telling")))
     found += [text for page in fenced for text in page]
     return [text for text in found if '.rules"' not in text]
 
@@ -149,7 +153,7 @@ def game_under_way(name: str, moves: int) -> referee.Game:
 
 
 def notation_case(random: Random, _folder: Path) -> Case:
-    name = random.choice(sorted(ROOT.glob("rulesets/**/*.rules"))).stem
+    name = random.choice(sorted(bundled_rulesets()))
     game = game_under_way(name, random.randrange(40))
     moves = [str(move) for move in game.legal_moves()[:20] + game.moves[-10:]]
 

@@ -293,7 +293,7 @@ def _without_messages(lines: list[ln.Line]) -> Iterator[str]:
             # The moves that a step offers are reported with its phase.
             ignored = [*line.choices, line.hint]
         outline = line.signature(list(filter(None, ignored)))
-        yield from (*(word for word in outline if word != "None"), *_without_messages(line.body), "end")
+        yield from (*(word for word in outline if word != "None"), *_without_messages(line.logic), "end")
 
 
 # ---- Declarations that are compared by their lines: state, pieces, defines and the like

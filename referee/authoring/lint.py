@@ -42,7 +42,7 @@ def lint(name: str) -> LintReport:
 def static_findings(machine: Machine) -> list[Finding]:
     """The warnings and errors that can be found without playing."""
     findings = [Finding(Level.WARNING, mistake) for mistake in static_warnings(machine)]
-    if not machine.ruleset.endings:
+    if not (machine.ruleset.endings or machine.ruleset.exits):
         message = _("this game never ends: no rule has the line 'end the game'")
         findings.append(Finding(Level.ERROR, Mistake(message, machine.ruleset.tree.headers[-1].place)))
     return findings
@@ -122,11 +122,11 @@ def _ambiguous_notations(machine: Machine) -> Iterator[Mistake]:
 
 def lint_lines(name: str, report: LintReport) -> Iterator[str]:
     """What `lint` prints for one ruleset."""
-    for level, mistake, log in report.findings:
+    for level, mistake, log, command in report.findings:
         lines = list(mistake_lines(mistake, _("error") if level is Level.ERROR else _("warning")))
         yield from lines
         if log:
-            yield "  " + _("This log leads to it; save it for 'referee check' or 'referee show':")
+            yield "  " + _("This log leads to it; save it for 'referee {command}':").format(command=command)
             yield from (f"    {line}" for line in log.splitlines())
             if log.count("\n") > _SCREEN_LINES:
                 yield "  " + _("That was the log for this: {mistake}").format(mistake=lines[0])

@@ -1,11 +1,12 @@
 """A few seeded random games, to find what goes wrong only in play."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum, StrEnum, auto
-from itertools import islice
+from itertools import islice, zip_longest
 from random import Random
 from typing import NamedTuple
 
+from referee.authoring.order import find_order_dependence
 from referee.engine import flow, judge, scoring
 from referee.engine.forms import sample_moves
 from referee.engine.machine import Machine
@@ -13,15 +14,21 @@ from referee.engine.picture import picture
 from referee.engine.scoring import Score
 from referee.engine.state import Setting, State, player_names
 from referee.engine.table import MoveData, table_key
-from referee.errors import Mistake, Place, RulesetError
+from referee.errors import Mistake, Place, RulesetError, Unreadable
 from referee.explain.words.owed import phase_and_round_text
-from referee.i18n import _
+from referee.i18n import ENGLISH, _
 from referee.language.model import expressions as ex
 from referee.language.model.ruleset import Ruleset
-from referee.language.model.values import Unseen
+from referee.language.model.values import Unknown, Unseen
 from referee.logs import impossible
+from referee.logs.edit import NewEntry
 from referee.logs.notation.write import Writer
+from referee.logs.position import write_position
+from referee.logs.read import parse_log
+from referee.logs.resolve import resolve_log
 from referee.logs.write import format_log
+from referee.replay.outcome import play
+from referee.replay.problems import ImpossiblePosition, UnreadableInput, Verdict
 from referee.replay.random_game import WORK_LIMIT, RandomGame
 
 # For each number of players: at least two games, and more while they are short.
@@ -32,6 +39,7 @@ _LONGEST_GAME = 3_000
 # The work budget, in steps of rule execution, which all the numbers of players share.
 _ALL_WORK = 35_000_000
 _LOOP_POSITIONS = 300
+_LAST_MOVES_TRIED = 60
 
 
 class Level(StrEnum):
@@ -48,14 +56,19 @@ class _Symptom(Enum):
     DEAD_END = auto()
     LOOP = auto()
     LONG = auto()
+    ORDER = auto()
 
 
 class Finding(NamedTuple):
-    """An error or a warning. If it was found in play, `log` is the text of a log that leads to it."""
+    """An error or a warning. If it was found in play, `log` is the text of a log that leads to it.
+
+    `command` is what runs into it on that log: `check`, or where no verdict would, `show`.
+    """
 
     level: Level
     mistake: Mistake
     log: str | None = None
+    command: str = "check"
 
 
 class LintReport(NamedTuple):
@@ -123,24 +136,30 @@ class _Trial(RandomGame):
         self.writer = Writer(setting)
         self.findings: dict[_Symptom, Finding] = {}
         self.finished = False
+        self._made_before = 0
 
     def run(self, budget: int) -> dict[_Symptom, Finding]:
         try:
             self._play(budget)
         except RulesetError as error:
-            self._add_failing_move()
-            self._report(_Symptom.MISTAKE, Level.ERROR, error.faults[0])
+            self._report(_Symptom.MISTAKE, Level.ERROR, error.faults[0], self._logs_with_last_move())
         except Unseen:
-            if self.trying:
-                self._add_failing_move()
             message = _("a random game can't go on: {when}, a rule needs a value that is unknown")
             when = phase_and_round_text(self.writer, self.state)
-            self._report(_Symptom.UNKNOWN, Level.WARNING, Mistake(message.format(when=when), None))
+            self._report(
+                _Symptom.UNKNOWN,
+                Level.WARNING,
+                Mistake(message.format(when=when), None),
+                self._logs_with_last_move(),
+            )
         return self.findings
 
     def _play(self, budget: int) -> None:
         inspected_round, first_seen = -1, dict[str, int]()
+        before: State | None = None
         for state in self.decisions():
+            self._try_other_order(before)
+            before, self._made_before = state.copy(), len(self.made)
             if state.round != inspected_round:
                 inspected_round = state.round
                 self._inspect(state)
@@ -151,6 +170,7 @@ class _Trial(RandomGame):
                 return self._report_endless(state, first_seen)
             if not self.make_any_move():
                 return self._report_dead_end(state)
+        self._try_other_order(before)
         scoring.result(self.state, self._inspect(self.state))
         self.finished = True
         return None
@@ -162,8 +182,30 @@ class _Trial(RandomGame):
             message = _("play reaches a position that the rule '{name}' says can't exist: {cause}")
             message = message.format(name=broken.rule, cause=self.writer.message(broken.message))
             place = self.ruleset.rules[broken.rule or ""].place
-            self._report(_Symptom.IMPOSSIBLE, Level.WARNING, Mistake(message, place))
+            position = write_position(state)
+            logs = [
+                self._log_with(NewEntry("fix", position)),
+                format_log({**self.header, "position": position}, ()),
+            ]
+            self._report(_Symptom.IMPOSSIBLE, Level.WARNING, Mistake(message, place), logs)
         return scoring.scores(state)
+
+    def _try_other_order(self, before: State | None) -> None:
+        """Reports it if the last move, made on the table `before`, hung on the order of a list."""
+        is_new = _Symptom.ORDER not in self.findings and self._made_before < len(self.made) <= _ENOUGH_MOVES
+        if not (before and is_new) or before.has_unknowns:
+            return
+        if found := find_order_dependence(before, move := self.made[-1][1], self.state):
+            message = _(
+                "the result of a move depends on the order of '{name}', which a log may write in any order. "
+                "Make the rules give one result either way, or declare that list 'ordered'"
+            )
+            place = found.rule.place if found.rule else move.kind.place
+            log = format_log({**self.header, "position": write_position(found.start)}, ())
+            log += f"  - {self._entry(move)}\n  - {NewEntry('expect', found.expected)}\n"
+            self._report(
+                _Symptom.ORDER, Level.WARNING, Mistake(message.format(name=found.field.name), place), [log]
+            )
 
     def _report_dead_end(self, state: State) -> None:
         seat = flow.movers(state)[0]
@@ -194,19 +236,60 @@ class _Trial(RandomGame):
             place = self.ruleset.rules[endings[0]].place
             self.findings[_Symptom.LONG] = Finding(Level.WARNING, Mistake(message, place))
 
-    def _report(self, symptom: _Symptom, level: Level, mistake: Mistake) -> None:
-        self.findings.setdefault(symptom, Finding(level, mistake, self.log(self.header)))
+    def _report(self, symptom: _Symptom, level: Level, mistake: Mistake, logs: Iterable[str] = ()) -> None:
+        """Notes a finding with the first of the `logs` that `check` stops at, or else the game so far."""
+        if symptom not in self.findings:
+            log = next((log for log in logs if self._is_stopped(log, symptom)), None)
+            so_far = None if symptom is _Symptom.ORDER else self.log(self.header)
+            self.findings[symptom] = Finding(level, mistake, log or so_far, "check" if log else "show")
 
-    def _add_failing_move(self) -> None:
-        """Appends a move to the log, so that `check` will run into the same mistake."""
-        state, last = self.state, self.made[-1][0] if self.made else 0
+    def _is_stopped(self, log: str, symptom: _Symptom) -> bool:
+        """Whether `check` stops at a log for the reason that it is meant to show."""
+        try:
+            problem = play(resolve_log(parse_log(log.encode(), "lint"), machine=self.setting.machine)).problem
+        except Unreadable as error:
+            return symptom is _Symptom.MISTAKE and isinstance(error, RulesetError)
+        if symptom is _Symptom.MISTAKE:
+            return isinstance(problem, UnreadableInput) and isinstance(problem.error, RulesetError)
+        if symptom is _Symptom.UNKNOWN:
+            return problem is not None and problem.verdict is Verdict.UNDETERMINED
+        return (
+            isinstance(problem, ImpossiblePosition) if symptom is _Symptom.IMPOSSIBLE else problem is not None
+        )
+
+    def _entry(self, move: MoveData) -> NewEntry:
+        return NewEntry(
+            self.setting.names[move.seat], Writer(self.setting, ENGLISH).move(move.kind, move.values)
+        )
+
+    def _log_with(self, entry: NewEntry) -> str:
+        """The game so far, and one more entry in the round that play has reached."""
+        last = self.made[-1][0] if self.made else 0
+        entries = [NewEntry("round", last + 1)] if self.state.round > last else []
+        return self.log(self.header) + "".join(f"  - {one}\n" for one in (*entries, entry))
+
+    def _logs_with_last_move(self) -> Iterator[str]:
+        """Logs that may run into what stopped the game: with the move being tried, none, or any other.
+
+        `check` begins a round, or works out a move's choices, only if the log has a move there.
+        """
         if self.trying:
-            self.made.append((state.round, self.trying))
-        elif self.settling and (state.round > last or not self.made):
-            # `check` starts a round only if it has a move, so add a dummy move, which is never reached.
-            kinds = self.ruleset.moves.values()
-            made_up = (MoveData(0, kind, one) for kind in kinds for one in sample_moves(self.setting, kind))
-            self.made += [(min(state.round, last + 1), move) for move in islice(made_up, 1)]
+            yield self._log_with(self._entry(self.trying))
+        yield self.log(self.header)
+        kinds = self.ruleset.moves.values()
+        forms = [
+            [tuple(Unknown(slot.type) for slot in kind.slots), *sample_moves(self.setting, kind)]
+            for kind in kinds
+        ]
+        seats = (flow.movers(self.state) or self.state.seats or [0])[:2]
+        moves = (
+            MoveData(seat, kind, values)
+            for column in zip_longest(*forms)
+            for kind, values in zip(kinds, column, strict=True)
+            for seat in seats
+            if values is not None
+        )
+        yield from (self._log_with(self._entry(move)) for move in islice(moves, _LAST_MOVES_TRIED))
 
 
 def _closed_loop(state: State) -> set[str] | None:

@@ -10,6 +10,7 @@ from textwrap import TextWrapper
 from typing import Any, NamedTuple
 
 from referee.errors import RulesetError, Unreadable
+from referee.explain.changes import repeated_phase
 from referee.explain.report import Report, build_report, unreadable_report
 from referee.explain.words.problems import ProblemText, error_lines
 from referee.explain.words.rules import other_readings
@@ -166,6 +167,7 @@ class Coverage:
         rulings = {one.name: files[one.place.file] for one in ruleset.rulings.values()}
         for name, covered in rules.items():
             covered.rules[name] = covered.rules.get(name, False) or ruleset.rules[name].can_break
+        self._add_repeats(outcome, run.status is Status.PASSED)
         for name, covered in rulings.items():
             for choice in ruleset.rulings[name].readings:
                 covered.readings.setdefault((name, choice), False)
@@ -182,6 +184,16 @@ class Coverage:
             reading = (name, outcome.resolved.setting.rulings[name])
             if not covered.readings[reading]:
                 covered.readings[reading] = _hangs_on(run.expected, outcome.resolved, name)
+
+    def _add_repeats(self, outcome: Outcome, has_passed: bool) -> None:
+        """Counts each phase that plays another again as a rule, since it has none of its own."""
+        ruleset = outcome.resolved.setting.ruleset
+        played = [repeated_phase(ruleset, event) for event in outcome.replay.history if has_passed]
+        for phase in (phase for phase in ruleset.phases if phase.again):
+            covered = self._file(phase.place.file)
+            name = f"phase {phase.name}" if phase.name in ruleset.rules else phase.name
+            covered.rules[name] = False
+            covered.fired |= {name} if phase in played else set()
 
     def _file(self, file: str) -> FileCoverage:
         return self._files.setdefault(os.path.realpath(file), FileCoverage(Path(file).stem))

@@ -11,7 +11,7 @@ from referee.explain.explanation import (
     explanation_lines,
     trace_lines,
 )
-from referee.explain.focus import Focus, read_cell, read_player, read_rule
+from referee.explain.focus import Focus, read_cell, read_player, with_rule
 from referee.explain.report import EXIT_CODES, unreadable_report
 from referee.i18n import _
 from referee.logs.resolve import Overrides
@@ -65,9 +65,9 @@ def command(
             line,
             read_player(resolved.setting, player),
             None if cell is None else read_cell(resolved.setting, cell),
-            None if rule is None else read_rule(resolved.setting, rule),
-            score,
+            score=score,
         )
+        focus = focus if rule is None else with_rule(focus, resolved.setting, rule)
         if tries:
             found = explain_attempt(resolved, tries, line)
         else:

@@ -9,9 +9,7 @@ from referee.logs.read import LOG_SUFFIXES, find_logs
 
 
 @click.command()
-@click.argument(
-    "paths", nargs=-1, required=True, metavar="FILE_OR_FOLDER...", type=click.Path(readable=False)
-)
+@click.argument("paths", nargs=-1, required=True, type=click.Path(readable=False))
 @language_option
 def command(paths: tuple[str, ...]) -> None:
     """Mend the files of an earlier release.

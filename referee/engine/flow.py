@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from enum import Enum, auto
+from itertools import compress
 from typing import NamedTuple
 
 from referee.engine import hidden, sources
@@ -154,12 +155,34 @@ def apply(state: State, seat: int, offer: Offer, values: Values) -> None:
             hidden.apply_and_prune(state)
         for function, _per_player in () if kind.for_the_table else state.ruleset.after_move:
             state.code[function](state, seat)
+        if state.owed or not state.seats:
+            _tidy_up(state)
     except GameOver as over:
         _end_game(state, over.rule)
     except BUGS as error:
         raise as_ruleset_error(error) from None
     if state.unsettled:
         hidden.apply_and_prune(state)
+
+
+def _tidy_up(state: State) -> None:
+    """After rules have run, ends a game that everybody has left, and drops owed moves whose cause is gone."""
+    if not state.seats:
+        raise GameOver(state.ended or "")
+    if not all(lasts := [_is_still_owed(state, owed) for owed in state.owed]):
+        state.owed = list(compress(state.owed, lasts))
+
+
+def _is_still_owed(state: State, owed: OwedMove) -> bool:
+    """Whether any of the choices meets its `owed only if`, or may, as far as is known."""
+    for name, about in owed.choices:
+        test = state.ruleset.moves[name].owed
+        try:
+            if not (test and state.machine.fast[test](state, owed.seat, *about)):
+                return True
+        except Unseen:
+            return True
+    return False
 
 
 def _strike_off(state: State, answered: OwedMove) -> None:
@@ -196,7 +219,9 @@ def advance(state: State, transition: Transition, fuel: int = STEPS) -> None:
         state.refuel(fuel)
     phase = state.ruleset.phases[state.phase]
     try:
-        if transition is _BEGIN:
+        if not state.seats:
+            _tidy_up(state)
+        elif transition is _BEGIN:
             _begin_phase(state, phase)
         elif transition is _END:
             _end_phase(state, phase)
@@ -328,6 +353,8 @@ def _run_reactions(state: State, reactions: list[Reaction]) -> None:
     for function, per_player in reactions:
         for seat in state.seats if per_player else (None,):
             state.code[function](state, seat)
+    if state.owed or not state.seats:
+        _tidy_up(state)
 
 
 def _reset_noted(state: State, fields: list[NotedField]) -> None:

@@ -89,6 +89,20 @@ def _fill_dependent(state: State, seat: int, offer: Offer, forms: list[Values]) 
 
 
 def _choices(state: State, seat: int, offer: Offer, at: int, values: Values, sized: bool) -> list[Value]:
+    """The values that a slot can have. Its source needn't work where a `require` refuses the move."""
+    try:
+        return _from_source(state, seat, offer, at, values, sized)
+    except RulesetError:
+        needs = offer.kind.slots[at].needs
+        rest = tuple(values[one] if one in needs else Unknown() for one in range(len(offer.kind.slots)))
+        if offer.kind.check and try_shortcut(
+            state, state.machine.fast[offer.kind.check], seat, offer.about, rest
+        ):
+            return []
+        raise
+
+
+def _from_source(state: State, seat: int, offer: Offer, at: int, values: Values, sized: bool) -> list[Value]:
     slot = offer.kind.slots[at]
     if slot.source is None:
         if slot.type.name == PLAYER.name:
@@ -103,7 +117,8 @@ def _choices(state: State, seat: int, offer: Offer, at: int, values: Values, siz
     try:
         source = state.run(slot.source, seat, offer.about, values)
         if slot.supply is not Supply.CHOSEN:
-            return [source]
+            # There is nothing to reveal where the source is none.
+            return [] if source is None and not slot.type.optional else [source]
         if not slot.type.is_list:
             return with_none(distinct(source), slot.type)
         if slot.count:

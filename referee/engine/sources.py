@@ -6,6 +6,7 @@ from referee.engine import decks, hidden
 from referee.engine.deals import ANYWHERE
 from referee.engine.lots import NoDeal, NotInPile, TooComplex
 from referee.engine.table import Foul, Offer, Table, Values
+from referee.errors import RulesetError
 from referee.i18n import N_
 from referee.language.model.ruleset import MoveKind, Slot, Supply
 from referee.language.model.runtime import equal, known, without
@@ -24,8 +25,8 @@ _NOTHING_LEFT = Message(N_("there is nothing left to take"))
 
 def open_value(state: Table, seat: int, offer: Offer, slot: Slot, values: Values = ()) -> Value:
     """The value for a slot that the move leaves open: the given or revealed one, or else unknown."""
-    if slot.supply in (Supply.GIVEN, Supply.REVEALED):
-        return state.run(slot.source, seat, offer.about)
+    if slot.supply in (Supply.GIVEN, Supply.REVEALED) and (values or not slot.needs):
+        return state.run(slot.source, seat, offer.about, values)
     if slot.count:
         count = state.within_budget(_count, state, seat, offer, slot, _or_unknown(values, slot))
         return [Unknown(slot.type.inner) for _item in range(count)]
@@ -70,12 +71,21 @@ def fill_reveal(state: Table, seat: int, offer: Offer, values: Values) -> Values
     merged = list(values)
     for index, slot in enumerate(offer.kind.slots):
         if slot.supply is Supply.REVEALED:
-            held, value = state.run(slot.source, seat, offer.about), values[index]
-            if type(value) is Unknown:
+            held, value = _held(state, seat, offer, slot, values), values[index]
+            if type(value) is Unknown and (held is not None or slot.type.optional):
                 merged[index] = held
             elif slot.type.is_list and type(held) is list and len(held) == len(value):
                 merged[index] = _in_order_held(slot, held, value)
     return tuple(merged)
+
+
+def _held(state: Table, seat: int, offer: Offer, slot: Slot, values: Values) -> Value:
+    """What is to be revealed, or None if the move's other values are such that its rules may refuse it."""
+    try:
+        return state.run(slot.source, seat, offer.about, values)
+    except RulesetError:
+        # The judge comes next. It reports the mistake, unless a `require` guards the source.
+        return None
 
 
 def _in_order_held(slot: Slot, held: list[Value], shown: list[Value]) -> list[Value]:
@@ -163,6 +173,8 @@ def _why_not_from(slot: Slot, value: Value, source: Value) -> Message | None:
     """Why a source can't give the value, as far as both are known."""
     given = Fact("value", slot.type, value)
     if slot.supply is Supply.REVEALED:
+        if source is None:
+            return Message(N_("there is nothing there to show"))
         if _agrees(slot, value, source):
             return None
         return Message(N_("it was {source}, not {value}"), (given, Fact("source", slot.type, source)))

@@ -7,7 +7,7 @@ from referee import limits
 from referee.engine import decks, hidden, scoring
 from referee.engine.lots import NoDeal
 from referee.engine.machine import BUGS, Machine, as_ruleset_error
-from referee.engine.table import OwedMove, Remark, RemarkKind, Table, Values
+from referee.engine.table import OwedMove, Remark, RemarkKind, Table, Values, pieces_in
 from referee.i18n import _
 from referee.language.model.ruleset import Field
 from referee.language.model.runtime import RuleBug
@@ -125,6 +125,13 @@ class State(Table):
     def ranking(self, name: str, seat: int) -> Value:
         return scoring.builtin_value(self, name, seat)
 
+    def all_of(self, piece: str) -> list[Value]:
+        """Every piece of one type that is on the table."""
+        fields = [(field, holder) for _seat, field, holder in self.fields() if field.type.core.name == piece]
+        found = [one for field, holder in fields for one in pieces_in(holder[field.index], field)]
+        self.fuel -= len(found) + len(self.ruleset.fields) * len(self.players)
+        return found
+
     def in_places(self, seat: int | None, name: str) -> list[Value]:
         return _in_places(self.field_values(seat), self.ruleset.fields_of(seat)[name])
 
@@ -149,9 +156,14 @@ class State(Table):
             if self.trace:
                 self.trace.asked(seat, choices)
 
-    def drop_out(self, seat: int) -> None:
-        """Takes the player out of the game. In a `once` phase, another player takes over their step."""
+    def drop_out(self, seat: int, rule: str | None = None) -> None:
+        """Takes the player out of the game. In a `once` phase, another player takes over their step.
+
+        If nobody is left, the `rule` has ended the game, though the rules around it still run.
+        """
         others = [other for other in self.seats if other != seat]
+        if rule is not None and not others:
+            self.ended = self.ended or rule
         if self.current_phase.once and seat in self.to_move and others:
             self.to_move, self.steps[others[0]] = others[:1], self.steps[seat]
             self.unsure = others[:1] if self.unsure else []

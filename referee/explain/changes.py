@@ -9,7 +9,7 @@ from referee.explain.steps import Step, changed_parts, is_bookkeeping
 from referee.explain.words.problems import differences_text
 from referee.explain.words.speaker import Speaker, flag_text, join_sentences, join_words
 from referee.i18n import _, ngettext
-from referee.language.model.ruleset import Field, Ruleset, Supply
+from referee.language.model.ruleset import Field, Phase, Ruleset, Supply
 from referee.language.model.terms import Standing
 from referee.language.model.types import CELL, DIRECTION, FLAG, NUMBER, Type, list_of
 from referee.language.model.values import Fact, Unknown, Value
@@ -50,6 +50,29 @@ def describe_event(writer: Writer, event: Event) -> str:
         events.PhaseEnded: _("phase {phase} ends"),
         events.Scored: _("the score"),
     }[type(event)].format(phase=writer.name(event.phase), round=event.round)
+
+
+def repeated_phase(ruleset: Ruleset, event: Event) -> Phase | None:
+    """The phase that an event begins, if that plays another again."""
+    if isinstance(event, events.PhaseBegun) and not event.skipped:
+        return next((phase for phase in ruleset.phases if phase.again and phase.name == event.phase), None)
+    return None
+
+
+def describe_repeat(speaker: Speaker, phase: Phase) -> str:
+    """Says that a phase plays another again, why, and what its notes say."""
+    # Imported late, to keep the language's nodes out of the start-up of `check`.
+    from referee.explain.words.conditions import phase_condition
+    from referee.language.model.lines import PhaseLine
+    from referee.language.model.tree import notes
+
+    text = _("the {name} phase is played again").format(name=speaker.name(phase.again or ""))
+    if why := phase_condition(speaker, phase):
+        text = _("{what}, as {why}").format(what=text, why=why)
+    own = (line for line in speaker.ruleset.tree.declarations(PhaseLine) if line.name == phase.name)
+    return join_sentences(
+        [speaker.as_sentence(text), *(speaker.text(note.text) for note in notes(next(own)))]
+    )
 
 
 def describe_note(text: str) -> str:

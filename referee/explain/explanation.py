@@ -104,7 +104,12 @@ def explain(resolved: ResolvedLog, focus: Focus, with_trace: bool = True) -> Exp
     found.notes += _example_notes(outcome)
 
     reaches_the_end = focus.round in (None, outcome.state.round) and not (problem or focus.line)
-    if reaches_the_end and not (focus.score or focus.rule) and outcome.decision and outcome.decision.owed:
+    if (
+        reaches_the_end
+        and not (focus.score or focus.rule or focus.phase)
+        and outcome.decision
+        and outcome.decision.owed
+    ):
         found.certain = rest_of_phase(outcome.decision)
     found.shows_scores = focus.is_whole_log and outcome.finished and not problem
     return found

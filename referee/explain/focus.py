@@ -9,6 +9,7 @@ from referee.engine.picture import picture
 from referee.engine.state import Setting
 from referee.engine.trace import Change, ChangeKind
 from referee.errors import Unreadable
+from referee.explain.changes import repeated_phase
 from referee.explain.scores import scored_fields
 from referee.explain.steps import (
     Relevance,
@@ -22,13 +23,14 @@ from referee.explain.steps import (
 )
 from referee.explain.story import Passage, StoryBuilder
 from referee.explain.trace import drop_repeats
-from referee.explain.words.conditions import outranked_rules
+from referee.explain.words.conditions import outranked_rules, phase_condition
+from referee.explain.words.speaker import Speaker
 from referee.i18n import _
 from referee.language.model.terms import Role, Weight
 from referee.language.model.types import CELL
 from referee.language.model.values import identical
 from referee.logs.notation.read import get_reader
-from referee.logs.notation.vocabulary import find_name
+from referee.logs.notation.vocabulary import find_name, match_name
 from referee.logs.notation.write import Writer
 from referee.replay.events import Automatic, Event, Fixed, Fouled, RoundBegun, Scored, Started
 from referee.replay.outcome import Outcome
@@ -40,7 +42,7 @@ _ROUNDS_LISTED = 12
 
 
 class Focus(NamedTuple):
-    """What an explanation is narrowed to."""
+    """What an explanation is narrowed to. `phase` is one that plays another again."""
 
     round: int | None = None
     line: int | None = None
@@ -48,6 +50,7 @@ class Focus(NamedTuple):
     cell: str | None = None
     rule: str | None = None
     score: bool = False
+    phase: str | None = None
 
     @property
     def is_timed(self) -> bool:
@@ -58,7 +61,7 @@ class Focus(NamedTuple):
     def is_narrow(self) -> bool:
         """Whether the focus is narrower than a whole round."""
         one_players_round = self.is_timed and self.seat is not None
-        return bool(self.line or self.cell or self.rule or self.score or one_players_round)
+        return bool(self.line or self.cell or self.rule or self.score or self.phase or one_players_round)
 
     @property
     def is_whole_log(self) -> bool:
@@ -77,10 +80,16 @@ def read_cell(setting: Setting, text: str) -> str:
     return fold(text)
 
 
-def read_rule(setting: Setting, text: str) -> str:
-    """The rule that `--rule` names."""
+def with_rule(focus: Focus, setting: Setting, text: str) -> Focus:
+    """Narrows a focus to what `--rule` names: a rule, or a phase that plays another again."""
     ruleset = setting.ruleset
-    return find_name(ruleset, text, ruleset.rules, "rule", _("there is no rule called '{name}'"))
+    repeats = [phase.name for phase in ruleset.phases if phase.again]
+    if not match_name(ruleset, text, ruleset.rules, "rule") and (
+        name := match_name(ruleset, text, repeats, "name")
+    ):
+        return focus._replace(phase=name)
+    missing = _("there is no rule called '{name}'")
+    return focus._replace(rule=find_name(ruleset, text, ruleset.rules, "rule", missing))
 
 
 def read_player(setting: Setting, text: str | None) -> int | None:
@@ -106,6 +115,8 @@ def select(outcome: Outcome, history: list[Event], focus: Focus, with_trace: boo
         trace, notes = _about_scoring(scope), list[str]()
     elif focus.rule:
         trace, notes = _about_rule(scope, focus.rule)
+    elif focus.phase:
+        trace, notes = _about_phase(scope, focus.phase)
     elif focus.cell:
         trace, notes = _about_cell(scope, focus.cell)
     else:
@@ -179,7 +190,9 @@ def _passages_for(scope: _Scope, trace: StepTree) -> list[Passage]:
     for passage in story:
         for step in passage.steps:
             by_step.setdefault(step, []).append(passage)
-    found = {passage for passage in story if not trace[passage.event]}
+    found = {
+        one for one in story if not trace[one.event] or (isinstance(one.event, Automatic) and not one.steps)
+    }
     for steps in trace.values():
         for step in steps:
             around = (other for above in step.path_to_root() for other in above.walk())
@@ -388,6 +401,21 @@ def _about_rule(scope: _Scope, rule: str) -> tuple[StepTree, list[str]]:
     applied = [step.event for step in relevant if step.firing.rule == rule and step.firing.fits]
     rounds = {event.round for event in (*applied, *moves)}
     return trace, _rule_notes(scope.writer.text(rule, "rule"), rounds, trace)
+
+
+def _about_phase(scope: _Scope, name: str) -> tuple[StepTree, list[str]]:
+    """All that happened in a repeated phase. With no round or line, in the last round that it was played."""
+    setting, ruleset = scope.setting, scope.setting.ruleset
+    own = [event for event in scope.tree if event.phase == name]
+    rounds = {event.round for event in own if repeated_phase(ruleset, event)}
+    shown = rounds if scope.focus.is_timed else {max(rounds, default=None)}
+    main = {event: [s for s in scope.steps([event]) if s.is_main] for event in own if event.round in shown}
+    kept = {event: steps for event, steps in main.items() if steps or repeated_phase(ruleset, event)}
+    notes = _rule_notes(scope.writer.name(name), rounds, kept)
+    phase = next(phase for phase in ruleset.phases if phase.name == name)
+    if not rounds and (condition := phase_condition(Speaker(setting), phase)):
+        notes.append(_("It is played only when {condition}.").format(condition=condition))
+    return drop_repeats(scope.writer, kept), notes
 
 
 def _outranks(step: Step, rule: str) -> bool:

@@ -9,11 +9,11 @@ from typing import Any
 from referee.engine.state import Setting
 from referee.engine.table import MoveData
 from referee.engine.trace import ChangeKind, Firing, Utterance
-from referee.explain.changes import PieceNames, describe_event, describe_step
+from referee.explain.changes import PieceNames, describe_event, describe_repeat, describe_step, repeated_phase
 from referee.explain.moments import trace_from_round
 from referee.explain.steps import Step, StepTree, build_tree, written_line
 from referee.explain.words.owed import round_text
-from referee.explain.words.speaker import Speaker, join_sentences
+from referee.explain.words.speaker import Speaker, join_sentences, without_stop
 from referee.i18n import _
 from referee.language.model.terms import PASS, Role, Weight
 from referee.language.model.types import PLAYER, TEXT
@@ -149,6 +149,10 @@ class StoryBuilder:
 
     def _add_event(self, event: Event, steps: list[Step], least: Weight) -> None:
         count = len(self._passages)
+        if phase := repeated_phase(self.ruleset, event):
+            self._add(
+                Passage(Weight.PLAIN, event, None, [without_stop(describe_repeat(self.speaker, phase))])
+            )
         if isinstance(event, Moved | Fouled | Automatic):
             self._add_steps(event, steps, least)
         elif entry := self.describe_entry(event):

@@ -13,6 +13,7 @@ from referee.engine import decks, flow, judge
 from referee.engine.flow import Transition
 from referee.engine.forms import TooManyForms
 from referee.engine.state import State
+from referee.engine.table import OwedMove
 from referee.engine.trace import Trace
 from referee.errors import RulesetError
 from referee.i18n import ENGLISH, N_
@@ -24,6 +25,7 @@ from referee.logs.position import Position, format_owed
 
 T = TypeVar("T")
 _MOST_OUTCOMES = 50
+_NO_CAUSE = N_("{player} owes '{move}', and nothing on this table calls for that")
 
 
 class Impossibility(NamedTuple):
@@ -98,6 +100,10 @@ def find_wrongly_owed(state: State, position: Position) -> Impossibility | None:
 
 
 def _wrongly_owed(state: State, seats: Collection[int]) -> Impossibility | None:
+    for seat, choices in (owed for owed in state.owed if owed.seat in seats):
+        for name, about in choices:
+            if (test := state.ruleset.moves[name].owed) and (message := state.run(test, seat, *about)):
+                return Impossibility(None, message)
     # Play each owed move in turn on a copy, to catch the same thing being owed twice.
     trial, index = state.copy(), 0
     for seat, choices in state.owed:
@@ -112,23 +118,28 @@ def _wrongly_owed(state: State, seats: Collection[int]) -> Impossibility | None:
         if any(offer.kind.name not in state.current_phase.offers for offer in offers):
             return Impossibility(None, Message(N_("{player} can't owe '{move}' in this phase"), facts))
         try:
-            for offer in offers:
-                if offer.kind.owed and (message := trial.run(offer.kind.owed, seat, *offer.about)):
-                    return Impossibility(None, message)
             answers = [
                 (one, values) for one in offers for values in judge.legal_values(trial, seat, one, most=1)
             ]
             if answers:
+                twins = [one for one in trial.owed[index + 1 :] if _is_twin(one, trial.owed[index])]
                 flow.apply(trial, seat, *answers[0])
+                if any(all(twin is not one for one in trial.owed) for twin in twins):
+                    return Impossibility(None, Message(_NO_CAUSE, facts))
             else:
                 index += 1
         except TooManyForms:
             break
         except RulesetError:
             # If a rule fails here, the position is one that real play never produces.
-            text = N_("{player} owes '{move}', and nothing on this table calls for that")
-            return Impossibility(None, Message(text, facts))
+            return Impossibility(None, Message(_NO_CAUSE, facts))
     return None
+
+
+def _is_twin(one: OwedMove, other: OwedMove) -> bool:
+    """Whether two owed moves are about the very same things, so that the second lapses with the first."""
+    mine, theirs = ([(name, *map(id, about)) for name, about in owed.choices] for owed in (one, other))
+    return one.seat == other.seat and mine == theirs
 
 
 def find_wrongly_to_move(state: State, position: Position) -> Impossibility | None:

@@ -224,7 +224,7 @@ def write_position(state: State) -> dict[str, Any]:
     writer, ruleset, names = Writer(state.setting, ENGLISH), state.ruleset, state.setting.names
     position: dict[str, Any] = {"round": state.round, "phase": state.phase_name}
     players: list[dict[str, Any]] = [{} for _name in names]
-    if state.ended and state.ended != ruleset.endings[0]:
+    if state.ended in ruleset.endings[1:]:
         position["ended-by"] = state.ended
     if is_under_way := _is_under_way(state):
         position["to-move"] = [names[seat] for seat in state.to_move]

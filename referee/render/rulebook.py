@@ -5,15 +5,14 @@ from typing import NamedTuple
 
 from referee.engine.machine import Machine
 from referee.engine.state import sample_settings
-from referee.explain.words.conditions import Conditions
+from referee.explain.words.conditions import phase_condition
 from referee.explain.words.rules import player_counts
-from referee.explain.words.speaker import Speaker, join_words
+from referee.explain.words.speaker import Speaker
 from referee.i18n import ENGLISH, N_, _
-from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model.ruleset import Kind, LookupTable, MoveKind, Option, Phase, Supply
 from referee.language.model.terms import PASS, SETUP, Home, Note, Topic
-from referee.language.model.tree import Formula, Tree, home
+from referee.language.model.tree import Tree, home
 from referee.language.model.types import CELL, DIRECTION, FLAG, NUMBER, PLAYER, TEXT, Type
 from referee.logs.notation.write import Writer
 from referee.render.document import AsTyped
@@ -163,11 +162,8 @@ class Rulebook:
         """When a phase is played, unless that is in every round."""
         if phase.guard is None:
             return _("before the game") if self.ruleset.is_set_up(phase.name) and phase.name != SETUP else ""
-        formula = self.tree.routines[phase.guard]
-        assert isinstance(formula, Formula)
-        claims = Conditions(Speaker(self.setting)).claims(formula.value)
-        if len(claims) == len(formula.value.find(ex.And)) + 1 and not formula.value.find(ex.RulingIs):
-            return _("only when {condition}").format(condition=join_words(claims))
+        if condition := phase_condition(Speaker(self.setting), phase):
+            return _("only when {condition}").format(condition=condition)
         return _("only in some rounds")
 
     def describe_steps(self, phase: Phase) -> list[str]:

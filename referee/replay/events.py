@@ -76,7 +76,9 @@ class Fouled(Event):
 
 
 class Automatic(Event):
-    """Something that the engine did by itself, between two moves."""
+    """Something that the engine did by itself, between two moves. A phase whose `when` fails is `skipped`."""
+
+    skipped: bool = False
 
 
 class PhaseBegun(Automatic):

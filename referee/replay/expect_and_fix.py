@@ -90,7 +90,9 @@ def _name_the_ending(stepper: Stepper, state: State, position: Position) -> None
     """For a position of a finished game, finds the rule that ended it."""
     if position.phase == OVER:
         state.ended = impossible.ending_rule(state, position.ended_by)
-        if not state.ended:
+        if not state.seats:
+            state.ended = state.ended or next(iter(state.ruleset.exits), "")
+        elif not state.ended:
             stepper.warn(Message(N_("no rule ends the game on this table, so it is scored as it stands")))
 
 

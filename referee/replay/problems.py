@@ -239,7 +239,7 @@ def unknowns_to_reveal(state: State, seats: list[int]) -> list[Unknown]:
         for seat in seats
         for offer in flow.offers(state, seat)
         for slot in offer.kind.slots
-        if slot.supply is Supply.REVEALED
+        if slot.supply is Supply.REVEALED and not slot.needs
         for unknown in unknowns_in(state.run(slot.source, seat, offer.about))
     ]
 

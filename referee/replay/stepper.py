@@ -173,7 +173,9 @@ class Stepper:
         if state.remarks:
             self.take_remarks()
         if self.trace or self.observer:
-            self.emit(_EVENT_FOR[transition](self.line, round_, state.ruleset.phases[phase].name))
+            event = _EVENT_FOR[transition](self.line, round_, state.ruleset.phases[phase].name)
+            event.skipped = transition is Transition.BEGIN and (state.round, state.phase) != (round_, phase)
+            self.emit(event)
 
     def play(self, seat: int, offer: Offer, values: Values) -> Foul | None:
         """Judges a written move, and carries it out unless it is a foul."""

@@ -11,7 +11,6 @@ from referee.authoring.lint import lint
 from referee.engine import flow, judge
 from referee.engine.picture import picture
 from referee.errors import RulesetError
-from referee.logs.impossible import find_broken_rule
 from referee.logs.read import parse_log
 from referee.logs.resolve import resolve_log
 from referee.replay.outcome import play
@@ -52,9 +51,9 @@ def open_moves(state):
 @each_file
 def test_exactly_the_marked_lines_are_flagged(path):
     wanted = expected(path)
-    found = sorted((fault.place.line, level, fault.message) for level, fault, _log in findings(path))
+    found = sorted((fault.place.line, level, fault.message) for level, fault, *_log in findings(path))
     assert wanted
-    assert {fault.place.file for _level, fault, _log in findings(path)} == {str(path)}
+    assert {fault.place.file for _level, fault, *_log in findings(path)} == {str(path)}
     assert [item[:2] for item in found] == [item[:2] for item in wanted], found
     for (line, _level, message), (_line, _same, words) in zip(found, wanted, strict=True):
         assert words in message, f"line {line}"
@@ -74,12 +73,18 @@ def test_the_command_shows_carets_and_no_raw_message(path, run, monkeypatch):
     "path", [p for p in FILES if FOUND_IN_PLAY.match(p.stem)], ids=lambda path: path.stem
 )
 def test_what_is_found_in_play_has_a_log_that_reproduces_it(path):
-    ((_level, fault, log),) = findings(path)
+    ((_level, fault, log, command),) = findings(path)
     outcome = play(resolve_log(parse_log(log.encode(), "game.yaml")))
     state = outcome.state
+    assert command == ("check" if outcome.problem else "show")
     if outcome.problem:
         assert outcome.verdict == "unreadable"
-        assert fault.message in outcome.problem.error.message
+        is_impossible = "can't exist" in fault.message
+        assert (
+            outcome.problem.rule in fault.message
+            if is_impossible
+            else fault.message in outcome.problem.error.message
+        )
         return
     assert path.stem not in ("fails-as-a-round-begins", "nobody-moves"), "check must show these by itself"
     flow.settle(state)
@@ -90,7 +95,4 @@ def test_what_is_found_in_play_has_a_log_that_reproduces_it(path):
         assert error.faults == [fault]
         return
     assert not outcome.finished
-    if "can't exist" in fault.message:
-        assert find_broken_rule(state).rule in fault.message
-    else:
-        assert (fault.message.partition(":")[0], moves) in (("a dead end", []), ("a loop", ["pass"]))
+    assert (fault.message.partition(":")[0], moves) in (("a dead end", []), ("a loop", ["pass"]))

@@ -1,4 +1,5 @@
 import pytest
+from conftest import ROOT
 
 from referee.authoring.lint import lint
 from referee.language.loader import bundled_rulesets
@@ -55,7 +56,7 @@ def test_a_variant_is_warned_of_hiding_a_rule_of_its_base(write):
         """,
         "sturdy.rules",
     )
-    ((level, fault, _log),) = lint(str(path)).findings
+    ((level, fault, *_log),) = lint(str(path)).findings
     assert level == "warning"
     assert "'trap-wear' can never be reached: 'never-wears' comes first" in fault.message
     assert (fault.place.file, fault.place.line) == (str(path), 4)
@@ -145,3 +146,79 @@ def test_a_change_to_a_copy_is_never_told(write, run):
         "game: c.rules\nplayers: [Ann, Bo]\nposition: {round: 2, phase: trap}\nmoves: [Ann: places dragon a1]"
     )
     assert "damaged" not in run("explain", log).output + run("explain", log, "--trace").output
+
+
+SMALL = """\
+game "Small"
+players 2
+the game has
+  traitor: Player or none
+each player has
+  hand: list of Number = [4, 5, 6]
+  points = 0
+phase turn: in turn
+  must act or wait
+move wait "waits"
+  rule wait "Waiting ends the game in round 3."
+    when round is at least 3
+    end the game
+scoring
+  rule points "Points."
+    score "points": points
+"""
+FIRST = 'move act "acts"\n  rule top "The top card scores."\n    add first(hand) to points\n'
+BY_PLACE = (
+    'move act "shows {slot: 1 to 3} {card: 1 to 9}"\n  choose slot from 1 to 3\n'
+    '  reveal card from hand[slot]\n  rule show "A card is shown by its place."\n    add card to points\n'
+)
+
+
+@pytest.mark.parametrize(("move", "verdict"), [(FIRST, "mismatch"), (BY_PLACE, "illegal")])
+def test_a_result_that_hangs_on_the_order_of_a_list_is_found_with_a_log(write, check, move, verdict):
+    ((level, fault, log, command),) = lint(str(write(SMALL + move, "a.rules"))).findings[-1:]
+    assert (level, command, check(log).verdict) == ("warning", "check", verdict)
+    assert "order of 'hand'" in fault.message
+    findings = lint(str(write(SMALL.replace("6]", "6], ordered") + move, "b.rules"))).findings
+    assert [one for one in findings if one.log] == []
+
+
+def test_a_blast_that_hangs_on_the_order_of_the_march_is_found_at_its_rule(check):
+    (found,) = lint(str(ROOT / "tests" / "engine" / "bomb.rules")).findings
+    assert "order of 'skeletons'" in found.mistake.message and found.mistake.place.line == 5
+    assert check(found.log).verdict == "mismatch"
+
+
+def test_a_card_can_be_revealed_by_its_place(write, check):
+    write(SMALL.replace("6]", "6], ordered") + BY_PLACE, "a.rules")
+    head = "game: a.rules\nplayers: [Ann, Bo]\nmoves: "
+    assert check(head + "[Ann: shows 2 5, 'shows 3 ?']").scores == {
+        "Ann": 5,
+        "Bo": 6,
+    }
+    assert check(head + "[Ann: shows 2 4]").problem.rule == "show"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        '"shows {who: Player}"\n  reveal who from traitor\n'
+        '  rule a "A."\n    require traitor is not none else "No."',
+        '"pays {n: 1 to 9}"\n  choose n from 1 to 9 / points\n'
+        '  rule a "A."\n    require points > 0 else "No."',
+    ],
+)
+def test_a_requirement_guards_the_source_of_a_value(write, source):
+    assert lint(str(write(f"{SMALL}move act {source}\n", "a.rules"))).count_of("error") == 0
+
+
+def test_a_source_that_fails_has_a_log_that_check_stops_at(write, check):
+    move = 'move act "pays {n: 1 to 9}"\n  choose n from 1 to 9 / points\n  rule a "A."\n'
+    found = lint(str(write(SMALL + move, "a.rules"))).findings[-1]
+    assert found.command == "check" and found.mistake.message in check(found.log).problem.message
+
+
+@pytest.mark.parametrize(("body", "is_idle"), [("", True), ("when cell is b2", True), ('say "x"', False)])
+def test_a_new_rule_that_is_only_a_sentence_does_nothing(write, body, is_idle):
+    text = f'game "Mine" extends tic-tac-toe\nadd to move mark\n  rule no-corner "No corners."\n    {body}\n'
+    messages = [one.mistake.message for one in lint(str(write(text, "a.rules"))).findings]
+    assert ["'no-corner' does nothing" in message for message in messages] == [True] * is_idle

@@ -100,9 +100,18 @@ def test_a_clash_is_shown_at_the_place_in_the_open_file(typist):
     assert found["relatedInformation"][0]["location"]["uri"].endswith("/bad-bones.rules")
 
 
-def test_a_variant_that_needs_retired_names_gets_lints_warning(typist):
-    found = typist.check('game "Old" extends survival-begins\ndefine mine = count(held)\n')
-    assert {one["severity"] for one in found} == {2} and "earlier release" in str(found)
+def test_a_saved_variant_of_an_earlier_release_is_told_to_upgrade(typist, write):
+    text = 'game "Old" extends survival-begins\ndefine mine = count(held)\n'
+    assert "referee upgrade" not in str(typist.check(text))
+    write(text, "old.rules")
+    assert "referee upgrade" in str(typist.check(text, "old.rules"))
+
+
+def test_a_telling_file_is_checked_with_the_ruleset_beside_it(typist, write):
+    write(SMALL, "small.rules")
+    (found,) = typist.check(text := 'tell rule empty-cell\n  say player "takes {cel}"\n', "small.telling")
+    assert covered(text, found["range"]) == "cel"
+    assert typist.check(text.replace("cel}", "cell}"), "small.telling") == []
 
 
 @pytest.mark.parametrize(

@@ -125,11 +125,10 @@ def test_known_items_keep_their_order_among_unknown_ones(check):
     assert ann(check(head + "moves: [Ann: plays H1; draws H2]\n"))["hand"] == ["unknown", "Z5", "H2"]
 
 
-def test_an_unknown_piece_that_can_change_may_be_any_in_the_list(write, check):
-    write(
-        'game "Marked" extends survival-begins\nadd to piece Card\n  marked = no, noted for the round\n',
-        "m.rules",
-    )
+def test_an_unknown_piece_that_can_change_may_be_any_in_the_list(write, check, run):
+    marked = 'game "Marked" extends survival-begins\nadd to piece Card\n  marked = no, noted for the round\n'
+    # Only the first release's game lets a card change.
+    run("upgrade", write(marked, "m.rules"))
     players = "{Ann: {character: remover Z3 H6 +3, hand: [H8, H1, unknown]}}"
     report = check(
         f"game: m.rules\nplayers: [Ann, Bo, Cy]\nposition: {{players: {players}}}\nmoves: [Ann: plays ?]\n"

@@ -50,9 +50,10 @@ def test_why_a_piece_faces_as_it_does(ask, text):
     assert found["treasure-lures"]["saw"] == ["way-to(c2, d2) = left"]
     lines = text(THIEF, "--cell", "d2").splitlines()
     assert len(lines) <= 8
-    assert (
-        "    treasure-lures (printed): A skeleton that stops beside the treasure turns to face it." in lines
+    sentence = (
+        "A skeleton that stops beside the treasure, and not diagonally, turns to face it, even on an arrow."
     )
+    assert f"    treasure-lures (printed): {sentence}" in lines
 
 
 def test_the_rule_that_was_outranked_is_given(ask, text):

@@ -103,7 +103,7 @@ def test_a_narrow_question_gets_details_and_rules(run):
         "  Ann's yellow skeleton from b4 stops on c4, and is turned up by the arrow there.",
         "Other rounds where arrow-turns applied: 2, 3, 4. Add --round to see one.",
         "rule arrow-turns (printed): A skeleton that comes onto an arrow from its tail, at either "
-        "side, turns the arrow's way.",
+        "side, turns the arrow's way. One that meets it head on doesn't.",
     ]
 
 

@@ -238,7 +238,7 @@ def test_bundled_variants_stack_unless_they_decide_the_same_thing(game):
             with pytest.raises(referee.RulesetError, match="conflict"):
                 load_machine(rivals)
         else:
-            assert load_machine([*rivals, *free]).ruleset.retired is None
+            assert len(load_machine([*rivals, *free]).ruleset.files) == 1 + len(rivals) + len(free)
 
 
 def test_solo_stacks_with_all_the_rest():
@@ -259,25 +259,6 @@ def test_a_variant_of_two_rivals_settles_their_conflict(write):
     assert "conflict" in mistakes(write, "", head)[0][1]
     game = referee.load_rules(write(head + "option floors = 3", "both.rules")).start(["Ann"])
     assert game.position["players"]["Ann"]["tower"] == 3
-
-
-@pytest.mark.parametrize(
-    ("base", "text", "retired"),
-    [
-        ("bad-bones", "define mine = tower-cell", False),
-        ("bad-bones", "define tower-cell = b2", True),
-        ("bad-bones", "each player has\n  overdrawn = no", True),
-        ("bad-bones-solo", "option rounds = 12", False),
-        ("bad-bones-solo", 'after every round\n  rule heroic-win "Mine."\n    add 0 to tower', True),
-        ("childrens-game", "add to rule hero-step\n  add 1 to houses", True),
-        ("rising-tide", 'replace rule tide-rises "Two more."\n  gives 5', True),
-        ("rising-tide", "drop rule tide-stays", False),
-    ],
-)
-def test_a_variant_of_the_first_release_keeps_its_names(write, base, text, retired):
-    path = write(f'game "Mine" extends {base}\n{text}', "mine.rules")
-    assert bool(load_machine([str(path)]).ruleset.retired) == retired
-    assert not [one for one in lint(str(path)).findings if one.level == "error"]
 
 
 # ---- Mistakes

@@ -325,11 +325,12 @@ def test_random_draws(write, ending, rolls):
             game.play(text)
 
 
-def test_revealing_none_is_the_rulesets_bug(write):
+def test_where_there_is_none_there_is_nothing_to_reveal(write):
     move = 'move act "shows {card: Card}"\n  reveal card from top\n  rule a "A."\n'
     game = referee.load_rules(write(TABLE + move, "a.rules")).start(["Ann", "Bo"])
-    with pytest.raises(referee.RulesetError, match="none isn't allowed"):
-        game.legal_moves()
+    assert game.legal_moves() == []
+    with pytest.raises(referee.IllegalMove, match="nothing there to show"):
+        game.play("shows H1")
 
 
 def test_looking_at_an_unknown_value_is_undetermined(rules):

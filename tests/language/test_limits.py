@@ -82,7 +82,6 @@ PAST_A_LIMIT = {
         "1,000 moves",
     ),
     "warning": ('    for each a in big\n      warn "{big}"\n' + BIG, "steps"),
-    "idle rounds": ("    drop out", "nobody to move"),
     "filling a map": (kind("K", 1000) + BIG + "the game has\n  m: K to list of Number = big", "steps"),
     "pieces with lists": (HEAVY + "the game has\n  bags: list of Bag = 10000 of Bag(1, big)", "steps"),
     "comparing pieces": (
@@ -98,6 +97,12 @@ def play(path):
     game = referee.load_rules(path).start(["Ann"])
     game.play("acts")
     return game.legal_moves(), game.scores
+
+
+def test_rounds_with_nobody_to_move(write):
+    idle = HEAD.replace("  must act", "  when round is 1\n  must act")
+    with pytest.raises(referee.RulesetError, match="nobody to move"):
+        play(write(idle, "test.rules"))
 
 
 @pytest.mark.parametrize("name", PAST_A_LIMIT)

@@ -75,6 +75,8 @@ def test_more_spaces_change_no_answer(game, write, run):
     rules = write(
         respaced((ROOT / "rulesets" / f"{game}.rules").read_text(encoding="utf-8")), f"{game}.rules"
     )
+    telling = (ROOT / "rulesets" / f"{game}.telling").read_text(encoding="utf-8")
+    write(respaced(telling), f"{game}.telling")
     assert "the  first  rule  that  fits" in rules.read_text(encoding="utf-8")
     assert "plays the same" in run("diff", game, rules).output
     logs = [path.read_text(encoding="utf-8") for path in sorted((ROOT / "scenarios" / game).glob("*.yaml"))]

@@ -35,6 +35,12 @@ def ruleset_of(name):
     return load_machine([name]).ruleset
 
 
+def text_of(name):
+    """A ruleset's text, with its telling."""
+    path = bundled_rulesets()[name]
+    return "".join(file.read_text("utf-8") for file in (path, FileLoader().telling(path)) if file)
+
+
 def catalogue_of(name):
     return polib.pofile(bundled_rulesets()[name].with_suffix(f".{TAG}.po"))
 
@@ -62,7 +68,7 @@ def test_no_translation_is_missing(name):
         *ruleset.kinds,
         *(column for kind in ruleset.kinds.values() if kind.name != "Cell" for column in kind.columns),
         *(field.name for piece in ruleset.pieces.values() for field in piece.fields),
-        *re.findall(r"^ *(?:let|action) ([\w-]+)", bundled_rulesets()[name].read_text("utf-8"), re.M),
+        *re.findall(r"^ *(?:let|action) ([\w-]+)", text_of(name), re.M),
     ]
     wanted = {key for key in ruleset.texts if key[1]} | {("name", word) for word in names}
     assert sorted(wanted - set(ruleset.translations[TAG])) == []
@@ -75,7 +81,7 @@ def test_no_translation_is_left_over(name):
     assert len(keys) == len(set(keys))
     # An explanation quotes a rule's values, so any name in the file may be shown.
     names = {
-        *re.findall(r"[\w-]+", bundled_rulesets()[name].read_text("utf-8")),
+        *re.findall(r"[\w-]+", text_of(name)),
         *ruleset.moves,
         *ruleset.kinds,
     }
@@ -84,16 +90,12 @@ def test_no_translation_is_left_over(name):
 
 
 def test_each_catalogue_lies_beside_a_ruleset():
-    found = {file.name.partition(".")[0] for file in (ROOT / "rulesets").rglob("*.po")}
+    found = {
+        file.name.partition(".")[0]
+        for folder in ("", "variants")
+        for file in (ROOT / "rulesets" / folder).glob("*.po")
+    }
     assert found == set(bundled_rulesets())
-
-
-@pytest.mark.parametrize(
-    "name", sorted(path.stem for path in (ROOT / "rulesets" / "retired").glob("*.rules"))
-)
-def test_the_retired_names_are_translated_too(name):
-    ruleset = load_machine([name], loader=FileLoader(retired=True)).ruleset
-    assert sorted({key for key in ruleset.texts if key[1]} - set(ruleset.translations[TAG])) == []
 
 
 @every_ruleset
@@ -119,10 +121,9 @@ def test_no_two_keys_or_phases_share_a_translation(name):
         assert len({ruleset.translations[TAG]["name", word] for word in names}) == len(names)
 
 
-@pytest.mark.parametrize("retired", [False, True])
 @every_ruleset
-def test_titles_are_distinct_and_can_be_typed_after_a_flag(name, retired):
-    ruleset = load_machine([name], loader=FileLoader(retired=retired)).ruleset
+def test_titles_are_distinct_and_can_be_typed_after_a_flag(name):
+    ruleset = ruleset_of(name)
     readings = {reading for ruling in ruleset.rulings.values() for reading in ruling.readings}
     named = {"rule": ruleset.rules, "ruling": ruleset.rulings, "reading": readings}
     keys = [(context, name) for context, names in named.items() for name in names]

@@ -8,9 +8,9 @@ from referee.i18n import N_, _
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model.nodes import Meaning
-from referee.language.model.ruleset import Ruleset
+from referee.language.model.ruleset import Phase, Ruleset
 from referee.language.model.terms import Role
-from referee.language.model.tree import Tree, declarations_in
+from referee.language.model.tree import Formula, Tree, declarations_in
 from referee.language.model.types import NONE, NUMBER, PLAYER, RANKINGS
 from referee.language.model.values import Fact, Unknown, Value, identical
 from referee.logs.notation.write import Writer
@@ -204,6 +204,15 @@ class Conditions:
     def _listed(self, nodes: list[ex.Expression]) -> str | None:
         terms = [self.term(node) if node.type.name == NUMBER.name else self.noun(node) for node in nodes]
         return join_words([term for term in terms if term]) if all(terms) else None
+
+
+def phase_condition(speaker: Speaker, phase: Phase) -> str | None:
+    """Words the `when` of a phase, or gives None if it has none, or not all of it can be put plainly."""
+    if not isinstance(formula := speaker.ruleset.tree.routines.get(phase.guard or ""), Formula):
+        return None
+    claims = Conditions(speaker).claims(formula.value)
+    is_whole = len(claims) == len(formula.value.find(ex.And)) + 1 and not formula.value.find(ex.RulingIs)
+    return join_words(claims) if is_whole else None
 
 
 # ---- For authors

@@ -75,6 +75,8 @@ def winner_text(outcome: Outcome) -> str:
         return _("the game isn't over")
     setting, result = outcome.resolved.setting, outcome.result
     winners = [setting.names[seat] for seat in result.winners]
+    if not outcome.state.seats:
+        return _("nobody wins, as every player has left")
     if len(winners) < 2:
         return _("{player} wins").format(player=winners[0]) if winners else _("nobody wins")
     one_team = setting.ruleset.teams and not result.tied

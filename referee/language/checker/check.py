@@ -33,7 +33,8 @@ def check(merged: MergedRuleset) -> tuple[Ruleset, Tree]:
     state.add_implied_state(merged.top, merged.mistakes)
     first_phase = _put_set_up_first(merged)
     tree = Tree([source.header for source in merged.sources], merged.top)
-    tree.number(node for top in (*tree.headers, *tree.top) for line in top.lines() for node in line.walk())
+    tops = (*tree.headers, *tree.top, *merged.copies)
+    tree.number(node for top in tops for line in top.lines() for node in line.walk())
     checker = RuleChecker(Declarations(tree, merged.mistakes, set(merged.broken)))
     ruleset = checker.ruleset
     ruleset.first_phase = first_phase

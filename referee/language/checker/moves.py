@@ -197,14 +197,18 @@ class MoveChecker:
         slot = slots[line.name]
         slot.supply = _SUPPLIES[type(line)]
         slot.type = slot.type.or_none(slot.type.optional and slot.supply is Supply.CHOSEN)
-        wanted = slot.type if slot.supply is Supply.REVEALED else types.list_of(slot.type.core)
+        wanted = (
+            slot.type.or_none(not slot.type.is_list)
+            if slot.supply is Supply.REVEALED
+            else types.list_of(slot.type.core)
+        )
         with checker.new_scope() as scope:
             checker.bind_parameters(self.node.parameters)
             gaps = {gap.id: at for at, gap in enumerate(self.node.slots)}
             for other, gap in zip(self.slots, self.node.slots, strict=True):
                 # For compatibility with the first release, a declared name wins over a slot of that name.
                 free = other.name not in (*scope.names, *checker.declared.names, *later)
-                if free and other.supply is Supply.CHOSEN and slot.supply is not Supply.REVEALED:
+                if free and other.supply is Supply.CHOSEN:
                     scope.bind(other.name, ex.Shape(other.type), gap)
             self._refuse_too_early(line)
             slot.source = checker.add_formula(line.source, wanted, line, self.node)
@@ -232,8 +236,8 @@ class MoveChecker:
         for name in line.find(ex.Name):
             if name.name not in known and any(slot.name == name.name for slot in self.slots):
                 message = _(
-                    "'{name}' isn't settled yet: a 'choose' or a 'random' can depend only on what the "
-                    "player chooses on a line above it"
+                    "'{name}' isn't settled yet: a 'choose', 'random' or 'reveal' can depend only on what "
+                    "the player chooses on a line above it"
                 )
                 raise MistakeFound(message.format(name=name.name), name)
 

@@ -56,6 +56,7 @@ class RuleChecker(LineChecker):
         found = [
             (top, line) for top in tops for line in with_amending_rules(top) if isinstance(line, RulePart)
         ]
+        found = [(top, part) for top, part in found if not isinstance(part, ln.ExceptionCopy)]
         for top, part in sorted(found, key=lambda pair: isinstance(pair[1], ln.ContinuedLine)):
             name = str(part.name)
             with self.mistakes:

@@ -5,6 +5,7 @@ They are checked last, in scopes of their own, so that they can't change how a g
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import takewhile
 
 from referee.i18n import _
 from referee.language.checker.moves import check_notation, check_other_form
@@ -170,6 +171,13 @@ def _check_question(sayings: SayingChecker, node: ln.QuestionLine) -> Question:
                     )
                     raise MistakeFound(message, line)
                 question.stop, question.stop_in = Stop(moment), checker.phase_index(phase) if phase else 0
+    phases = checker.ruleset.phases
+    if question.stop is Stop.END:
+        # The end of a phase comes after any repeats of it that follow at once.
+        name = phases[question.stop_in].name
+        question.stop_in += len(
+            list(takewhile(lambda one: one.again == name, phases[question.stop_in + 1 :]))
+        )
     if not question.examples or not (question.stop or question.move):
         raise MistakeFound(_("a question needs an 'example' line, and a 'stop' or a 'play' line"), node)
     question.answers = sayings.add_speeches(node.under(ln.AnswerLine), names, node)

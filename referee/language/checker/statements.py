@@ -206,6 +206,7 @@ class LineChecker(NameChecker):
 
     def _drop_out_line(self, line: ln.DropOutLine) -> None:
         self.scope.use_state(of_player=True)
+        self.ruleset.exits.append(self.scope.rule.name if self.scope.rule else "")
 
     def _end_line(self, line: ln.EndLine) -> None:
         if (rule := self.scope.rule) is None:

@@ -31,9 +31,26 @@ def find_pitfalls(checker: RuleChecker, emptied: Collection[ln.Line]) -> Iterato
             yield RulesetWarning(message, {"name": line.name}, line.place)
         elif isinstance(line, ln.DrawLine):
             yield from _undrawable(checker.tree, line)
+    yield from _idle_rules(checker, emptied)
     yield from _changed_copies(checker)
     yield from _find_per_player_repeats(checker)
     yield from _scoring_for_all(checker.tree)
+
+
+def _idle_rules(checker: RuleChecker, emptied: Collection[ln.Line]) -> Iterator[RulesetWarning]:
+    """Warns of a rule that is only a sentence, unless it is there to be cited, or to keep later rules out."""
+    tree, moves = checker.tree, checker.ruleset.moves.values()
+    cited = {name for move in moves for name in (move.rule, *(slot.rule for slot in move.slots))}
+    for name, parts in tree.rules.items():
+        homes = [tree.above.get(part) for part in parts]
+        has_a_job = any(isinstance(one, ln.DeckLine) or getattr(one, "first_fit", False) for one in homes)
+        is_idle = not any(part.rest or part.under(ln.ExceptionLine) or part in emptied for part in parts)
+        if is_idle and not has_a_job and name not in cited:
+            message = N_(
+                "the rule '{name}' does nothing: the referee follows the lines under a rule, and not its "
+                'sentence. To forbid something, write under it: require CONDITION else "Why not."'
+            )
+            yield RulesetWarning(message, {"name": name}, parts[0].place)
 
 
 def _scoring_for_all(tree: Tree) -> Iterator[RulesetWarning]:

@@ -140,9 +140,7 @@ class Emitter(ListingEmitter):
         passed = 0
         for part, lines in procedure.clauses:
             passed += part in probed
-            # A move's rule runs in both its check and its effects, so trace its exceptions in only one.
-            trace_exceptions = role is not Role.CHECK or not self._has_effects(procedure, part)
-            with self._if_rule_fits(part, role, trace_exceptions):
+            with self._if_rule_fits(part, role):
                 if passed < len(probed):
                     body.emit(f"S.trace.outranks(S, probes[{passed}:])")
                 self.emit_lines(lines)
@@ -154,10 +152,6 @@ class Emitter(ListingEmitter):
                     body.emit(f"S.trace.gave({self.module.constant(value.type)}, {value.text})")
         if isinstance(procedure, Adjusted):
             body.emit(f"return {value.text}")
-
-    def _has_effects(self, procedure: Procedure, part: ln.RulePart) -> bool:
-        effects = procedure.move and self.tree.routines[routine_name(procedure.move.id)]
-        return isinstance(effects, Procedure) and any(clause.rule is part for clause in effects.clauses)
 
     def _unpack_values(self, move: ln.MoveLine, role: Role) -> None:
         """Unpacks a move's values. For effects, a mutable piece is looked up on the table, or copied."""
@@ -183,16 +177,15 @@ class Emitter(ListingEmitter):
         return probed
 
     @contextmanager
-    def _if_rule_fits(
-        self, part: ln.RulePart, role: Role | None, trace_exceptions: bool = True
-    ) -> Iterator[None]:
+    def _if_rule_fits(self, part: ln.RulePart, role: Role | None) -> Iterator[None]:
         """Emits the block under tests that the rule's `when`s hold, and that no exception to it does.
 
-        The rule is traced only if `role` is given, and its exceptions only if `trace_exceptions` is true too.
+        The rule and its exceptions are traced only if `role` is given.
         """
         body, outer = self.body, self.body.rule
         body.rule, body.place = str(part.name), part.place
-        if part.changed_by:
+        exceptions = () if part.keeps_effects and role is Role.EFFECT else part.changed_by
+        if exceptions:
             body.emit(f"excepted{part.id} = False")
         with ExitStack() as firing:
             if self.traced and role:
@@ -205,16 +198,18 @@ class Emitter(ListingEmitter):
                         whens.enter_context(body.block(f"if {self.traced_value(line.condition).text}:"))
                     else:
                         self.emit_lines([line])
-                for exception in part.changed_by:
-                    self._exception(exception, part, bool(role) and trace_exceptions)
-                if part.changed_by:
+                for exception in exceptions:
+                    self._exception(
+                        exception, part, bool(role) and not isinstance(exception, ln.ExceptionCopy)
+                    )
+                if exceptions:
                     whens.enter_context(body.block(f"if not excepted{part.id}:"))
                 if role:
                     self._note_fit(part, role)
                 yield
             sayings = part.under(ln.SayLine) if role in (Role.EFFECT, Role.VALUE) else []
             for saying in (saying for saying in sayings if saying.if_not):
-                with body.block(f"if not excepted{part.id}:") if part.changed_by else nullcontext():
+                with body.block(f"if not excepted{part.id}:") if exceptions else nullcontext():
                     self.emit_saying(saying)
         body.rule = outer
 

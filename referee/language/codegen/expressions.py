@@ -40,6 +40,8 @@ class ExpressionEmitter:
         self.take_arguments: dict[Node, str] = {}
         # Expressions whose value must not be none. A table lookup among them reports the missing row.
         self.required: set[Node] = set()
+        # For each loop that may lose items on its way, the Python for those that are now on the table.
+        self.on_table: dict[Node, str] = {}
 
     def begin_function(self, name: str, parameters: list[str], place: Place | None) -> Body:
         """Starts the function that lines go into from now on. It takes the state and a seat first."""
@@ -115,7 +117,10 @@ class ExpressionEmitter:
         if node.charge:
             self.body.charge(f"len({items.text}) * {node.charge}")
         names = f"v{node.id}, {also}" if also else f"v{node.id}"
-        with self.body.block(f"for {names} in {items.text}:"), self.tracing_values(False):
+        walked = items.text
+        if on_table := self.on_table.get(node):
+            walked = f"still_there({walked}, lambda: {on_table})"
+        with self.body.block(f"for {names} in {walked}:"), self.tracing_values(False):
             yield Code(f"v{node.id}", items.type.inner)
 
     def loop_over_source(self, node: ex.Walk) -> AbstractContextManager[Code]:

@@ -84,6 +84,12 @@ class LineEmitter(NameEmitter):
             self.emit_lines(line.body)
 
     def _for_line(self, line: ln.ForLine) -> None:
+        source, item = line.over.source, line.over.source.type.core.name
+        if any(_may_remove(inner, item) for top in line.body for inner in top.lines()):
+            if _is_list_on_table(source):
+                self.on_table[line.over] = self.value(source).text
+            elif item in self.ruleset.pieces:
+                self.on_table[line.over] = f"S.all_of({item!r})"
         with self.walk(line.over):
             self.emit_lines(line.body)
 
@@ -224,7 +230,7 @@ class LineEmitter(NameEmitter):
             self.body.emit(f"S.trace.say(S, me, {speech.name!r}, ({given}), {weight}, {not line.if_not})")
 
     def _drop_out_line(self, line: ln.DropOutLine) -> None:
-        self.body.emit("S.drop_out(me)")
+        self.body.emit(f"S.drop_out(me, {self.body.rule or ''!r})")
 
     def _end_line(self, line: ln.EndLine) -> None:
         self.body.emit(f"raise GameOver({self.body.rule!r})")
@@ -255,3 +261,20 @@ class LineEmitter(NameEmitter):
             return self.message(node)
         type_, text = self.module.constant(node.type), self.pay_for_deep_size(self.value(node))
         return f"message('{{it}}', ('it', {type_}, {text}))"
+
+
+def _may_remove(line: ln.Line, item: str) -> bool:
+    """Whether a line can take something of the type with this name off the table."""
+    is_same_type = isinstance(line, ln.SetLine | ln.TakeLine) and line.target.type.core.name == item
+    return is_same_type or isinstance(line, ln.DoLine)
+
+
+def _is_list_on_table(node: ex.Expression) -> bool:
+    """Whether an expression names one list of the game's or of one player's."""
+    if isinstance(node, ex.Dot) and (not isinstance(node.owner, ex.Name) or node.owner.type != PLAYER):
+        return False
+    is_state = isinstance(node, ex.Reference) and node.binding.meaning in (
+        Meaning.GAME_STATE,
+        Meaning.PLAYER_STATE,
+    )
+    return is_state and node.type.is_list

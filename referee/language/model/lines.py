@@ -325,7 +325,12 @@ class PictureLine(Line):
 
 
 class RulePart(NamedLine):
-    """One part of a rule: its declaration, or a `continued` block."""
+    """One part of a rule: its declaration, or a `continued` block.
+
+    If `keeps_effects` is set, an exception lifts only its requirements.
+    """
+
+    keeps_effects: bool = field(default=False, init=False)
 
     @property
     def whens(self) -> list["WhenLine"]:
@@ -360,6 +365,10 @@ class RuleLine(RulePart):
 
 class ContinuedLine(RulePart):
     topic = Topic.CONTINUED
+
+
+class ExceptionCopy(RulePart):
+    """An exception's conditions, made again for a `continued` part of the rule that it is to."""
 
 
 # ---- What a variant does to its base

@@ -428,7 +428,9 @@ class Ruleset:
     rules: dict[str, Rule] = field(default_factory=dict)
     questions: dict[str, Question] = field(default_factory=dict)
     spoken_cells: dict[str, str] = field(default_factory=dict)
+    # The rules that end the game, and those that drop a player out, which ends it if nobody is left.
     endings: list[str] = field(default_factory=list)
+    exits: list[str] = field(default_factory=list)
     end_tests: list[EndTest] = field(default_factory=list)
     # Whether a rule or an initial value uses `unknown`, so that the rules themselves can create unknowns.
     makes_unknowns: bool = False

@@ -2,6 +2,7 @@
 
 import operator
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
 from referee import limits
@@ -212,6 +213,23 @@ def find_pieces(pieces: list[Value], chosen: list[Value]) -> list[Value]:
     return found
 
 
+def still_there(items: list[Value], on_table: Callable[[], list[Value]]) -> Iterator[Value]:
+    """Yields each item in turn, unless it was among those `on_table` at first and has since left them."""
+    first = last = on_table()
+    gone: set[object] = set()
+    for item in items:
+        # A list on the table is replaced and never changed, so the same list has the same items.
+        if (now := on_table()) is not last and type(now) is list and Unknown not in map(type, now):
+            last, gone = now, set(map(_identity, known(first))).difference(map(_identity, now))
+        if not (gone and _identity(item) in gone):
+            yield item
+
+
+def _identity(item: Value) -> object:
+    """What tells an item from others: a piece is only itself, and a plain value is any equal one."""
+    return (id(item),) if type(item) in (list, Unknown) else item
+
+
 def copy_newcomers(items: Value, held: Value) -> Value:
     """Copies each piece of `items` that isn't in the old list `held`, so that no piece is in two places."""
     if type(items) is not list or type(held) is not list:
@@ -248,7 +266,7 @@ _CALLED = (
     *(GameOver, Unknown, Unseen, out_of_steps, too_deep, pay_for_deep_size, pay_per_item, message),
     *(check_length, check_bounds, check_all_bounds, check_not_none),
     *(table_row, item_at, known, without_nones, number_range, copies, equal, without, compare_sum),
-    *(is_known, unknown_from, snapshot, find_piece, find_pieces, copy_newcomers),
+    *(is_known, unknown_from, snapshot, find_piece, find_pieces, still_there, copy_newcomers),
     *(neighbour, on_side, dict, len, max, min, sum),
 )
 NAMES: dict[str, Any] = {item.__name__: item for item in _CALLED}

@@ -81,7 +81,7 @@ EXAMPLE_LINES = {
     "given": 'given "{card: Card}", for each player',
     "play": "play mark(cell)",
     "stop": "stop at the end of showdown",
-    "answer": 'answer "yes" when lives > 0 else "no"',
+    "answer": 'answer "yes" when lives is more than 0 else "no"',
 }
 
 # An example for each other rule of the grammar at which parsing can start.

@@ -3,6 +3,10 @@
 An unindented rule, which "stands by itself", is an exception to another rule or adjusts a define.
 """
 
+import re
+from collections.abc import Iterator
+from copy import deepcopy
+
 from referee.i18n import _
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
@@ -57,6 +61,54 @@ def link_house_rule(rule: ln.RulePart, target: ln.NamedLine) -> None:
         message = _("'{name}' is itself an exception; replace it or drop it").format(name=target.name)
         raise MistakeFound(message, _targets(rule)[0][1])
     target.changed_by = (*target.changed_by, rule)
+
+
+def reach_other_parts(exception: ln.RulePart, parts: dict[ln.RulePart, Line]) -> Iterator[ln.RulePart]:
+    """Makes an exception apply to a rule's `continued` parts too, and yields the copies that this takes.
+
+    `parts` has the rule and then each of those parts, with the top-level line that holds it.
+    """
+    main, *others = parts
+    is_obeyed = _has(main, ln.RequireLine, ln.StepLine, ln.AskLine)
+    with_requirements = {top for part, top in parts.items() if _has(part, ln.RequireLine)}
+    for part, top in parts.items():
+        part.keeps_effects = top in with_requirements or (is_obeyed and part is not main)
+    words = {word for line in exception.logic for node in line.walk() for word in node.words()}
+    for part in others:
+        if not part.logic or (part.keeps_effects and not _has(part, ln.RequireLine, ln.StepLine)):
+            continue
+        here, there = _locals(part, parts[part]), _locals(main, parts[main])
+        is_same = all(here.get(word) == there.get(word) for word in words)
+        body: list[Line] = deepcopy(exception.opening)
+        if isinstance(parts[part], ln.PositionsLine) and not (is_same and _never_changes(exception)):
+            # A table can't show whether the exception held when it came about.
+            span = exception.span
+            body = [ln.ExceptionLine(ex.Name(word_at("yes", span), span=span), main.name, span=span)]
+        elif not is_same:
+            continue
+        copy = ln.ExceptionCopy(exception.name, span=exception.span, body=body)
+        part.changed_by = (*part.changed_by, copy)
+        yield copy
+
+
+def _has(part: Line, *forms: type[Line]) -> bool:
+    return any(isinstance(line, forms) for line in part.lines())
+
+
+def _locals(part: ln.RulePart, top: Line) -> dict[str, object]:
+    """The local names that an exception to a part can use, each with its written type or else its `let`."""
+    found: dict[str, object] = {one.name: one.type.text for one in top.find(ex.Parameter)}
+    if isinstance(top, ln.MoveLine):
+        for name, type_, flag in re.findall(r"\{\s*([\w-]+)\s*:([^}]*)\}|\[([\w-]+)\]", top.notation):
+            found[name or flag] = " ".join(type_.split())
+    return found | {line.name: line for line in (*top.under(ln.LetLine), *part.under(ln.LetLine))}
+
+
+def _never_changes(exception: ln.RulePart) -> bool:
+    """Whether the conditions read only options and rulings."""
+    nodes = [node for line in exception.opening for node in line.walk()]
+    names = {node.name for node in nodes if isinstance(node, ex.Name | ex.Call)}
+    return names <= {"yes"} and not any(isinstance(node, ex.PhaseIs) for node in nodes)
 
 
 def reword(rule: Line, line: ln.RewordLine) -> None:

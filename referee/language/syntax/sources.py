@@ -84,9 +84,13 @@ class SourceReader:
                 lines.append(line)
         return Source(path, header, lines[1:], telling)
 
-    def _check_size(self, data: bytes, text: str, place: Place) -> None:
+    def count_words(self, count: int, place: Place) -> None:
+        """Counts words that merging has added towards the limit."""
+        self._check_size((0, 0, count), place)
+
+    def _check_size(self, more: tuple[int, int, int], place: Place) -> None:
         """Enforces the size limits before parsing and compiling, whose time grows with the word count."""
-        self._size = [sum(pair) for pair in zip(self._size, (len(data), *measure(text)), strict=True)]
+        self._size = [sum(pair) for pair in zip(self._size, more, strict=True)]
         for total, (limit, message) in zip(self._size, _SIZE_LIMITS, strict=True):
             if total > limit:
                 raise PastLimit(_(message).format(limit=limit), place)
@@ -94,7 +98,7 @@ class SourceReader:
     def _parse(self, path: Path) -> list[Line]:
         file, cache, data = str(path), self._parsed, self.loader.read(path)
         self.inputs[path], text = data, decode(data, file)
-        self._check_size(data, text, Place(file, 1))
+        self._check_size((len(data), *measure(text)), Place(file, 1))
         if cache and file in cache and cache[file][0] == text:
             lines: list[Line] = pickle.loads(cache[file][1])
         else:

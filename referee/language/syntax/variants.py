@@ -16,6 +16,7 @@ from referee.language.model.terms import Topic
 from referee.language.syntax.house_rules import (
     add_offer,
     link_house_rule,
+    reach_other_parts,
     refuse_late_when,
     reword,
     sets_a_value,
@@ -55,6 +56,8 @@ class MergedRuleset(SourceReader):
         self.sources: list[Source] = []
         # The rules that have no logic, but replaced a rule that had some.
         self.emptied: set[Line] = set()
+        # Each exception, made again for the other parts of its rule. They stand in no list of lines.
+        self.copies: list[Line] = []
         self._changed: dict[_Key, _Change] = {}
         # For each declaration, the files that changed only a part of it.
         self._altered: dict[_Key, dict[Source, Line]] = {}
@@ -121,6 +124,15 @@ class MergedRuleset(SourceReader):
             elif found or topic is Topic.RULE:
                 with self.mistakes:
                     link_house_rule(rule, self.find(topic, name).line)
+                    if topic is Topic.RULE:
+                        self._reach_other_parts(rule, name)
+
+    def _reach_other_parts(self, exception: ln.RulePart, name: Word) -> None:
+        found = (self.find(Topic.RULE, name), *_search(self.top, Topic.CONTINUED, name))
+        parts = {part: top or part for part, _home, top in found if isinstance(part, ln.RulePart)}
+        for added in reach_other_parts(exception, parts):
+            self.copies.append(added)
+            self.count_words(sum(len(line.walk()) for line in added.lines()), exception.place)
 
     def _tell(self, line: ln.TellLine, source: Source) -> None:
         """Gives sayings to what the line names, unless a rival variant has replaced or dropped that."""

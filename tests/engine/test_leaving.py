@@ -1,0 +1,100 @@
+"""Pieces, items and players that leave the table while rules are at work on them."""
+
+from pathlib import Path
+
+import pytest
+
+import referee
+
+LOOP = """\
+game "Loop"
+players 1
+piece Mine
+  number: 1 to 9
+each player has
+  numbers: list of Number = [1, 2, 2, 3], ordered
+  mines: list of Mine = [Mine(1), Mine(2), Mine(3)], ordered
+  seen: list of Number, ordered
+phase turn: in turn
+  must go
+move go "goes"
+  rule go "Go."
+"""
+OUT = """\
+game "Out"
+players 2
+phase turn: all at once
+  must stay or leave
+move stay "stays"
+  rule stay "Staying."
+move leave "leaves"
+  rule leave "A player may leave."
+    drop out
+"""
+
+
+@pytest.fixture
+def bomb(write, check):
+    write(Path(__file__).with_name("bomb.rules").read_bytes(), "bomb.rules")
+    head = "game: bomb.rules\nplayers: [Ann, Bo]\nposition: {round: 3, phase: march, players: {Ann: {%s}}}\n"
+    return lambda ann: check(head % f"hero: e5, tower: 1, {ann}")
+
+
+def test_a_destroyed_piece_does_not_march(bomb):
+    report = bomb("traps: [bomb b2], skeletons: [L2 a2 right, L3 b3 right]")
+    assert not report.finished and report.position["players"]["Ann"]["tower"] == 1
+
+
+def test_no_move_is_owed_for_a_destroyed_piece(bomb):
+    report = bomb("traps: [bomb b2, dragon b3], skeletons: [L3 a3 right, L2 a2 right]")
+    assert report.position["phase"] == "spawn" and report.position["players"]["Ann"]["skeletons"] == []
+
+
+@pytest.mark.parametrize(
+    ("loop", "effect", "seen"),
+    [
+        ("one in numbers", "take 3 from numbers", [1, 2, 2]),
+        ("one in numbers", "take one from numbers", [1, 2, 2, 3]),
+        ("one in player's numbers", "empty numbers", [1]),
+        ("one in numbers", "add 4 to numbers", [1, 2, 2, 3]),
+        ("one in mines.number", "empty mines", [1, 2, 3]),
+        ("mine in mines", "take Mine(2) from mines", [1, 3]),
+        ("mine in (each other in mines where other.number > 1)", "take Mine(3) from mines", [2]),
+        ("mine in [Mine(1), Mine(2)]", "empty mines", [1, 2]),
+    ],
+)
+def test_a_loop_passes_over_what_has_left(write, loop, effect, seen):
+    item = "one" if loop.startswith("one") else "mine.number"
+    rules = write(f"{LOOP}    for each {loop}\n      add {item} to seen\n      {effect}\n", "loop.rules")
+    game = referee.load_rules(rules).start(["Ann"])
+    game.play("goes")
+    assert game.position["players"]["Ann"]["seen"] == seen
+
+
+@pytest.mark.parametrize(
+    ("more", "moves"),
+    [
+        ("", "[Ann: leaves, Bo: leaves]"),
+        ('after every round\n  rule tired "All go home."\n    drop out\n', "[Ann: stays, Bo: stays]"),
+    ],
+)
+def test_the_game_is_over_when_every_player_has_left(write, run, check, more, moves):
+    rules = write(OUT + more, "out.rules")
+    report = check(f"game: out.rules\nplayers: [Ann, Bo]\nmoves: {moves}\n")
+    assert (report.verdict, report.finished, report.winners, report.position["round"]) == (
+        "legal",
+        True,
+        [],
+        1,
+    )
+    log = rules.with_name("game.yaml")
+    assert "nobody wins, as every player has left" in run("check", log).output
+    again = check(f"game: out.rules\nplayers: [Ann, Bo]\n{run('show', '--yaml', log).output}")
+    assert (again.finished, again.warnings, again.position) == (True, [], report.position)
+    assert run("lint", rules).exit_code == 0
+
+
+def test_a_move_after_everybody_has_left_cites_the_rule_by_which_they_did(write, check):
+    write(OUT, "out.rules")
+    report = check("game: out.rules\nplayers: [Ann, Bo]\nmoves: [Ann: leaves, Bo: leaves, Ann: stays]\n")
+    assert (report.verdict, report.problem.rule) == ("illegal", "leave")
