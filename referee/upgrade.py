@@ -13,8 +13,8 @@ from referee.errors import NotSaved, RulesetError, Unreadable
 from referee.files import decode_verbatim
 from referee.i18n import _
 from referee.language.cache import load_ruleset, read_header
-from referee.language.earlier import Pinning, pin_ruleset
-from referee.language.loader import FileLoader, is_path
+from referee.language.earlier import Pinning, pin_ruleset, pin_stack, restore_copy
+from referee.language.loader import FileLoader, is_path, path_in
 from referee.live.storage import LogFile
 from referee.logs.read import Log, RawLog, read_raw
 from referee.logs.resolve import pin_log
@@ -26,56 +26,85 @@ _ORIGINAL = ".original"
 
 
 class Upgrader:
-    """Upgrades files, each after the rulesets that it names. `done` has a sentence for each one rewritten."""
+    """Upgrades files, each after the rulesets that it names. `done` has a sentence for each thing done.
 
-    def __init__(self, loader: FileLoader = FileLoader()) -> None:
-        self.loader = loader
+    With a `release`, it pins files to that one even if they load today. `broken` has the rulesets that no
+    upgrade would make load.
+    """
+
+    def __init__(self, loader: FileLoader = FileLoader(), release: str | None = None) -> None:
+        self.loader, self.release = loader, release
         self.done: list[str] = []
+        self.rewritten: list[Path] = []
+        self.broken: list[Path] = []
         self._seen: set[Path] = set()
 
     def upgrade(self, path: Path) -> None:
         """Upgrades a ruleset, a log or a sheet if it needs it. Raises NotSaved if that can't be written."""
-        if (real := path.resolve()) in self._seen or real.is_relative_to(bundled("rulesets").resolve()):
+        where = path.parent.resolve() / path.name
+        if where in self._seen or path.resolve().is_relative_to(bundled("rulesets").resolve()):
             return
-        self._seen.add(real)
+        self._seen.add(where)
+        if path.is_symlink():
+            # The names in a file are looked for beside it, and beside each link to it.
+            self.upgrade(self.loader.confine(path.resolve()))
         file = LogFile(str(path))
         # What no release could read is for `check` and `lint` to report.
         with suppress(Unreadable):
-            if found := self._ruleset(path) if is_path(path.name) else self.log(read_raw(path)):
+            if found := self._ruleset(path) if is_path(path.name) else self._log(read_raw(path)):
                 self._replace(file, *found)
 
-    def _ruleset(self, path: Path) -> tuple[bytes, str] | None:
+    def upgrade_text(self, raw: RawLog) -> bytes | None:
+        """New bytes for a log that has no file, if it needs them. It writes all that they name."""
+        if found := self._log(raw):
+            self._write_copies(found[1])
+        return found[0] if found else None
+
+    def _ruleset(self, path: Path) -> tuple[bytes, Pinning] | None:
         self._upgrade_named(read_header(path, self.loader).extends, path.parent)
-        try:
-            load_ruleset([path], self.loader)
-        except RulesetError:
-            if pinning := pin_ruleset(path, self.loader):
-                encoding = decode_verbatim(self.loader.read(path), str(path))[1]
-                return encoding.encode(pinning.files.pop(path)), _write_copies(pinning)
+        loads = False
+        with suppress(RulesetError):
+            loads = bool(load_ruleset([path], self.loader))
+        if (self.release or not loads) and (pinning := pin_ruleset(path, self.loader, self.release)):
+            encoding = decode_verbatim(self.loader.read(path), str(path))[1]
+            return encoding.encode(pinning.files.pop(path)), pinning
+        self.broken += [] if loads else [path]
         return None
 
-    def log(self, raw: RawLog) -> tuple[bytes, str] | None:
-        """A log's new bytes and the release that it is from, if it needs them. Writes all that they name."""
+    def _log(self, raw: RawLog) -> tuple[bytes, Pinning] | None:
         log, ruleset = raw.parse(), None
         self._upgrade_named(log.games, log.folder)
-        with suppress(RulesetError):
-            ruleset = load_machine(log.games, log.folder, loader=self.loader).ruleset
-        if not (pinning := pin_log(log, ruleset, self.loader)):
+        if self.release:
+            paths = [self.loader.locate(name.strip(), log.folder) for name in log.games]
+            pinning = next(
+                (one for one, _rules in pin_stack(paths, log.folder, self.loader, (), self.release)), None
+            )
+        else:
+            with suppress(RulesetError):
+                ruleset = load_machine(log.games, log.folder, loader=self.loader).ruleset
+            pinning = pin_log(log, ruleset, self.loader)
+        if not pinning:
             return None
         names = [pinning.name_of(path) for path in pinning.paths]
         data = _rename_games(raw, log, names)
         if raw._replace(data=data).parse().games != names:
+            self._write_copies(pinning)
             message = _("{file} needs an upgrade that can't be made for you: change its game to {games}")
-            _write_copies(pinning)
             raise NotSaved(message.format(file=raw.file, games=", ".join(names)))
-        return data, _write_copies(pinning)
+        return data, pinning
 
     def _upgrade_named(self, names: Iterable[str], folder: Path) -> None:
-        for name in names:
-            self.upgrade(self.loader.locate(name.strip(), folder))
+        for name in filter(is_path, map(str.strip, names)):
+            path = self.loader.confine(path_in(folder, name))
+            if path.is_file():
+                self.upgrade(path)
+            elif pinning := restore_copy(path, self.loader):
+                self._write_copies(pinning)
 
-    def _replace(self, file: LogFile, data: bytes, release: str) -> None:
+    def _replace(self, file: LogFile, data: bytes, pinning: Pinning) -> None:
         """Saves the file as it was under a name that no command reads, and then rewrites it."""
+        at = len(self.done)
+        self._write_copies(pinning)
         names = (file.name + _ORIGINAL + (f"-{number}" if number > 1 else "") for number in count(1))
         original = LogFile(next(name for name in names if not os.path.lexists(name)))
         original.write(file.data or b"")
@@ -85,14 +114,15 @@ class Upgrader:
             original.path.unlink()
             raise
         message = _("{file} now plays on the game of release {release}. The original is kept as {original}.")
-        self.done.append(message.format(file=file.name, release=release, original=original.path.name))
+        words = {"file": file.name, "release": pinning.release.name, "original": original.path.name}
+        self.rewritten.append(file.path)
+        self.done.insert(at, message.format(**words))
 
-
-def _write_copies(pinning: Pinning) -> str:
-    """Writes the rulesets of the earlier release, and gives that release's number."""
-    for path, text in pinning.files.items():
-        LogFile(str(path)).save(text)
-    return pinning.release.name
+    def _write_copies(self, pinning: Pinning) -> None:
+        for path, text in pinning.files.items():
+            LogFile(str(path)).save(text)
+        if pinning.files:
+            self.done.append(_("Copies written: {files}").format(files=", ".join(map(str, pinning.files))))
 
 
 def _rename_games(raw: RawLog, log: Log, names: list[str]) -> bytes:

@@ -10,6 +10,8 @@ from conftest import ROOT
 
 import referee
 
+# Each test compiles a whole game several times.
+pytestmark = pytest.mark.slow
 OLD = 'game "Mine" extends survival-begins  # ours\ndefine mine = count(held)\noption target = 2\n'
 # It takes for its own a name that the game has gained since.
 CLASHING = 'game "Mine" extends bad-bones\ndefine trap-limit = 3\noption floors = trap-limit\n'
@@ -63,7 +65,8 @@ def test_a_mistake_that_no_release_would_take_gets_no_advice_and_no_change(write
     assert "upgrade" not in (run("lint", path).output + run("check", tmp_path / "game.yaml").output).replace(
         str(tmp_path), ""
     )
-    assert run("upgrade", tmp_path).exit_code == 0
+    result = run("upgrade", tmp_path)
+    assert result.exit_code == 0 and "mine.rules is left as it is" in result.output
     assert contents(tmp_path) == before
 
 
@@ -147,3 +150,34 @@ def test_nothing_else_needs_the_earlier_games(write, monkeypatch, tmp_path):
     assert [path.name for path in ROOT.glob("referee/**/*.py") if "earlier/" in path.read_text("utf-8")] == [
         "earlier.py"
     ]
+
+
+def test_a_variant_works_at_its_own_place_and_through_a_link(write, run, tmp_path):
+    (tmp_path / "club").mkdir()
+    (link := tmp_path / "club" / "ours.rules").symlink_to(real := write(OLD, "mine.rules"))
+    run("upgrade", link.parent)
+    assert [referee.load_rules(path).name for path in (real, link)] == ["mine", "ours"]
+    assert link.is_symlink() and (tmp_path / "mine.rules.original").read_text() == OLD
+
+
+def test_a_missing_copy_is_written_again(write, run):
+    path = write('game "Mine" extends "tar-pit-1.1.0.rules"\n', "mine.rules")
+    assert "bad-bones-1.1.0.rules" in run("upgrade", path).output
+    assert referee.load_rules(path).name == "mine"
+
+
+def test_a_file_that_loads_can_be_kept_to_a_release(write, run):
+    write(
+        'game "Wide" extends bad-bones\ngrid a to f, 1 to 5\ndefine neighbour = next(player)\n', "wide.rules"
+    )
+    log = write(
+        "game: wide.rules\nplayers: [Ann, Bo]\nposition: {phase: march, players: {Ann: {skeletons: [R2]}}}"
+    )
+    run("upgrade", log)
+    assert referee.check(log).position["players"]["Ann"]["skeletons"] == ["R2 e2 left"]
+    own = write('game "Own" extends bad-bones-solo\noption rounds = 1 "Bonus rounds."\n', "own.rules")
+    solo = write("game: own.rules\nplayers: [Ann]\nposition: {phase: spawn}\nmoves: [draws T1 T2 T3]\n")
+    assert referee.check(solo).finished
+    assert run("upgrade", "--release", "0.9", own).exit_code == 2
+    run("upgrade", "--release", "1.0.0", solo)
+    assert not referee.check(solo).finished

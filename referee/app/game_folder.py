@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cache, partial
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from referee import limits
 from referee.engine.machine import Machine
@@ -24,6 +24,9 @@ from referee.logs.resolve import load_log_rules
 from referee.logs.setting import load_machine
 from referee.logs.spelling import ENTRY_KEYS, TOP_KEYS, mend_punctuation, spelling_pattern
 from referee.text import printable, shorten
+
+if TYPE_CHECKING:
+    from referee.upgrade import Upgrader
 
 _KEPT_OPEN = 8
 _MOVES_KEY = rf"(?m)^(?:{spelling_pattern(TOP_KEYS, 'moves')}):"
@@ -99,15 +102,15 @@ class GameFolder:
             message = _("{file} can't be written: {cause}")
             raise NotSaved(message.format(file=name, cause=error.strerror)) from None
 
-    def upgrade(self, raw: RawLog | None = None) -> bytes | None:
-        """Upgrades the folder's files. Gives new bytes for `raw`, a log from elsewhere, if it needs them."""
+    def upgrade(self) -> "Upgrader":
+        """Upgrades all the folder's files that need it."""
         # Imported late: it brings in the compiler.
         from referee.upgrade import Upgrader
 
         upgrader = Upgrader(self.loader)
         for name in self.names((SUFFIX, *LOG_SUFFIXES)):
             upgrader.upgrade(self.root / name)
-        return found[0] if raw and (found := upgrader.log(raw)) else None
+        return upgrader
 
     # ---- Logs
 

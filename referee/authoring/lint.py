@@ -1,5 +1,6 @@
 """`lint`: a ruleset's mistakes, what is unused or ambiguous in it, and what fails in random play."""
 
+import glob
 import os
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,7 +15,7 @@ from referee.explain.ask import ask
 from referee.explain.words.problems import mistake_lines
 from referee.i18n import ENGLISH, LANGUAGES, _, ngettext
 from referee.language.checker.warnings import find_unreachable, moves_open_together
-from referee.language.loader import is_path, ruleset_of, unread_translations
+from referee.language.loader import TELLING_SUFFIX, is_path, ruleset_of, unread_translations
 from referee.language.model import lines as ln
 from referee.language.model.blame import move_to_own_file, move_to_own_files
 from referee.language.model.ruleset import Ruleset
@@ -28,6 +29,7 @@ _SCREEN_LINES = 40
 
 def lint(name: str) -> LintReport:
     """Checks a bundled ruleset or a file. Only one that loads gets warnings and random games."""
+    name = ruleset_of(name)
     try:
         machine = load_machine([name])
     except Unreadable as error:
@@ -58,14 +60,18 @@ def static_warnings(machine: Machine) -> list[Mistake]:
     with suppress(RulesetError):  # An option that can't be worked out: the random games report it.
         warnings += _ambiguous_notations(machine)
     warnings += _failing_examples(machine)
-    warnings += _misnamed_translations(Path(ruleset.files[-1]))
+    warnings += _misnamed_files(Path(ruleset.files[-1]))
     return sorted(warnings, key=lambda mistake: mistake.place or ())
 
 
-def _misnamed_translations(path: Path) -> Iterator[Mistake]:
+def _misnamed_files(path: Path) -> Iterator[Mistake]:
     message = _("this translation isn't read; there is one for each language, with a name like {name}")
     for file in unread_translations(path):
         yield Mistake(message.format(name=f"{path.stem}.{LANGUAGES[-1]}.po"), Place(str(file), 1))
+    telling = path.with_suffix(TELLING_SUFFIX)
+    for file in () if telling.exists() else path.parent.glob(f"{glob.escape(path.stem)}.*[Tt]ell*"):
+        message = _("this telling file isn't read; its name must be {name}")
+        yield Mistake(message.format(name=telling.name), Place(str(file), 1))
 
 
 def _failing_examples(machine: Machine) -> Iterator[Mistake]:

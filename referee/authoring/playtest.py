@@ -249,13 +249,15 @@ class _Trial(RandomGame):
             problem = play(resolve_log(parse_log(log.encode(), "lint"), machine=self.setting.machine)).problem
         except Unreadable as error:
             return symptom is _Symptom.MISTAKE and isinstance(error, RulesetError)
-        if symptom is _Symptom.MISTAKE:
-            return isinstance(problem, UnreadableInput) and isinstance(problem.error, RulesetError)
-        if symptom is _Symptom.UNKNOWN:
-            return problem is not None and problem.verdict is Verdict.UNDETERMINED
-        return (
-            isinstance(problem, ImpossiblePosition) if symptom is _Symptom.IMPOSSIBLE else problem is not None
-        )
+        if isinstance(problem, UnreadableInput):
+            return isinstance(problem.error, RulesetError) and symptom in (_Symptom.MISTAKE, _Symptom.ORDER)
+        if isinstance(problem, ImpossiblePosition):
+            return symptom is _Symptom.IMPOSSIBLE
+        verdicts = {
+            _Symptom.UNKNOWN: [Verdict.UNDETERMINED],
+            _Symptom.ORDER: [Verdict.MISMATCH, Verdict.ILLEGAL],
+        }
+        return problem is not None and problem.verdict in verdicts.get(symptom, ())
 
     def _entry(self, move: MoveData) -> NewEntry:
         return NewEntry(

@@ -166,6 +166,8 @@ def _check_value(
         return None
     source = state.machine.fast[slot.source](state, seat, offer.about, values) if slot.source else state.seats
     reason = _why_not_from(slot, value, source)
+    if reason and not slot.source:
+        reason = Message(N_("{player} has left the game"), (Fact("player", PLAYER, value),))
     return reason and Foul(slot.rule, reason, wasnt_there=True)
 
 
@@ -188,6 +190,8 @@ def _why_not_from(slot: Slot, value: Value, source: Value) -> Message | None:
     items = known(value if slot.type.is_list else [value])
     if not (any(item not in source for item in items) if slot.repeats else without(items, source)):
         return None
+    if not source:
+        return Message(N_("there is no {value} to take"), (given,))
     named = source if len(source) <= _SOURCE_ITEMS_NAMED else distinct(source)[:_SOURCE_ITEMS_NAMED]
     facts = given, Fact("source", list_of(slot.type.core), named[:])
     return Message(N_("the values to take from are {source}, which don't give {value}"), facts)

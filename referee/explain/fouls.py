@@ -360,9 +360,11 @@ class _CauseFinder:
         )
 
     def _unchanged(self, fact: str) -> list[Reason]:
-        """Says that something was so from the start, unless a `fix` or an untraced line may be why."""
+        """Says that something was so from the start, unless a later line may have set or shown it."""
         position = self.outcome.resolved.position
-        if not self.is_from_start or any(isinstance(event, Fixed) for event in self.history):
+        made = (event.move for event in self.history if isinstance(event, Moved) and event.move)
+        is_shown = any(slot.supply is Supply.REVEALED for move in made for slot in move.kind.slots)
+        if is_shown or not self.is_from_start or any(isinstance(event, Fixed) for event in self.history):
             return [Reason(None, fact)]
         if position is None:
             return [Reason(None, _("{fact}, as at set-up").format(fact=fact))]

@@ -23,6 +23,9 @@ from referee.language.syntax.parse import parse
 from referee.language.syntax.sources import parse_header
 from referee.resources import bundled
 
+# The end of a copy's name.
+_COPY = re.compile(r"-(\d+\.\d+\.\d+)(-\d+)?$")
+
 
 def releases() -> list[Path]:
     """The folder of each earlier release, oldest first."""
@@ -121,18 +124,35 @@ def _bundled_name(path: Path, loader: FileLoader) -> str | None:
     """The name of a bundled ruleset, or of the game of which this file is an unchanged earlier copy."""
     if is_bundled(path):
         return path.stem
-    name = re.sub(r"-\d+\.\d+\.\d+(-\d+)?$", "", path.stem)
+    name = _COPY.sub("", path.stem)
     originals = (folder / (name + SUFFIX) for folder in releases() if name != path.stem)
     is_copy = any(one.is_file() and _holds(path, one.read_text("utf-8"), loader) for one in originals)
     return name if is_copy else None
 
 
-def pin_ruleset(path: Path, loader: FileLoader) -> Pinning | None:
-    """How a ruleset that doesn't load would, with its bases as the latest release that suits it had them."""
+def restore_copy(path: Path, loader: FileLoader) -> Pinning | None:
+    """How to write a missing file again, if its name is that of a copy of a bundled ruleset."""
+    found, name = _COPY.search(path.stem), _COPY.sub("", path.stem)
+    for release in _latest_first(found[1]) if found and name in bundled_rulesets() else ():
+        pinning = Pinning(release, path.parent, loader)
+        if pinning.pin(bundled_rulesets()[name]) == path:
+            return pinning
+    return None
+
+
+def _latest_first(only: str | None) -> list[Path]:
+    return [release for release in reversed(releases()) if only in (None, release.name)]
+
+
+def pin_ruleset(path: Path, loader: FileLoader, only: str | None = None) -> Pinning | None:
+    """How a ruleset that doesn't load would, with its bases as the latest release that suits it had them.
+
+    If `only` names a release, no other is tried.
+    """
     with suppress(Unreadable, PastLimit):
         # No earlier release could read a line that today's can't, so don't keep an author waiting for that.
         parse(decode(loader.read(path), str(path)), str(path), mistakes := Mistakes())
-        for release in () if mistakes or is_bundled(path) else reversed(releases()):
+        for release in () if mistakes or is_bundled(path) else _latest_first(only):
             pinning = Pinning(release, path.parent, loader)
             if text := pinning.repoint(path):
                 pinning.files[path], pinning.paths = text, [path]
@@ -142,13 +162,17 @@ def pin_ruleset(path: Path, loader: FileLoader) -> Pinning | None:
 
 
 def pin_stack(
-    paths: Sequence[Path], folder: Path, loader: FileLoader, words: Collection[str] = ()
+    paths: Sequence[Path],
+    folder: Path,
+    loader: FileLoader,
+    words: Collection[str] = (),
+    only: str | None = None,
 ) -> Iterator[tuple[Pinning, Ruleset]]:
     """Yields, latest release first, the ways in which a log's rulesets would load, with what they'd make.
 
     If `words` are given, it tries only the releases whose rulesets mention one of them.
     """
-    for release in reversed(releases()):
+    for release in _latest_first(only):
         text = "".join(file.read_text("utf-8") for file in release.glob(f"*{SUFFIX}"))
         if not words or set(re.findall(r"[\w-]+", text)).intersection(words):
             pinning = Pinning(release, folder, loader)

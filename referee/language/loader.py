@@ -43,7 +43,7 @@ class FileLoader:
     def locate(self, name: str, folder: Path) -> Path:
         """Finds the ruleset file that `name` refers to, when a log or an `extends` in `folder` uses it."""
         if is_path(name):
-            self.confine(_path_in(folder, name))
+            self.confine(path_in(folder, name))
         return locate(name, folder)
 
     def read(self, path: Path) -> bytes:
@@ -87,7 +87,7 @@ class BufferLoader(FileLoader):
         return {Path(path).resolve(): text for path, text in self.buffers.items()}
 
     def locate(self, name: str, folder: Path) -> Path:
-        path = _path_in(folder, name)
+        path = path_in(folder, name)
         return path if is_path(name) and path.resolve() in self._texts else super().locate(name, folder)
 
     def read(self, path: Path) -> bytes:
@@ -127,7 +127,7 @@ def is_path(name: str) -> bool:
 def locate(name: str, folder: Path) -> Path:
     """Finds a ruleset's file from a bundled ruleset's name or title, or a path relative to `folder`."""
     if is_path(name):
-        path = _path_in(folder, name)
+        path = path_in(folder, name)
         with suppress(OSError, ValueError):
             # Check the resolved name too: a symlink in an untrusted ruleset could point to any file.
             if path.is_file() and is_path(path.resolve().name):
@@ -142,7 +142,7 @@ def locate(name: str, folder: Path) -> Path:
     raise Unreadable(message + hint)
 
 
-def _path_in(folder: Path, name: str) -> Path:
+def path_in(folder: Path, name: str) -> Path:
     return folder / name.replace("\\", "/")
 
 

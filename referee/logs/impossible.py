@@ -66,7 +66,7 @@ def find_broken_rule(state: State) -> Impossibility | None:
     """Finds the first rule about positions that the table breaks."""
     ruleset = state.ruleset
     for function, per_player in ruleset.positions:
-        for seat in range(len(state.players)) if per_player else (None,):
+        for seat in state.seats if per_player else (None,):
             if state.run_or(None, function, seat) is not None:
                 (traced := state.copy()).set_trace(trace := Trace(ruleset))
                 traced.within_budget(traced.code[function], traced, seat)

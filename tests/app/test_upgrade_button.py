@@ -1,9 +1,12 @@
 """Rules and logs of an earlier release are upgraded with one tap, wherever the app meets them."""
 
+import pytest
 from tapping import AtController
 
 import referee
 
+# Each test compiles a whole game several times.
+pytestmark = pytest.mark.slow
 OLD_RULES = 'game "Mine" extends bad-bones\ndefine trap-limit = 3\noption floors = trap-limit\n'
 OLD_LOG = "game: survival-begins\nplayers: [Ann, Bo, Cy]\nposition: {round: 2, picked: [+4]}\nmoves:\n"
 

@@ -1,8 +1,9 @@
 import pytest
 from conftest import ROOT
 
-from referee.authoring.lint import lint
+from referee.authoring.lint import lint, static_warnings
 from referee.language.loader import bundled_rulesets
+from referee.logs.setting import load_machine
 
 
 def messages(path):
@@ -222,3 +223,27 @@ def test_a_new_rule_that_is_only_a_sentence_does_nothing(write, body, is_idle):
     text = f'game "Mine" extends tic-tac-toe\nadd to move mark\n  rule no-corner "No corners."\n    {body}\n'
     messages = [one.mistake.message for one in lint(str(write(text, "a.rules"))).findings]
     assert ["'no-corner' does nothing" in message for message in messages] == [True] * is_idle
+
+
+@pytest.mark.parametrize(
+    ("base", "text", "words"),
+    [
+        ("survival-begins", 'rule mine "Mine."\n  rule card-in-hand doesn\'t apply', "lifts nothing: 'card'"),
+        ("bad-bones", 'rule mine "Mine."\n  rule draw-three doesn\'t apply', "lifts nothing: 'tiles'"),
+        (
+            "tic-tac-toe",
+            "add to rule empty-cell\n  for each other in players\n    drop out",
+            "and not 'other'",
+        ),
+    ],
+)
+def test_a_line_that_does_not_do_what_it_seems_to(write, base, text, words):
+    machine = load_machine([str(write(f'game "Mine" extends {base}\n{text}\n', "a.rules"))])
+    assert [words in one.message for one in static_warnings(machine)] == [True]
+
+
+def test_a_telling_file_is_linted_with_its_ruleset_and_a_misnamed_one_is_pointed_out(write):
+    write('game "Mine" extends tic-tac-toe', "a.rules")
+    path = write('tell move mark\n  spoken "go"', "a.telling.txt")
+    assert "must be a.telling" in lint(str(path.with_name("a.rules"))).findings[0].mistake.message
+    assert lint(str(path.rename(path.with_name("a.telling")))).findings == []

@@ -98,3 +98,17 @@ def test_a_move_after_everybody_has_left_cites_the_rule_by_which_they_did(write,
     write(OUT, "out.rules")
     report = check("game: out.rules\nplayers: [Ann, Bo]\nmoves: [Ann: leaves, Bo: leaves, Ann: stays]\n")
     assert (report.verdict, report.problem.rule) == ("illegal", "leave")
+
+
+def test_the_rules_about_positions_pass_over_a_player_who_has_left(check):
+    position = "{round: 2, phase: play, players: {Bo: {character: none, dropped-out: true}}}"
+    assert check(f"game: survival-begins\nplayers: [Ann, Bo, Cy]\nposition: {position}\n").verdict == "legal"
+
+
+def test_a_move_about_a_player_who_has_left_says_so(write, check):
+    write(
+        OUT.replace("stay or", "stay or hit or") + 'move hit "hits {one: Player}"\n  rule hit "H."\n',
+        "out.rules",
+    )
+    report = check("game: out.rules\nplayers: [Ann, Bo]\nmoves: [Ann: leaves, Bo: hits Ann]\n")
+    assert "Ann has left the game" in report.problem.message

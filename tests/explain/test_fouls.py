@@ -166,3 +166,12 @@ def test_a_bug_in_a_move_that_nobody_made_costs_only_the_advice(run, write):
     assert (result.exit_code, "it is the first round" in result.output) == (1, True)
     assert "legal instead" not in result.output
     assert run("explain", write("{game: buggy.rules, players: [Ann], moves: [jumps]}")).exit_code == 2
+
+
+def test_a_value_that_was_shown_later_is_not_put_down_to_the_position(write, run):
+    spy = 'move spy "spies {card: Card}", at any time\n  reveal card from played\n  rule spy "A look."\n'
+    write(f'game "Spy" extends survival-begins\n{spy}', "spy.rules")
+    position = "{phase: showdown, players: {Ann: {table: [unknown]}, Bo: {table: [unknown]}}}"
+    head = f"game: spy.rules\nplayers: [Ann, Bo, Cy]\nposition: {position}\n"
+    output = run("check", write(head + "moves: [Ann: spies Z2, Ann: shows Z3]\n")).output
+    assert "because: Ann's table holds Z2\n" in output

@@ -89,6 +89,21 @@ def test_a_name_that_means_something_else_in_a_part_leaves_that_part_alone(play)
     assert report.problem.rule == "play-card"
 
 
+def test_it_can_be_about_one_continued_part(play):
+    variant = exception("remover-removes doesn't apply when target is player")
+    assert ann(play("survival-begins", variant, REMOVER, "Ann: removes Ann"))["table"] == []
+    assert play("survival-begins", variant, REMOVER, "Ann: removes Bo extra").verdict == "illegal"
+
+
+def test_it_does_not_lift_the_requirements_of_a_move_that_was_asked_for_before_it_held(play):
+    variant = exception("catapult-throws doesn't apply when tower is 1")
+    table = "{tower: 2, hero: e5, traps: [catapult a2], skeletons: [T1 a1 down, T3 c2 down]}"
+    report = play(
+        "bad-bones", variant, f"{{phase: march, players: {{Ann: {table}}}}}", "Ann: catapults a2 to Ann"
+    )
+    assert report.problem.rule == "catapult-throws"
+
+
 def test_copies_of_exceptions_count_towards_the_limit(write):
     parts = "".join('  rule a, continued\n    require round > 0 else "x"\n' for _part in range(300))
     others = "".join(f'rule e{n} "E."\n  rule a doesn\'t apply when round is {n}\n' for n in range(300))

@@ -86,6 +86,8 @@ def test_a_tell_lapses_where_a_rival_variant_drops_its_rule(write):
         ('tell rule paying in phase turn\n  say "x"', 1, "no part of the rule"),
         ('tell phase turn\n  say "x"', 1, "only a rule, a move or a piece"),
         ("tell rule paying", 1, "needs lines"),
+        ('tell rule paying\n  after add 10 to coins\n    say "x"', 2, 'like: after "add 10 to coins"'),
+        ('game "Coins"', 1, "no title line"),
         ("players 3", 1, "put this in the rules file"),
         ("drop rule enough", 1, "put this in the rules file"),
     ],

@@ -84,3 +84,11 @@ def test_a_round_that_opens_with_nobody_to_move_is_seen_where_somebody_is(play, 
     showdown = ["round: 1", "A: shows H1", "B: shows H2", "C: shows H3; collects"]
     head = "game: survival-begins\nplayers: [A, B, C]\nmoves:\n"
     assert play(head, *peekers, *showdown, f"expect: {{round: 2, phase: {phase}}}").verdict == verdict
+
+
+def test_a_mismatch_in_a_pieces_bookkeeping_shows_the_difference(check):
+    table = "{round: 2, phase: trap, players: {Ann: {traps: [catapult a3%s]}}}"
+    report = check(
+        f"game: bad-bones\nplayers: [Ann, Bo]\nposition: {table % ''}\nmoves: [expect: {table % ' fired'}]\n"
+    )
+    assert "had catapult a3 fired, but the moves lead to catapult a3" in report.problem.message

@@ -70,8 +70,8 @@ class Screen(Generic[S]):
         handler(word)
 
     def on_upgrade(self, _word: str) -> None:
-        self.folder.upgrade()
-        self.request.notice = Notice(_("The files that needed it are upgraded."), "good")
+        names = ", ".join(path.name for path in self.folder.upgrade().rewritten)
+        self.request.notice = Notice(_("The files that needed it are upgraded."), "good", remark=names)
 
     def render(self) -> str:
         template = pages.environment(language()).get_template(self.template)

@@ -58,7 +58,7 @@ class OpenLogScreen(TextScreen[OpenLogState]):
         self.open()
 
     def on_upgrade(self, _word: str) -> None:
-        if data := self.folder.upgrade(raw := self._raw()):
+        if data := self.folder.upgrade().upgrade_text(raw := self._raw()):
             self.request.fields["text"] = decode(data, raw.file)
         self.open()
 

@@ -193,6 +193,8 @@ class Conditions:
             return speaker.spoken_value(node.type, str(name))
         if meaning is Meaning.LANDMARK:
             return speaker.spoken_value(node.type, speaker.ruleset.landmarks[name])
+        if name == "round":
+            return _("the round")
         if name == "player":
             return _("the player") if self._seat is None else speaker.setting.names[self._seat]
         if meaning is Meaning.LOCAL and (fact := self._seen(node)) and fact.type.name == PLAYER.name:

@@ -260,6 +260,12 @@ def difference_text(writer: Writer, difference: Difference) -> str:
         "seen": writer.value(type_, seen),
         "replayed": writer.value(type_, replayed),
     }
+    if words["seen"] == words["replayed"]:
+        # They differ only in the pieces' bookkeeping.
+        words |= {
+            "seen": writer.value(type_, seen, notes=True),
+            "replayed": writer.value(type_, replayed, notes=True),
+        }
     if cause:
         return _("{what}: the table had {seen}, but {cause}").format(cause=writer.message(cause), **words)
     if not sure:

@@ -1,6 +1,6 @@
 """Finds warnings for a valid ruleset: likely slips, unused declarations and unreachable rules."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from referee.errors import Mistake
 from referee.i18n import N_, _
@@ -10,9 +10,10 @@ from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model import terms
 from referee.language.model.nodes import Binding, Meaning, Node, Word
-from referee.language.model.ruleset import RulesetWarning, Supply
+from referee.language.model.ruleset import RulesetWarning, Slot, Supply
 from referee.language.model.terms import PASS
 from referee.language.model.tree import Tree, declarations_in, with_amending_rules
+from referee.language.model.types import PLAYER
 
 # Declarations that run only if something else refers to them.
 _CALLED = (ln.MoveLine, ln.ActionLine, ln.DefineLine)
@@ -31,7 +32,15 @@ def find_pitfalls(checker: RuleChecker, emptied: Collection[ln.Line]) -> Iterato
             yield RulesetWarning(message, {"name": line.name}, line.place)
         elif isinstance(line, ln.DrawLine):
             yield from _undrawable(checker.tree, line)
+        elif isinstance(line, ln.ForLine) and line.over.source.type.core.name == PLAYER.name:
+            message = N_(
+                "'drop out' is about the player whose rule this is, and not '{name}'. To make another player "
+                "leave, note that in their state, and test it in a rule that runs for each player"
+            )
+            exits = line.under(ln.DropOutLine)
+            yield from (RulesetWarning(message, {"name": line.over.name}, one.place) for one in exits)
     yield from _idle_rules(checker, emptied)
+    yield from _idle_exceptions(checker)
     yield from _changed_copies(checker)
     yield from _find_per_player_repeats(checker)
     yield from _scoring_for_all(checker.tree)
@@ -51,6 +60,31 @@ def _idle_rules(checker: RuleChecker, emptied: Collection[ln.Line]) -> Iterator[
                 'sentence. To forbid something, write under it: require CONDITION else "Why not."'
             )
             yield RulesetWarning(message, {"name": name}, parts[0].place)
+
+
+def _idle_exceptions(checker: RuleChecker) -> Iterator[RulesetWarning]:
+    """Warns of an exception to a rule whose requirements only repeat what its move's sources enforce."""
+    for move in checker.tree.declarations(ln.MoveLine):
+        pairs = zip(move.slots, checker.ruleset.moves[move.name].slots, strict=True)
+        slots: dict[int | None, Slot] = {gap.id: slot for gap, slot in pairs}
+        for part in move.under(ln.RuleLine):
+            sources = [_enforcing_slot(line.condition, slots) for line in part.under(ln.RequireLine)]
+            for exception in part.changed_by if sources and all(sources) else ():
+                message = N_(
+                    "this lifts nothing: '{name}' must still fit the 'choose' or 'random' line of the move "
+                    "'{move}'. Change what that line speaks of, or replace the move"
+                )
+                yield RulesetWarning(message, {"name": str(sources[0]), "move": move.name}, exception.place)
+
+
+def _enforcing_slot(condition: ex.Expression, slots: Mapping[int | None, Slot]) -> str | None:
+    """The value whose source enforces a condition by itself: `value in list`, or `count(value) is number`."""
+    match condition:
+        case ex.In(subject, False) if (slot := slots.get(ex.local_id(subject))) and slot.source:
+            return None if slot.guessed else slot.name
+        case ex.Is(ex.Call("count", [subject]), False) if slot := slots.get(ex.local_id(subject)):
+            return slot.name if slot.count else None
+    return None
 
 
 def _scoring_for_all(tree: Tree) -> Iterator[RulesetWarning]:

@@ -186,11 +186,8 @@ def _explain_word(text: str, word: str, at: int, start: str) -> str:
         if CONTINUES.match(text):
             return message + _("; indent it further to continue the line above")
         return message + suggest(word, EXAMPLE_LINES)
-    if block := _ADD_TO_BLOCK.match(text):
-        message = _("to add to this, write just: {block}. To change a rule in it, write: {example}")
-        return message.format(block=block[1], example='replace rule NAME "…"')
-    if word == "when" and first in ("set", "add", "take", "empty", "do", "ask", "end", "must", "may"):
-        return _("put this 'when' on a line of its own, at the top of the rule")
+    if advice := _explain_line(text, first, word):
+        return advice
     if not word and first == "require" and not re.search(r"\belse\b", text):
         message = _("this line stops too early: it needs 'else' and what to tell the player")
     elif not word:
@@ -205,6 +202,22 @@ def _explain_word(text: str, word: str, at: int, start: str) -> str:
         message = _("'{word}' doesn't belong here").format(word=word)
     example = BY_BLOCK.get(start) or EXAMPLE_LINES.get(first, EXAMPLE_LINES["rule"])
     return message + _("; write it like: {example}").format(example=example)
+
+
+def _explain_line(text: str, first: str, word: str) -> str | None:
+    """Advice for a line that is written as people often expect, and the language doesn't."""
+    second = "".join(text.split()[1:2])
+    if first in ("before", "after") and second in ("set", "add", "take", "do", "ask"):
+        message = _("under 'tell', the line to stand beside goes in quotes, like: {example}")
+        return message.format(example=f'{first} "{text.removeprefix(first).strip()}"')
+    if (first, second) == ("drop", "out"):
+        return _("'drop out' takes nothing after it: it is about the player whose rule this is")
+    if block := _ADD_TO_BLOCK.match(text):
+        message = _("to add to this, write just: {block}. To change a rule in it, write: {example}")
+        return message.format(block=block[1], example='replace rule NAME "…"')
+    if word == "when" and first in ("set", "add", "take", "empty", "do", "ask", "end", "must", "may"):
+        return _("put this 'when' on a line of its own, at the top of the rule")
+    return None
 
 
 def _instead(word: str, instead: str) -> str:

@@ -4,7 +4,7 @@ An unindented rule, which "stands by itself", is an exception to another rule or
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from copy import deepcopy
 
 from referee.i18n import _
@@ -15,6 +15,9 @@ from referee.language.model.nodes import Word, word_at
 from referee.language.model.terms import Standing, Topic
 from referee.language.syntax.mistakes import AlreadyReported, MistakeFound
 from referee.language.syntax.telling import first_effect
+
+# A rule and then its `continued` parts, each with the top-level line that holds it.
+Parts = dict[ln.RulePart, Line]
 
 
 def needs_a_rule(text: str, line: Line) -> MistakeFound:
@@ -48,7 +51,7 @@ def sets_a_value(rule: Line) -> bool:
 def link_house_rule(rule: ln.RulePart, target: ln.NamedLine) -> None:
     """Adds an unindented rule to its target's `changed_by`, after checking that the change is allowed."""
     for other in _targets(rule):
-        if other != (target.topic, target.name):
+        if other != target_of(rule):
             message = _(
                 "a rule that stands by itself changes one rule or one define; for another define or rule, "
                 "go on with: rule {name}, continued"
@@ -63,21 +66,34 @@ def link_house_rule(rule: ln.RulePart, target: ln.NamedLine) -> None:
     target.changed_by = (*target.changed_by, rule)
 
 
-def reach_other_parts(exception: ln.RulePart, parts: dict[ln.RulePart, Line]) -> Iterator[ln.RulePart]:
-    """Makes an exception apply to a rule's `continued` parts too, and yields the copies that this takes.
+def part_excepted(exception: ln.RulePart, parts: Parts, declared: Collection[str]) -> ln.RulePart:
+    """The rule itself, or if it lacks a name that an exception uses, its first requirement that has them."""
+    local = {name for part, top in parts.items() for name in _locals(part, top)}
+    used = {one.name for line in exception.logic for one in line.find(ex.Name)}
+    own = {
+        one.name for line in exception.logic for one in line.walk() if isinstance(one, ex.Walk | ln.LetLine)
+    }
+    wanted = (local & used).difference(declared, own)
+    main = next(iter(parts))
+    candidates = (part for part in parts if part is main or _has(part, ln.RequireLine))
+    return next((part for part in candidates if wanted <= set(_locals(part, parts[part]))), main)
 
-    `parts` has the rule and then each of those parts, with the top-level line that holds it.
-    """
-    main, *others = parts
+
+def reach_other_parts(exception: ln.RulePart, linked: ln.RulePart, parts: Parts) -> Iterator[ln.RulePart]:
+    """Makes an exception to the part `linked` apply to the rule's others. Yields the copies it makes."""
+    main = next(iter(parts))
     is_obeyed = _has(main, ln.RequireLine, ln.StepLine, ln.AskLine)
     with_requirements = {top for part, top in parts.items() if _has(part, ln.RequireLine)}
     for part, top in parts.items():
         part.keeps_effects = top in with_requirements or (is_obeyed and part is not main)
+    if _has(linked, ln.AskLine) and not linked.keeps_effects:
+        # If its move is owed, the exception didn't hold, even should it come to hold before the move is made.
+        return
     words = {word for line in exception.logic for node in line.walk() for word in node.words()}
-    for part in others:
-        if not part.logic or (part.keeps_effects and not _has(part, ln.RequireLine, ln.StepLine)):
+    for part in (part for part in parts if part not in (main, linked) and part.logic):
+        if part.keeps_effects and not _has(part, ln.RequireLine, ln.StepLine):
             continue
-        here, there = _locals(part, parts[part]), _locals(main, parts[main])
+        here, there = _locals(part, parts[part]), _locals(linked, parts[linked])
         is_same = all(here.get(word) == there.get(word) for word in words)
         body: list[Line] = deepcopy(exception.opening)
         if isinstance(parts[part], ln.PositionsLine) and not (is_same and _never_changes(exception)):

@@ -26,6 +26,8 @@ def check_telling_line(line: Line) -> None:
     line = line.new if isinstance(line, ln.ReplaceLine) else line
     allowed = (ln.TellLine, ln.QuestionLine, ln.PictureLine, ln.AimLine, ln.BrokenLine)
     changes_a_question = isinstance(line, ln.AddToLine | ln.DropLine) and str(line.what) == Topic.QUESTION
+    if isinstance(line, ln.GameLine):
+        raise MistakeFound(_("a telling file has no title line; it goes by its name"), line)
     if not (isinstance(line, allowed) or changes_a_question):
         message = _(
             "a telling file holds only 'tell', 'question', 'picture' and 'aim'; put this in the rules file"
@@ -76,13 +78,14 @@ def first_effect(rule: Line) -> int:
 def _find_anchor(rule: Line, anchor: ln.AnchorLine) -> tuple[Line, int]:
     """The one line of the rule that begins with the anchor's words, as its parent and its index there."""
     words, lines = anchor.opening.split(), dict(_simple_lines(rule))
-    found = [place for line, place in lines.items() if line.text.split()[: len(words)] == words]
+    found = [line for line in lines if line.text.split()[: len(words)] == words]
     if len(found) > 1:
-        raise MistakeFound(_("several lines of this rule begin so; quote more of one"), anchor.opening)
+        message = _("several lines of this rule begin so; quote more of one: {lines}")
+        raise MistakeFound(message.format(lines=" · ".join(line.text for line in found[:4])), anchor.opening)
     if not found:
         message = _("this rule has no line that begins so")
         raise MistakeFound(message + suggest(anchor.opening, (line.text for line in lines)), anchor.opening)
-    return found[0]
+    return lines[found[0]]
 
 
 def _simple_lines(rule: Line) -> Iterator[tuple[Line, tuple[Line, int]]]:

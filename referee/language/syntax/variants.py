@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from copy import copy
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from referee.language.model.terms import Topic
 from referee.language.syntax.house_rules import (
     add_offer,
     link_house_rule,
+    part_excepted,
     reach_other_parts,
     refuse_late_when,
     reword,
@@ -86,6 +88,11 @@ class MergedRuleset(SourceReader):
             source.bases |= {base, *base.bases}
         if self.sources and not source.bases:
             message = _("{one} and {other} are different games, and only variants of one game stack")
+            if self.sources[0].header.title == source.header.title:
+                message = _(
+                    "{one} and {other} are different copies of the game. If one is of an earlier release, "
+                    "list all the rulesets in the log's 'game', and run 'referee upgrade' on the log"
+                )
             raise Unreadable(message.format(one=self.sources[0].path.stem, other=path.stem))
         self._add_source(source)
         return source
@@ -123,16 +130,27 @@ class MergedRuleset(SourceReader):
                 self.top.remove(rule)
             elif found or topic is Topic.RULE:
                 with self.mistakes:
-                    link_house_rule(rule, self.find(topic, name).line)
                     if topic is Topic.RULE:
-                        self._reach_other_parts(rule, name)
+                        self._link_exception(rule, name)
+                    else:
+                        link_house_rule(rule, self.find(topic, name).line)
 
-    def _reach_other_parts(self, exception: ln.RulePart, name: Word) -> None:
+    def _link_exception(self, exception: ln.RulePart, name: Word) -> None:
         found = (self.find(Topic.RULE, name), *_search(self.top, Topic.CONTINUED, name))
         parts = {part: top or part for part, _home, top in found if isinstance(part, ln.RulePart)}
-        for added in reach_other_parts(exception, parts):
+        link_house_rule(exception, linked := part_excepted(exception, parts, self._value_names))
+        for added in reach_other_parts(exception, linked, parts):
             self.copies.append(added)
             self.count_words(sum(len(line.walk()) for line in added.lines()), exception.place)
+
+    @cached_property
+    def _value_names(self) -> set[str]:
+        """The names of the merged game's state and defines, which a part's local names may shadow."""
+        holders = [top for top in self.top if isinstance(top, ln.GameHasLine | ln.PlayerHasLine)]
+        state = [line for holder in holders for line in holder.under(ln.FieldLine)]
+        defines = [top for top in self.top if isinstance(top, ln.DefineLine | ln.LandmarkLine)]
+        places = {name for line in state for trait in line.find(ln.Places) for name in trait.names}
+        return {str(name) for name in (*places, *(line.name for line in (*state, *defines)))}
 
     def _tell(self, line: ln.TellLine, source: Source) -> None:
         """Gives sayings to what the line names, unless a rival variant has replaced or dropped that."""
