@@ -12,9 +12,9 @@ from referee import limits
 from referee.errors import NotSaved, RulesetError, Unreadable
 from referee.files import decode_verbatim
 from referee.i18n import _
-from referee.language.cache import load_ruleset, read_header
+from referee.language.cache import base_game, load_ruleset, read_header
 from referee.language.earlier import Pinning, pin_ruleset, pin_stack, restore_copy
-from referee.language.loader import FileLoader, is_path, path_in
+from referee.language.loader import FileLoader, is_bundled, is_path, path_in
 from referee.live.storage import LogFile
 from referee.logs.read import Log, RawLog, read_raw
 from referee.logs.resolve import pin_log
@@ -28,7 +28,7 @@ _ORIGINAL = ".original"
 class Upgrader:
     """Upgrades files, each after the rulesets that it names. `done` has a sentence for each thing done.
 
-    With a `release`, it pins files to that one even if they load today. `broken` has the rulesets that no
+    With a `release`, it pins to that one even what loads on today's game. `broken` has the rulesets that no
     upgrade would make load.
     """
 
@@ -65,7 +65,8 @@ class Upgrader:
         loads = False
         with suppress(RulesetError):
             loads = bool(load_ruleset([path], self.loader))
-        if (self.release or not loads) and (pinning := pin_ruleset(path, self.loader, self.release)):
+        is_forced = self.release and is_bundled(base_game(path, self.loader))
+        if (is_forced or not loads) and (pinning := pin_ruleset(path, self.loader, self.release)):
             encoding = decode_verbatim(self.loader.read(path), str(path))[1]
             return encoding.encode(pinning.files.pop(path)), pinning
         self.broken += [] if loads else [path]
@@ -74,8 +75,8 @@ class Upgrader:
     def _log(self, raw: RawLog) -> tuple[bytes, Pinning] | None:
         log, ruleset = raw.parse(), None
         self._upgrade_named(log.games, log.folder)
-        if self.release:
-            paths = [self.loader.locate(name.strip(), log.folder) for name in log.games]
+        paths = [self.loader.locate(name.strip(), log.folder) for name in log.games]
+        if self.release and any(is_bundled(base_game(path, self.loader)) for path in paths):
             pinning = next(
                 (one for one, _rules in pin_stack(paths, log.folder, self.loader, (), self.release)), None
             )
@@ -106,15 +107,18 @@ class Upgrader:
         at = len(self.done)
         self._write_copies(pinning)
         names = (file.name + _ORIGINAL + (f"-{number}" if number > 1 else "") for number in count(1))
-        original = LogFile(next(name for name in names if not os.path.lexists(name)))
-        original.write(file.data or b"")
+        kept = Path(next(name for name in names if not os.path.lexists(name)))
+        with suppress(OSError):
+            # As private as the file. If this fails, so does the writing, with a message.
+            kept.touch(file.path.stat().st_mode & 0o777 | 0o200, exist_ok=False)
         try:
+            LogFile(str(kept)).write(file.data or b"")
             file.write(data)
         except NotSaved:
-            original.path.unlink()
+            kept.unlink(missing_ok=True)
             raise
         message = _("{file} now plays on the game of release {release}. The original is kept as {original}.")
-        words = {"file": file.name, "release": pinning.release.name, "original": original.path.name}
+        words = {"file": file.name, "release": pinning.release.name, "original": kept.name}
         self.rewritten.append(file.path)
         self.done.insert(at, message.format(**words))
 

@@ -73,9 +73,11 @@ def test_a_mistake_that_no_release_would_take_gets_no_advice_and_no_change(write
 def test_it_keeps_the_original_and_the_encoding_and_does_its_work_once(write, run, tmp_path):
     original = codecs.BOM_UTF16_LE + OLD.replace("\n", "\r\n").encode("utf-16-le")
     path = write(original, "mine.rules")
+    path.chmod(0o600)
     write(b"an earlier original", "mine.rules.original")
     assert "kept as mine.rules.original-2" in run("upgrade", tmp_path).output
     after = contents(tmp_path)
+    assert (tmp_path / "mine.rules.original-2").stat().st_mode == path.stat().st_mode
     assert (after["mine.rules.original"], after["mine.rules.original-2"]) == (
         b"an earlier original",
         original,
@@ -180,4 +182,5 @@ def test_a_file_that_loads_can_be_kept_to_a_release(write, run):
     assert referee.check(solo).finished
     assert run("upgrade", "--release", "0.9", own).exit_code == 2
     run("upgrade", "--release", "1.0.0", solo)
+    run("upgrade", "--release", "1.1.0", solo.parent)
     assert not referee.check(solo).finished

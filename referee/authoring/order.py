@@ -4,7 +4,7 @@ from collections.abc import Collection
 from functools import partial
 from typing import Any, NamedTuple
 
-from referee.engine import flow, judge
+from referee.engine import flow, judge, scoring
 from referee.engine.random_moves import copy_values
 from referee.engine.state import State
 from referee.engine.table import MoveData
@@ -64,7 +64,7 @@ def _play(state: State, move: MoveData, tally: Tally | None = None) -> State | N
     state.tally, values = tally, copy_values(values)
     try:
         offer = judge.find_offer(state, seat, kind, values)
-        if offer is None or judge.judge(state, seat, offer, values, from_sources=not kind.dependent):
+        if offer is None or judge.judge(state, seat, offer, values, from_sources=bool(kind.random_slots)):
             return None
         flow.apply(state, seat, offer, values)
         flow.settle(state)
@@ -90,7 +90,16 @@ def _is_same(one: State | None, other: State) -> bool:
 
 def _progress(state: State) -> object:
     owed = (one.map_values(state.ruleset, partial(_sorted, state.ruleset)) for one in state.owed)
-    return state.round, state.phase_name, state.ended, state.seats, state.to_move, sorted(map(repr, owed))
+    result = state.ended is not None and scoring.sure_result(state)
+    return (
+        state.round,
+        state.phase_name,
+        state.ended,
+        state.seats,
+        state.to_move,
+        sorted(map(repr, owed)),
+        result,
+    )
 
 
 def _sorted(ruleset: Ruleset, type_: Type, value: Value, ordered: bool = False) -> str:

@@ -15,7 +15,7 @@ from referee.errors import Mistake, RulesetError
 from referee.i18n import _
 from referee.language.model.ruleset import MoveKind, Ruleset, Supply
 from referee.language.model.runtime import known, without
-from referee.language.model.values import Unseen, identical, is_known
+from referee.language.model.values import Unknown, Unseen, identical, is_known
 from referee.limits import STEPS
 
 # A player's seat, the offer that they answer, and the move's values.
@@ -59,7 +59,20 @@ def matching_plays(state: State, seat: int | None, parses: list[tuple[MoveKind, 
             if offer := find_offer(state, mover, kind, values):
                 found.append((mover, offer, values))
                 break
+    for mover in () if found or not state.has_unknowns else seats:
+        _raise_if_about_unknown(state, mover, [kind for kind, _values in parses])
     return found
+
+
+def _raise_if_about_unknown(state: State, seat: int, kinds: list[MoveKind]) -> None:
+    """Raises Unseen if such a move is owed about an unknown value, which may be the one that is written."""
+    for offer in offers(state, seat):
+        for slot in offer.kind.slots if offer.about and any(offer.kind is kind for kind in kinds) else ():
+            if (
+                slot.supply is Supply.GIVEN
+                and type(given := state.run(slot.source, seat, offer.about)) is Unknown
+            ):
+                raise Unseen(given)
 
 
 def judge(state: State, seat: int, offer: Offer, values: Values, from_sources: bool = False) -> Foul | None:

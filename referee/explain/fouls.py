@@ -272,8 +272,9 @@ class _CauseFinder:
     def _why_ended(self) -> list[Reason]:
         """What ended the game, or last changed the state that the ending rule reads."""
         end = next((one for one in reversed(self.effects) if one.change.what is ChangeKind.END), None)
+        exits = [one for one in self.effects if one.change.what is ChangeKind.DROP_OUT]
         if end is None:
-            return self._unchanged(_("the game is over"))
+            return [self._tell(exits[-1])] if exits else self._unchanged(_("the game is over"))
         read = (e for e in self.effects if e.change.name in end.step.rule.reads and e.change.key is None)
         last = {(one.change.seat, one.change.name): one for one in read if one.change.what is ChangeKind.SET}
         recent = [effect for effect in last.values() if effect.event.round == end.event.round]

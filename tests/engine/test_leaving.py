@@ -56,6 +56,8 @@ def test_no_move_is_owed_for_a_destroyed_piece(bomb):
         ("one in numbers", "take 3 from numbers", [1, 2, 2]),
         ("one in numbers", "take one from numbers", [1, 2, 2, 3]),
         ("one in player's numbers", "empty numbers", [1]),
+        ("one in numbers", "take (if one is 1 then [2] else []) from numbers", [1, 2, 3]),
+        ("one in next(player)'s numbers", "take 3 from numbers", [1, 2, 2]),
         ("one in numbers", "add 4 to numbers", [1, 2, 2, 3]),
         ("one in mines.number", "empty mines", [1, 2, 3]),
         ("mine in mines", "take Mine(2) from mines", [1, 3]),
@@ -98,6 +100,7 @@ def test_a_move_after_everybody_has_left_cites_the_rule_by_which_they_did(write,
     write(OUT, "out.rules")
     report = check("game: out.rules\nplayers: [Ann, Bo]\nmoves: [Ann: leaves, Bo: leaves, Ann: stays]\n")
     assert (report.verdict, report.problem.rule) == ("illegal", "leave")
+    assert "Bo is out" in report.help["because"][0]["message"]
 
 
 def test_the_rules_about_positions_pass_over_a_player_who_has_left(check):
@@ -112,3 +115,52 @@ def test_a_move_about_a_player_who_has_left_says_so(write, check):
     )
     report = check("game: out.rules\nplayers: [Ann, Bo]\nmoves: [Ann: leaves, Bo: hits Ann]\n")
     assert "Ann has left the game" in report.problem.message
+
+
+HIDDEN = """\
+game "Hidden"
+players 1
+piece Card
+  written "C{number}"
+  number: 1 to 6
+each player has
+  hand: list of Card, secret
+  points = 0
+phase setup: all at once
+  must deal
+phase turn: in turn
+  must act
+move deal "draws {cards: list of Card}", secret
+  random cards: 3 from (Card(number) for each number in 1 to 6)
+  rule deal "Deal."
+    set hand to cards
+move give(card: Card) "gives {card}"
+  rule give "Give."
+scoring
+  rule points "Points."
+    score "points": points
+move act "acts"
+  rule act "Act."
+"""
+
+
+@pytest.mark.parametrize(
+    ("effect", "verdict", "points"),
+    [
+        ("empty hand", "legal", 1),
+        ("take card from hand", "legal", 3),
+        ("take last(hand) from hand", "legal", 2),
+        ("take Card(1) from hand", "undetermined", 0),
+    ],
+)
+def test_a_loop_over_unknown_cards_scores_as_any_deal_would(write, check, effect, verdict, points):
+    write(f"{HIDDEN}    for each card in hand\n      add 1 to points\n      {effect}\n", "h.rules")
+    report = check("game: h.rules\nplayers: [Ann]\nmoves: [round: 1, acts]\n")
+    assert (report.verdict, report.scores["Ann"]) == (verdict, points)
+
+
+def test_a_move_that_is_owed_about_an_unknown_card_is_no_foul(write, check):
+    write(f"{HIDDEN}    ask player to give(first(hand))\n", "h.rules")
+    assert (
+        check("game: h.rules\nplayers: [Ann]\nmoves: [round: 1, acts, gives C1]\n").verdict == "undetermined"
+    )

@@ -87,7 +87,7 @@ class LineEmitter(NameEmitter):
         source, item = line.over.source, line.over.source.type.core.name
         if any(_may_remove(inner, item) for top in line.body for inner in top.lines()):
             if _is_list_on_table(source):
-                self.on_table[line.over] = self.value(source).text
+                self.on_table[line.over] = self._target(source).code.text
             elif item in self.ruleset.pieces:
                 self.on_table[line.over] = f"S.all_of({item!r})"
         with self.walk(line.over):
@@ -270,11 +270,9 @@ def _may_remove(line: ln.Line, item: str) -> bool:
 
 
 def _is_list_on_table(node: ex.Expression) -> bool:
-    """Whether an expression names one list of the game's or of one player's."""
-    if isinstance(node, ex.Dot) and (not isinstance(node.owner, ex.Name) or node.owner.type != PLAYER):
+    """Whether an expression names one list of the game's or of one player's, or one in a map of theirs."""
+    holder, keys = (node.holder, node.keys) if isinstance(node, ex.Lookup) else (node, [])
+    picking = [*keys, *([holder.owner] if isinstance(holder, ex.Dot) else [])]
+    if not isinstance(holder, ex.Reference) or any(one.type.optional or one.type.item for one in picking):
         return False
-    is_state = isinstance(node, ex.Reference) and node.binding.meaning in (
-        Meaning.GAME_STATE,
-        Meaning.PLAYER_STATE,
-    )
-    return is_state and node.type.is_list
+    return holder.binding.meaning in (Meaning.GAME_STATE, Meaning.PLAYER_STATE)

@@ -2,6 +2,7 @@
 
 import operator
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
@@ -18,6 +19,7 @@ from referee.language.model.values import (
     is_known,
     snapshot,
     unknowns_in,
+    unmatched,
 )
 
 MISSING = object()
@@ -214,15 +216,29 @@ def find_pieces(pieces: list[Value], chosen: list[Value]) -> list[Value]:
 
 
 def still_there(items: list[Value], on_table: Callable[[], list[Value]]) -> Iterator[Value]:
-    """Yields each item in turn, unless it was among those `on_table` at first and has since left them."""
-    first = last = on_table()
-    gone: set[object] = set()
-    for item in items:
+    """Yields each item in turn, unless it was among those `on_table` and has left them since the first."""
+    last, gone = on_table(), set[int]()
+    for at, item in enumerate(items):
         # A list on the table is replaced and never changed, so the same list has the same items.
-        if (now := on_table()) is not last and type(now) is list and Unknown not in map(type, now):
-            last, gone = now, set(map(_identity, known(first))).difference(map(_identity, now))
-        if not (gone and _identity(item) in gone):
+        if (now := on_table()) is not last:
+            lost, last, before = unmatched(last, now, _identity), now, last
+            left = _places_of(lost, items, gone)
+            if max(left, default=-1) >= at and not is_known(new := unmatched(now, before, _identity)):
+                # What is left has become unknown, so it can't be told which items went.
+                raise Unseen(next(unknowns_in([*lost, *new])))
+            gone |= left
+        if at not in gone:
             yield item
+
+
+def _places_of(lost: list[Value], items: list[Value], gone: set[int]) -> set[int]:
+    """Where the lost items stood among `items`. Of equal ones the first goes, as in a `take`."""
+    counts, found = Counter(map(_identity, lost)), set()
+    for at, key in enumerate(map(_identity, items)) if lost else ():
+        if counts.get(key) and at not in gone:
+            counts[key] -= 1
+            found.add(at)
+    return found
 
 
 def _identity(item: Value) -> object:
