@@ -217,10 +217,11 @@ def find_pieces(pieces: list[Value], chosen: list[Value]) -> list[Value]:
 
 def still_there(items: list[Value], on_table: Callable[[], list[Value]]) -> Iterator[Value]:
     """Yields each item in turn, unless it was among those `on_table` and has left them since the first."""
-    last, gone = on_table(), set[int]()
+    last = seen = on_table()
+    gone: set[int] = set()
     for at, item in enumerate(items):
         # A list on the table is replaced and never changed, so the same list has the same items.
-        if (now := on_table()) is not last:
+        if (now := on_table()) is not seen and not _ends_with(seen := now, items[at:]):
             lost, last, before = unmatched(last, now, _identity), now, last
             left = _places_of(lost, items, gone)
             if max(left, default=-1) >= at and not is_known(new := unmatched(now, before, _identity)):
@@ -229,6 +230,10 @@ def still_there(items: list[Value], on_table: Callable[[], list[Value]]) -> Iter
             gone |= left
         if at not in gone:
             yield item
+
+
+def _ends_with(whole: list[Value], end: list[Value]) -> bool:
+    return len(end) <= len(whole) and all(map(operator.is_, reversed(whole), reversed(end)))
 
 
 def _places_of(lost: list[Value], items: list[Value], gone: set[int]) -> set[int]:
