@@ -24,9 +24,14 @@ today = SimpleNamespace(**runpy.run_path(str(ROOT / "tools" / "freeze.py")))
 RELEASES = sorted(path for path in Path(__file__).parent.glob("[0-9]*") if path.is_dir())
 
 
+def slow_if_old(release):
+    """Only the last release's files are read in the quick tests: older ones may need upgrading first."""
+    return [] if release == RELEASES[-1] else [pytest.mark.slow]
+
+
 def each_row(file, label="name"):
     rows = [
-        pytest.param(release, row, id=f"{release.name}/{row[label]}")
+        pytest.param(release, row, id=f"{release.name}/{row[label]}", marks=slow_if_old(release))
         for release in RELEASES
         if (release / file).exists()
         for row in map(json.loads, (release / file).read_bytes().splitlines())
@@ -100,7 +105,9 @@ def test_play_goes_on_the_same_from_a_printed_position(release, row, assert_same
 @pytest.mark.parametrize(
     ("release", "file"),
     [
-        pytest.param(release, path.relative_to(release), id="/".join(path.parts[-3:]))
+        pytest.param(
+            release, path.relative_to(release), id="/".join(path.parts[-3:]), marks=slow_if_old(release)
+        )
         for release in RELEASES
         for path in sorted(release.glob("*/*.rules"))
     ],
