@@ -15,6 +15,9 @@ from referee.language.model.types import Type
 from referee.language.model.values import Value
 from referee.logs.position import sorted_position
 
+# What a player's part of a position means by leaving these keys out.
+_UNWRITTEN = {"dropped-out": False, "owes": []}
+
 
 class OrderMatters(NamedTuple):
     """From `start`, where `field` is reversed, a move doesn't give the table that it gave in play.
@@ -120,7 +123,10 @@ def _differing(one: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
     """The keys of one position, and of its players, whose values the other doesn't have."""
     found = {key: value for key, value in one.items() if other.get(key) != value}
     if players := found.get("players"):
-        differing = {name: _differing(own, other["players"][name]) for name, own in players.items()}
+        differing = {
+            name: _differing(_UNWRITTEN | own, _UNWRITTEN | other["players"][name])
+            for name, own in players.items()
+        }
         found["players"] = {name: own for name, own in differing.items() if own}
     return found
 

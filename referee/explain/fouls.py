@@ -120,9 +120,17 @@ class _CauseFinder:
                 return self._worked_out(broken) + self._state_seen(broken.firing)
         elif ended and problem.rule == ended:
             return self._why_ended()
+        elif problem.move and (seat := problem.move.seat) is not None and (left := self._exits(seat)):
+            name = self.speaker.setting.names[seat]
+            return [self._dated(left[-1].event, _("{player} has left the game").format(player=name))]
         elif problem.move and not (isinstance(problem, OutOfPlace) and problem.omitted_list):
             return self._why_not_their_move(problem.move)
         return []
+
+    def _exits(self, *seats: int) -> list[_Effect]:
+        """The effects by which those of these players who are still out dropped out."""
+        gone = set(seats).difference(self.outcome.state.seats)
+        return [e for e in self.effects if e.change.what is ChangeKind.DROP_OUT and e.change.seat in gone]
 
     # ---- A requirement that failed
 
@@ -272,8 +280,8 @@ class _CauseFinder:
     def _why_ended(self) -> list[Reason]:
         """What ended the game, or last changed the state that the ending rule reads."""
         end = next((one for one in reversed(self.effects) if one.change.what is ChangeKind.END), None)
-        exits = [one for one in self.effects if one.change.what is ChangeKind.DROP_OUT]
         if end is None:
+            exits = self._exits(*range(len(self.outcome.state.players)))
             return [self._tell(exits[-1])] if exits else self._unchanged(_("the game is over"))
         read = (e for e in self.effects if e.change.name in end.step.rule.reads and e.change.key is None)
         last = {(one.change.seat, one.change.name): one for one in read if one.change.what is ChangeKind.SET}

@@ -152,6 +152,9 @@ def _set_field(state: State, item: FieldValue, unknown: MakeUnknown) -> None:
 
 def _set_progress(state: State, position: Position) -> None:
     """Sets who has dropped out, what is owed, and who is to move at which step."""
+    if not (state.seats or position.phase or all(position.dropped_out.values())):
+        message = _("everybody had left; to bring a player back, give the 'phase' in which play goes on")
+        raise Unreadable(message, position.place)
     for seat, dropped in position.dropped_out.items():
         state.seats = sorted({*state.seats, seat})
         if dropped:

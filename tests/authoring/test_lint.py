@@ -168,6 +168,7 @@ scoring
     score "points": points
 """
 FIRST = 'move act "acts"\n  rule top "The top card scores."\n    add first(hand) to points\n'
+LEAVES = 'move act "acts"\n  rule top "Falling."\n    when first(hand) > last(hand)\n    drop out\n'
 ONLY_FIRST = 'move act "plays {card: 1 to 9}"\n  choose card from [first(hand)]\n  rule top "The top card."\n'
 BY_PLACE = (
     'move act "shows {slot: 1 to 3} {card: 1 to 9}"\n  choose slot from 1 to 3\n'
@@ -176,7 +177,8 @@ BY_PLACE = (
 
 
 @pytest.mark.parametrize(
-    ("move", "verdict"), [(FIRST, "mismatch"), (BY_PLACE, "illegal"), (ONLY_FIRST, "illegal")]
+    ("move", "verdict"),
+    [(FIRST, "mismatch"), (BY_PLACE, "illegal"), (ONLY_FIRST, "illegal"), (LEAVES, "mismatch")],
 )
 def test_a_result_that_hangs_on_the_order_of_a_list_is_found_with_a_log(write, check, move, verdict):
     ((level, fault, log, command),) = lint(str(write(SMALL + move, "a.rules"))).findings[-1:]

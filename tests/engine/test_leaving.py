@@ -58,6 +58,11 @@ def test_no_move_is_owed_for_a_destroyed_piece(bomb):
         ("one in player's numbers", "empty numbers", [1]),
         ("one in numbers", "take (if one is 1 then [2] else []) from numbers", [1, 2, 3]),
         ("one in next(player)'s numbers", "take 3 from numbers", [1, 2, 2]),
+        ("one in known(numbers)", "take 3 from numbers", [1, 2, 2]),
+        ("one in players.numbers", "take 3 from numbers", [1, 2, 2]),
+        ("one in numbers + [4]", "take 3 from numbers", [1, 2, 2, 4]),
+        ("one in (each n in numbers where n > 1)", "take 3 from numbers", [2, 2]),
+        ("one in known(numbers)", "take one from numbers", [1, 2, 2, 3]),
         ("one in numbers", "add 4 to numbers", [1, 2, 2, 3]),
         ("one in mines.number", "empty mines", [1, 2, 3]),
         ("mine in mines", "take Mine(2) from mines", [1, 3]),
@@ -101,6 +106,20 @@ def test_a_move_after_everybody_has_left_cites_the_rule_by_which_they_did(write,
     report = check("game: out.rules\nplayers: [Ann, Bo]\nmoves: [Ann: leaves, Bo: leaves, Ann: stays]\n")
     assert (report.verdict, report.problem.rule) == ("illegal", "leave")
     assert "Bo is out" in report.help["because"][0]["message"]
+
+
+def test_a_move_by_a_player_who_has_left_says_so(write, check):
+    write(OUT, "out.rules")
+    report = check("game: out.rules\nplayers: [Ann, Bo]\nmoves: [Ann: leaves, Bo: stays, Ann: stays]\n")
+    assert "Ann has left the game" in report.help["because"][0]["message"]
+
+
+@pytest.mark.parametrize(("phase", "verdict"), [("", "unreadable"), ("phase: turn, ", "legal")])
+def test_a_fix_that_brings_somebody_back_after_all_have_left_needs_the_phase(write, check, phase, verdict):
+    write(OUT, "out.rules")
+    fix = "fix: {" + phase + "players: {Bo: {dropped-out: no}}}"
+    log = f"game: out.rules\nplayers: [Ann, Bo]\nmoves: [Ann: leaves, Bo: leaves, {fix}, Bo: stays]\n"
+    assert check(log).verdict == verdict
 
 
 def test_the_rules_about_positions_pass_over_a_player_who_has_left(check):

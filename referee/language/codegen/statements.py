@@ -90,8 +90,22 @@ class LineEmitter(NameEmitter):
                 self.on_table[line.over] = self._target(source).code.text
             elif item in self.ruleset.pieces:
                 self.on_table[line.over] = f"S.all_of({item!r})"
+            elif lists := self._lists_behind(source):
+                self.on_table[line.over] = f"S.joined([{', '.join(lists)}])"
         with self.walk(line.over):
             self.emit_lines(line.body)
+
+    def _lists_behind(self, node: ex.Expression) -> list[str]:
+        """The Python for the lists on the table that an expression joins or picks from."""
+        match node:
+            case ex.Call("known", [inner]) | ex.Each(ex.Walk(_, inner)):
+                return self._lists_behind(inner)
+            case ex.Plus(left, right):
+                return self._lists_behind(left) + self._lists_behind(right)
+            case ex.Dot(_, owner) if node.binding.meaning is Meaning.PLAYER_STATE and node.each.type.is_list:
+                seats, own = self.body.in_variable(self.value(owner)), Code("seat", owner.type.inner)
+                return [f"*({self.part_of(own, node)} for seat in {seats.text})"]
+        return [self._target(node).code.text] if node.type.is_list and _is_list_on_table(node) else []
 
     def _require_line(self, line: ln.RequireLine) -> None:
         body = self.body

@@ -126,12 +126,10 @@ def _split_lines(text: str, file: str, mistakes: Mistakes) -> list[_Unparsed]:
                 continue
             margin = source[: len(code) - len(content)]
             place = place._replace(column=len(margin), width=len(content))
-            if "\t" in margin:
-                raise MistakeFound(_("this line is indented with a tab; indent with spaces"), place)
-            indent = len(margin) + margin.count("\u3000")
+            indent = len(margin) + margin.count("\u3000") + margin.count("\t")
             depth, last = owners[-1]
             above, starts = last.line_text
-            if starts and indent > depth and _continues(above, content):
+            if starts and indent > depth and "\t" not in margin and _continues(above, content):
                 _check_length(above + content, place)
                 last.line_text = LineText(f"{above}\n{content}", (*starts, place))
                 continue
@@ -141,7 +139,7 @@ def _split_lines(text: str, file: str, mistakes: Mistakes) -> list[_Unparsed]:
             line = _Unparsed(LineText(content, (place,)))
             owners[-1][1].body.append(line)
             owners.append((indent, line))
-            if sibling not in (None, indent):
+            if sibling not in (None, indent) and "\t" not in margin:
                 message = _("this line's indent matches no line above it; line it up with its neighbours")
                 raise MistakeFound(message, place)
             if len(owners) > limits.NESTING:
@@ -171,6 +169,8 @@ def _parse_block(unparsed: list[_Unparsed], start: str, mistakes: Mistakes) -> I
         line_text = line.line_text
         parsed: list[ln.Line] = [ln.BrokenLine(span=Span(line_text, 0, len(line_text.text)))]
         with mistakes:
+            if "\t" in (place := line_text.starts[0]).source[: place.column]:
+                raise MistakeFound(_("this line is indented with a tab; indent with spaces"), place)
             # A part of a piece may itself be called `spoken`.
             form = "line" if start == "holding" and re.match(r'spoken\s+"', line_text.text) else start
             parsed = _parse(line_text, start) if start == "rows" else [_parse(line_text, form)]
