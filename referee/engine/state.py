@@ -1,6 +1,6 @@
 """A game's setting, and its state: a table together with all that compiled rules can ask of it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Self
 
 from referee import limits
@@ -128,13 +128,8 @@ class State(Table):
     def all_of(self, piece: str) -> list[Value]:
         """Every piece of one type that is on the table."""
         fields = [(field, holder) for _seat, field, holder in self.fields() if field.type.core.name == piece]
-        self.fuel -= len(self.ruleset.fields) * len(self.players)
-        return self.joined(pieces_in(holder[field.index], field) for field, holder in fields)
-
-    def joined(self, lists: Iterable[Iterable[Value]]) -> list[Value]:
-        """The items of all the lists, paid for in fuel."""
-        found = [one for items in lists for one in items]
-        self.fuel -= len(found)
+        found = [one for field, holder in fields for one in pieces_in(holder[field.index], field)]
+        self.fuel -= len(found) + len(self.ruleset.fields) * len(self.players)
         return found
 
     def in_places(self, seat: int | None, name: str) -> list[Value]:

@@ -120,17 +120,18 @@ class _CauseFinder:
                 return self._worked_out(broken) + self._state_seen(broken.firing)
         elif ended and problem.rule == ended:
             return self._why_ended()
-        elif problem.move and (seat := problem.move.seat) is not None and (left := self._exits(seat)):
-            name = self.speaker.setting.names[seat]
-            return [self._dated(left[-1].event, _("{player} has left the game").format(player=name))]
+        elif (
+            problem.move and (seat := problem.move.seat) is not None and seat not in self.outcome.state.seats
+        ):
+            fact = _("{player} has left the game").format(player=self.speaker.setting.names[seat])
+            return [self._dated(one.event, fact) for one in self._exits(seat)[-1:]] or self._unchanged(fact)
         elif problem.move and not (isinstance(problem, OutOfPlace) and problem.omitted_list):
             return self._why_not_their_move(problem.move)
         return []
 
     def _exits(self, *seats: int) -> list[_Effect]:
-        """The effects by which those of these players who are still out dropped out."""
-        gone = set(seats).difference(self.outcome.state.seats)
-        return [e for e in self.effects if e.change.what is ChangeKind.DROP_OUT and e.change.seat in gone]
+        """The effects by which these players dropped out."""
+        return [e for e in self.effects if e.change.what is ChangeKind.DROP_OUT and e.change.seat in seats]
 
     # ---- A requirement that failed
 

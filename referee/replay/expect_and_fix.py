@@ -88,7 +88,7 @@ def at_round_start(state: State) -> bool:
 
 def _name_the_ending(stepper: Stepper, state: State, position: Position) -> None:
     """For a position of a finished game, finds the rule that ended it."""
-    if position.phase == OVER:
+    if position.phase == OVER or not state.seats:
         state.ended = impossible.ending_rule(state, position.ended_by)
         if not state.seats:
             state.ended = state.ended or next(iter(state.ruleset.exits), "")

@@ -62,6 +62,8 @@ def test_no_move_is_owed_for_a_destroyed_piece(bomb):
         ("one in players.numbers", "take 3 from numbers", [1, 2, 2]),
         ("one in numbers + [4]", "take 3 from numbers", [1, 2, 2, 4]),
         ("one in (each n in numbers where n > 1)", "take 3 from numbers", [2, 2]),
+        ("one in [2] + numbers", "empty numbers", [2]),
+        ("one in (each n in numbers where n > 2) + [2] + numbers", "take 2 from numbers", [3, 2, 1, 3]),
         ("one in known(numbers)", "take one from numbers", [1, 2, 2, 3]),
         ("one in numbers", "add 4 to numbers", [1, 2, 2, 3]),
         ("one in mines.number", "empty mines", [1, 2, 3]),
@@ -120,6 +122,13 @@ def test_a_fix_that_brings_somebody_back_after_all_have_left_needs_the_phase(wri
     fix = "fix: {" + phase + "players: {Bo: {dropped-out: no}}}"
     log = f"game: out.rules\nplayers: [Ann, Bo]\nmoves: [Ann: leaves, Bo: leaves, {fix}, Bo: stays]\n"
     assert check(log).verdict == verdict
+
+
+def test_a_fix_can_take_out_a_player_and_the_last_one(write, check):
+    write(OUT, "out.rules")
+    log = "game: out.rules\nplayers: [Ann, Bo]\nmoves: [Ann: %s, fix: {players: {Bo: {dropped-out: yes}}}%s]"
+    assert check(log % ("leaves", "")).finished
+    assert check(log % ("stays", ", Bo: stays")).help["because"][0]["message"] == "Bo has left the game"
 
 
 def test_the_rules_about_positions_pass_over_a_player_who_has_left(check):

@@ -40,7 +40,7 @@ class ExpressionEmitter:
         self.take_arguments: dict[Node, str] = {}
         # Expressions whose value must not be none. A table lookup among them reports the missing row.
         self.required: set[Node] = set()
-        # For each loop that may lose items on its way, the Python for those that are now on the table.
+        # For each loop that may lose items on its way, the Python that finds them on the table.
         self.on_table: dict[Node, str] = {}
 
     def begin_function(self, name: str, parameters: list[str], place: Place | None) -> Body:
@@ -119,7 +119,7 @@ class ExpressionEmitter:
         names = f"v{node.id}, {also}" if also else f"v{node.id}"
         walked = items.text
         if on_table := self.on_table.get(node):
-            walked = f"still_there({walked}, lambda: {on_table})"
+            walked = f"still_there({walked}, {on_table})"
         with self.body.block(f"for {names} in {walked}:"), self.tracing_values(False):
             yield Code(f"v{node.id}", items.type.inner)
 

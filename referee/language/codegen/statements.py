@@ -86,26 +86,23 @@ class LineEmitter(NameEmitter):
     def _for_line(self, line: ln.ForLine) -> None:
         source, item = line.over.source, line.over.source.type.core.name
         if any(_may_remove(inner, item) for top in line.body for inner in top.lines()):
-            if _is_list_on_table(source):
-                self.on_table[line.over] = self._target(source).code.text
-            elif item in self.ruleset.pieces:
-                self.on_table[line.over] = f"S.all_of({item!r})"
-            elif lists := self._lists_behind(source):
-                self.on_table[line.over] = f"S.joined([{', '.join(lists)}])"
+            with self.tracing_values(False):
+                self.on_table[line.over] = self._stretches(source, "None")
         with self.walk(line.over):
             self.emit_lines(line.body)
 
-    def _lists_behind(self, node: ex.Expression) -> list[str]:
-        """The Python for the lists on the table that an expression joins or picks from."""
+    def _stretches(self, node: ex.Expression, size: str | None = None) -> str:
+        """The arguments that tell `runtime.still_there` which list each stretch of a loop's items is from."""
         match node:
-            case ex.Call("known", [inner]) | ex.Each(ex.Walk(_, inner)):
-                return self._lists_behind(inner)
-            case ex.Plus(left, right):
-                return self._lists_behind(left) + self._lists_behind(right)
+            case ex.Plus(left, right) if left.type.is_list and right.type.is_list:
+                return f"{self._stretches(left)}, {self._stretches(right, size)}"
             case ex.Dot(_, owner) if node.binding.meaning is Meaning.PLAYER_STATE and node.each.type.is_list:
-                seats, own = self.body.in_variable(self.value(owner)), Code("seat", owner.type.inner)
-                return [f"*({self.part_of(own, node)} for seat in {seats.text})"]
-        return [self._target(node).code.text] if node.type.is_list and _is_list_on_table(node) else []
+                own, seats = self.part_of(Code("seat", owner.type.inner), node), self.value(owner).text
+                return f"*((len({own}), lambda seat=seat: {own}) for seat in {seats})"
+        size, item = size or f"len({self.value(node).text})", node.type.core.name
+        if source := _list_on_table(node):
+            return f"({size}, lambda: {self._target(source).code.text})"
+        return f"({size}, lambda: S.all_of({item!r}))" if item in self.ruleset.pieces else f"({size}, None)"
 
     def _require_line(self, line: ln.RequireLine) -> None:
         body = self.body
@@ -283,10 +280,14 @@ def _may_remove(line: ln.Line, item: str) -> bool:
     return is_same_type or isinstance(line, ln.DoLine)
 
 
-def _is_list_on_table(node: ex.Expression) -> bool:
-    """Whether an expression names one list of the game's or of one player's, or one in a map of theirs."""
+def _list_on_table(node: ex.Expression) -> ex.Expression | None:
+    """The one list of the game's or of a player's, or in a map of theirs, that an expression picks from."""
+    match node:
+        case ex.Call("known", [inner]) | ex.Each(ex.Walk(_, inner)):
+            return _list_on_table(inner)
     holder, keys = (node.holder, node.keys) if isinstance(node, ex.Lookup) else (node, [])
     picking = [*keys, *([holder.owner] if isinstance(holder, ex.Dot) else [])]
     if not isinstance(holder, ex.Reference) or any(one.type.optional or one.type.item for one in picking):
-        return False
-    return holder.binding.meaning in (Meaning.GAME_STATE, Meaning.PLAYER_STATE)
+        return None
+    is_state = holder.binding.meaning in (Meaning.GAME_STATE, Meaning.PLAYER_STATE)
+    return node if is_state and node.type.is_list else None

@@ -4,6 +4,7 @@ import operator
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import chain, islice
 from typing import Any, NoReturn
 
 from referee import limits
@@ -23,6 +24,7 @@ from referee.language.model.values import (
 )
 
 MISSING = object()
+OnTable = Callable[[], list[Value]]
 _SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _HOLDERS = frozenset((list, dict, tuple))
 
@@ -215,10 +217,18 @@ def find_pieces(pieces: list[Value], chosen: list[Value]) -> list[Value]:
     return found
 
 
-def still_there(items: list[Value], on_table: Callable[[], list[Value]]) -> Iterator[Value]:
-    """Yields each item in turn, unless it was among those `on_table` and has left them since the first."""
-    last = seen = on_table()
-    gone: set[int] = set()
+def still_there(items: list[Value], *stretches: tuple[int | None, OnTable | None]) -> Iterator[Value]:
+    """Yields each item in turn, unless it has left the list that it came from.
+
+    A stretch has its number of items, or None for the rest, and a function that gives its list as it now is.
+    """
+    rest = iter(items)
+    parts = [(list(islice(rest, size)), on_table) for size, on_table in stretches]
+    return chain(*(_remaining(part, on_table, on_table()) if on_table else part for part, on_table in parts))
+
+
+def _remaining(items: list[Value], on_table: OnTable, last: list[Value]) -> Iterator[Value]:
+    seen, gone = last, set[int]()
     for at, item in enumerate(items):
         # A list on the table is replaced and never changed, so the same list has the same items.
         if (now := on_table()) is not seen and not _ends_with(seen := now, items[at:]):
