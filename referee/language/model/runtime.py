@@ -222,6 +222,9 @@ def still_there(items: list[Value], *stretches: tuple[int | None, OnTable | None
 
     A stretch has its number of items, or None for the rest, and a function that gives its list as it now is.
     """
+    if len(stretches) == 1 and (only := stretches[0][1]):
+        # The usual case, which is worth 2% of a simulation.
+        return _remaining(items, only, only())
     rest = iter(items)
     parts = [(list(islice(rest, size)), on_table) for size, on_table in stretches]
     return chain(*(_remaining(part, on_table, on_table()) if on_table else part for part, on_table in parts))
