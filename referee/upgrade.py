@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from io import BytesIO
+from io import BytesIO, StringIO
 from itertools import count
 from pathlib import Path
 
@@ -141,7 +141,7 @@ def _rename_games(raw: RawLog, log: Log, names: list[str]) -> bytes:
     if raw.file.lower().endswith(WORKBOOK_SUFFIX):
         return _rename_in_workbook(raw.data, rows, rename)
     text, encoding = decode_verbatim(raw.data, raw.file)
-    lines = enumerate(re.split("(?<=\n)|(?<=\r)(?!\n)", text), 1)
+    lines = enumerate(StringIO(text, newline=""), 1)
     return encoding.encode("".join(rename(line) if number in rows else line for number, line in lines))
 
 

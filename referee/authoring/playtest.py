@@ -159,7 +159,9 @@ class _Trial(RandomGame):
         before: State | None = None
         for state in self.decisions():
             self._try_other_order(before)
-            before, self._made_before = state.copy(), len(self.made)
+            self._made_before = len(self.made)
+            is_wanted = _Symptom.ORDER not in self.findings and self._made_before < _ENOUGH_MOVES
+            before = state.copy() if is_wanted and not state.has_unknowns else None
             if state.round != inspected_round:
                 inspected_round = state.round
                 self._inspect(state)
@@ -192,8 +194,7 @@ class _Trial(RandomGame):
 
     def _try_other_order(self, before: State | None) -> None:
         """Reports it if the last move, made on the table `before`, hung on the order of a list."""
-        is_new = _Symptom.ORDER not in self.findings and self._made_before < len(self.made) <= _ENOUGH_MOVES
-        if not (before and is_new) or before.has_unknowns:
+        if not (before and self._made_before < len(self.made)):
             return
         if found := find_order_dependence(before, move := self.made[-1][1], self.state):
             message = _(

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from enum import Enum, auto
-from itertools import compress
 from typing import NamedTuple
 
 from referee.engine import hidden, sources
@@ -169,8 +168,7 @@ def _tidy_up(state: State) -> None:
     """After rules have run, ends a game that everybody has left, and drops owed moves whose cause is gone."""
     if not state.seats:
         raise GameOver(state.ended or "")
-    if not all(lasts := [_is_still_owed(state, owed) for owed in state.owed]):
-        state.owed = list(compress(state.owed, lasts))
+    state.owed = [owed for owed in state.owed if _is_still_owed(state, owed)]
 
 
 def _is_still_owed(state: State, owed: OwedMove) -> bool:

@@ -124,14 +124,14 @@ class _CauseFinder:
             problem.move and (seat := problem.move.seat) is not None and seat not in self.outcome.state.seats
         ):
             fact = _("{player} has left the game").format(player=self.speaker.setting.names[seat])
-            return [self._dated(one.event, fact) for one in self._exits(seat)[-1:]] or self._unchanged(fact)
+            left = [one for one in self._drop_outs() if one.change.seat == seat]
+            return [self._dated(left[-1].event, fact)] if left else self._unchanged(fact)
         elif problem.move and not (isinstance(problem, OutOfPlace) and problem.omitted_list):
             return self._why_not_their_move(problem.move)
         return []
 
-    def _exits(self, *seats: int) -> list[_Effect]:
-        """The effects by which these players dropped out."""
-        return [e for e in self.effects if e.change.what is ChangeKind.DROP_OUT and e.change.seat in seats]
+    def _drop_outs(self) -> list[_Effect]:
+        return [one for one in self.effects if one.change.what is ChangeKind.DROP_OUT]
 
     # ---- A requirement that failed
 
@@ -282,8 +282,8 @@ class _CauseFinder:
         """What ended the game, or last changed the state that the ending rule reads."""
         end = next((one for one in reversed(self.effects) if one.change.what is ChangeKind.END), None)
         if end is None:
-            exits = self._exits(*range(len(self.outcome.state.players)))
-            return [self._tell(exits[-1])] if exits else self._unchanged(_("the game is over"))
+            left = self._drop_outs()
+            return [self._tell(left[-1])] if left else self._unchanged(_("the game is over"))
         read = (e for e in self.effects if e.change.name in end.step.rule.reads and e.change.key is None)
         last = {(one.change.seat, one.change.name): one for one in read if one.change.what is ChangeKind.SET}
         recent = [effect for effect in last.values() if effect.event.round == end.event.round]

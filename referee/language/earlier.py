@@ -9,6 +9,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from io import StringIO
 from itertools import count
 from pathlib import Path
 
@@ -80,7 +81,7 @@ class Pinning:
         pinned = [self.pin(base, depth + 1) for base in bases]
         if pinned == bases:
             return None
-        lines = re.split("(?<=\n)|(?<=\r)(?!\n)", self._text(path))
+        lines = list(StringIO(self._text(path), newline=""))
         for name, base in reversed(list(zip(names, pinned, strict=True))):
             _file, number, column, width, *_rest = name.place
             line, new = unicodedata.normalize("NFC", lines[number - 1]), self.name_of(base)

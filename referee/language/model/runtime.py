@@ -235,12 +235,13 @@ def _remaining(items: list[Value], on_table: OnTable, last: list[Value]) -> Iter
     for at, item in enumerate(items):
         # A list on the table is replaced and never changed, so the same list has the same items.
         if (now := on_table()) is not seen and not _ends_with(seen := now, items[at:]):
-            lost, last, before = unmatched(last, now, _identity), now, last
+            lost = unmatched(last, now, _identity)
             left = _places_of(lost, items, gone)
-            if max(left, default=-1) >= at and not is_known(new := unmatched(now, before, _identity)):
+            if max(left, default=-1) >= at and not is_known(new := unmatched(now, last, _identity)):
                 # What is left has become unknown, so it can't be told which items went.
                 raise Unseen(next(unknowns_in([*lost, *new])))
             gone |= left
+            last = now
         if at not in gone:
             yield item
 
