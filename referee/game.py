@@ -17,12 +17,12 @@ from referee.i18n import ENGLISH
 from referee.language.model.ruleset import MoveKind
 from referee.language.model.values import Unseen, identical, is_known
 from referee.logs.entries import WrittenMove
+from referee.logs.impossible import printed_position
 from referee.logs.notation.read import get_reader, split_name
 from referee.logs.notation.write import Writer
-from referee.logs.position import write_position
 from referee.logs.setting import game_key_value, load_machine, make_setting
 from referee.logs.write import format_log
-from referee.replay import problems
+from referee.replay import blame, problems
 from referee.replay.problems import Problem, SeveralPlayers
 
 RulesetName = str | os.PathLike[str]
@@ -165,7 +165,7 @@ class Game:
 
     @property
     def position(self) -> dict[str, Any]:
-        return write_position(self._state)
+        return printed_position(self._state)
 
     @property
     def scores(self) -> dict[str, int | None]:
@@ -266,8 +266,8 @@ class Game:
         """The refusal of a move that isn't open to the player now."""
         state = self._state
         if self.finished:
-            return self._illegal(problems.after_the_end(state, move))
-        return self._illegal(problems.out_of_place(state, move, state.phase, state.round))
+            return self._illegal(blame.after_the_end(state, move))
+        return self._illegal(blame.out_of_place(state, move, state.phase, state.round))
 
     def _illegal(self, problem: Problem) -> IllegalMove:
         return IllegalMove(problem_text(Writer(self._state.setting), problem), problem.rule)

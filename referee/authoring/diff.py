@@ -10,7 +10,7 @@ from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model.nodes import Node, Word
 from referee.language.model.ruleset import Kind, LookupTable, MoveKind, Option, Phase, Rule, Ruling
-from referee.language.model.terms import PASS, Home, Note, Topic
+from referee.language.model.terms import PASS, Home, Note, Standing, Topic
 from referee.language.model.tree import home, notes
 from referee.language.model.types import Type
 from referee.logs.notation.write import game_title
@@ -242,7 +242,9 @@ class _Comparison:
 
     def _rule(self, name: str, old: Rule | None, new: Rule | None) -> Iterator[Point]:
         if not new:
-            yield [_("This no longer holds: {sentence}").format(sentence=self.old.writer.sentence(name))]
+            # A rule that only follows from the others lapses with them, which is no change of its own.
+            if not (old and old.home.topic is Topic.POSITIONS and old.standing is Standing.INFERRED):
+                yield [_("This no longer holds: {sentence}").format(sentence=self.old.writer.sentence(name))]
             return
         now = self.new.writer.sentence(name)
         remarks = _new_notes(self.new, old.notes if old else [], new.notes)

@@ -180,7 +180,7 @@ class _Trial(RandomGame):
     def _inspect(self, state: State) -> list[Score | None]:
         """Does what `show` and `check` would do with the table."""
         picture(state)
-        if broken := impossible.find_broken_rule(state):
+        if broken := impossible.find_broken_rule(state) or impossible.find_unreachable(state):
             message = _("play reaches a position that the rule '{name}' says can't exist: {cause}")
             message = message.format(name=broken.rule, cause=self.writer.message(broken.message))
             place = self.ruleset.rules[broken.rule or ""].place

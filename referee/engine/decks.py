@@ -86,20 +86,24 @@ def pool(state: Table, deck: Deck, pile: Value, wanted: int = 1) -> list[Value]:
 
 
 def _deck_cards(state: Table, deck: Deck, lots: Lots, link: bool = True) -> list[Value]:
-    """The cards in a listed deck. They are worked out afresh if a rule has dropped a card or made one."""
+    """The cards in a listed deck. Those that a rule has dropped are back in it."""
     out, kept = in_play(state, deck), lots.decks.get(deck.name)
-    if kept is not None and not is_known(out) and len(kept) + len(out) == len(_call(state, deck.box)):
-        return kept
+    if kept is not None and not is_known(out):
+        box = _call(state, deck.box)
+        back = [] if len(kept) + len(out) == len(box) else lots.dropped(box, kept + out, Unknown(deck.type))
+        if back is not None:
+            return kept + back
     left, unknown = _unaccounted(state, deck, out), [card for card in out if not is_known(card)]
     if not unknown:
         return left
     if len(unknown) > len(left):
         return []
+    # If a rule has made a card, the deck is worked out afresh, and forgets what the unknown cards rule out.
     lot = lots.mix(left, deck.rule)
     for card in unknown:
         if link and type(card) is Unknown and lots.lot_of(card) == ANYWHERE:
             lots.came_from(lot, card)
-    return lots.unknowns_from(lot, len(left) - len(unknown), Unknown(deck.type), unknown)
+    return lots.unknowns_from(lot, len(left) - len(unknown), Unknown(deck.type), unknown, kept is not None)
 
 
 def _remove_cards(lots: Lots, deck: Deck, left: list[Value], drawn: Iterable[Value]) -> list[Value]:
@@ -109,6 +113,9 @@ def _remove_cards(lots: Lots, deck: Deck, left: list[Value], drawn: Iterable[Val
             raise NoDeal(card, deck.rule)
         if type(card) is not Unknown:
             left = lots.take(left, card, deck.rule, ordered=False)
+        elif blurred := [one for one in left if lots.is_blurred(one)]:
+            card.made_from, card.blurred = blurred[0].made_from, True
+            left = [one for one in left if one is not blurred[0]]
         elif (lot := lots.lot_of(left[0])) != ANYWHERE and all(lots.lot_of(other) == lot for other in left):
             # No rule refers to the deck's own unknowns, so any of them can be swapped for the drawn card.
             lots.mix(left[-1:], deck.rule)

@@ -1,5 +1,6 @@
 """Unknown values on a table: learning what they are, trying what they could be, and merging the outcomes."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from operator import is_
@@ -28,6 +29,8 @@ T = TypeVar("T")
 AnyTable = TypeVar("AnyTable", bound=Table)
 # What it costs to copy a table to try a value on, in steps of the rules.
 STEPS_PER_CASE = 500
+# A list with more unknowns than this is too slow to search for values that are certain.
+_MOST_SEARCHED = 6
 _HOLDERS = frozenset((list, dict))
 
 
@@ -51,17 +54,20 @@ def check_contains(state: Table, items: list[Value], item: Value, rule: str | No
         item.among = items
 
 
-def learn_items(state: Table, items: list[Value], shown: list[Value], rule: str | None) -> None:
-    """Learns that the values shown are in the list, in any order. Raises NoDeal where they can't be."""
+def learn_items(state: Table, items: list[Value], shown: list[Value], rule: str | None) -> list[Unknown]:
+    """Learns that the values shown are in the list, in any order. Raises NoDeal where they can't be.
+
+    Gives the unknowns about which that couldn't be recorded.
+    """
     seen, rest = known(items), [item for item in items if type(item) is Unknown]
     if not is_known(seen) or not (missing := without(shown, seen)):
-        return
+        return []
     if len(missing) > len(rest):
         raise NoDeal(missing[-1], rule)
     lots = writable_lots(state)
     if len(rest) == 1:
         lots.learn(rest[0], missing[0])
-        return
+        return []
     places = [(holder, at) for holder, at in _unordered_lists(state) if holder[at] is items]
     # If the list isn't on the table, there is nowhere to record the values, so only check them.
     lots = lots if places else lots.copy()
@@ -69,6 +75,7 @@ def learn_items(state: Table, items: list[Value], shown: list[Value], rule: str 
         rest = lots.take(rest, item, rule, ordered=False)
     for holder, at in places:
         holder[at] = refill(items, [type(item) is Unknown for item in items], snapshot(missing) + rest)
+    return [] if places else list(unknowns_in(items))
 
 
 def _unordered_lists(state: Table) -> Iterator[tuple[Value, Value]]:
@@ -87,7 +94,8 @@ def apply_learnt(state: Table) -> Learnt:
     """Replaces each newly known unknown on the table with its value, and returns what was learnt."""
     lots, state.unsettled = state.lots, False
     if lots.solved:
-        lots.settle([*(holder[at] for holder, at in _unordered_lists(state)), *lots.decks.values()])
+        lists = [*(holder[at] for holder, at in _unordered_lists(state)), *lots.decks.values()]
+        lots.settle(lists, lambda item: sum(one is item for one in unknowns_on(state)) <= 1)
     if learnt := lots.learnt:
         lots.learnt = {}
         for seat in None, *range(len(state.players)):
@@ -104,6 +112,24 @@ def apply_learnt(state: Table) -> Learnt:
             for owed in state.owed
         ]
     return learnt
+
+
+def with_certain_values(state: AnyTable) -> AnyTable:
+    """A copy to show, with each value filled in that every deal has in the same list or place."""
+    if not state.lots.lots:
+        return state
+    state, lots = state.copy(), state.lots
+    lists = [[item for item in holder[at] if type(item) is Unknown] for holder, at in _unordered_lists(state)]
+    listed = {id(item) for items in lists for item in items}
+    groups = [*lists, *([item] for item in unknowns_on(state) if id(item) not in listed)]
+    # Within a list it makes no difference which is which, but it would to a copy that lies elsewhere.
+    places = Counter(map(id, unknowns_on(state)))
+    for items in (items for items in groups if 0 < len(items) <= _MOST_SEARCHED):
+        if len(items) == 1 or all(places[id(item)] == 1 for item in items):
+            found = zip(items, lots.certain_values(items), strict=False)
+            writable_lots(state).learnt |= {id(item): (item, value) for item, value in found}
+    apply_learnt(state)
+    return state
 
 
 def apply_and_prune(state: Table) -> None:
@@ -173,7 +199,7 @@ def results_in_every_case(state: Table, work: Callable[[Table], T], unseen: Unse
             raise unseen
         for value in values:
             with suppress(NoDeal):
-                writable_lots(trial := table.copy()).learn(unknown, value)
+                writable_lots(trial := table.copy()).learn(unknown, value, supposed=True)
                 apply_learnt(trial)
                 try:
                     found: Iterable[T] = [work(trial)]

@@ -1,10 +1,12 @@
 """What is known of the unknown values: which lot each came out of, and what went into each lot."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from itertools import compress, permutations
 
 from referee.engine.deals import ANYWHERE, Key, Lot, Router, Routes, TooManyDeals, send, with_count
-from referee.language.model.runtime import refill
+from referee.language.model.runtime import known, refill
 from referee.language.model.types import ANY
 from referee.language.model.values import Unknown, Unseen, Value, is_known, snapshot, unknowns_in
 
@@ -12,6 +14,7 @@ from referee.language.model.values import Unknown, Unseen, Value, is_known, snap
 Learnt = dict[int, tuple[Unknown, Value]]
 # How many new lots and unknowns there may be before those that no longer matter are dropped.
 _PRUNE_AFTER = 200
+_CERTAINTY_TRIES = 300
 
 
 class NoDeal(Exception):
@@ -57,6 +60,8 @@ class Lots:
         self.solved: set[int] = set()
         # Each unknown and its lot, by id. Keeping a reference stops Python from reusing the id.
         self._origins: dict[int, tuple[Unknown, int]] = {}
+        # The unknowns that are no longer followed. Any that is still on the table is a copy left behind.
+        self._lost: dict[int, Unknown] = {}
         self._values: dict[Key, Value] = {}
         self._made = 0
         self._prune_at = _PRUNE_AFTER
@@ -66,6 +71,7 @@ class Lots:
         twin.lots, twin.routes, twin.decks = self.lots.copy(), self.routes.copy(), self.decks.copy()
         twin.learnt, twin.solved, twin._origins = self.learnt.copy(), self.solved.copy(), self._origins.copy()
         twin._values, twin._made, twin._prune_at = self._values.copy(), self._made, self._prune_at
+        twin._lost = self._lost.copy()
         return twin
 
     def lot_of(self, item: Value) -> int:
@@ -75,6 +81,19 @@ class Lots:
     def stock(self, lot: int) -> list[Value]:
         """The known values that are still in a lot."""
         return [snapshot(self._values[key]) for key in self.lots[lot].stock]
+
+    def is_blurred(self, item: Value) -> bool:
+        """Whether the item is an unknown about which the log may say more than the lots do."""
+        return type(item) is Unknown and (item.blurred or id(item) in self._lost)
+
+    def lose_track(self, items: Iterable[Unknown]) -> None:
+        self._lost |= {id(item): item for item in items}
+
+    def _require_exact(self, items: list[Value]) -> None:
+        """Raises Unseen if a value that is shown can't be held to all that is known of these items."""
+        if any(map(self.is_blurred, items)):
+            sources = tuple(unknowns_in(items))
+            raise Unseen(Unknown(sources[0].type, sources[0].origin, sources, blurred=True))
 
     # ---- Taking
 
@@ -111,16 +130,17 @@ class Lots:
                 self.solved.add(lot)
 
     def unknowns_from(
-        self, lot: int, count: int, like: Unknown, made_from: Iterable[Value] = ()
+        self, lot: int, count: int, like: Unknown, made_from: Iterable[Value] = (), blurred: bool = False
     ) -> list[Value]:
         sources = tuple(unknowns_in(tuple(made_from)))
-        items = [Unknown(like.type, like.origin, sources) for _item in range(count)]
+        items = [Unknown(like.type, like.origin, sources, blurred) for _item in range(count)]
         for item in items:
             self.came_from(lot, item)
         return items
 
     def _use_up(self, item: Unknown, rule: str | None) -> int:
         """Forgets an unknown that is being mixed, and gives the lot that it came from."""
+        self._lost[id(item)] = item
         if id(item) in self._origins:
             return self._origins.pop(id(item))[1]
         if item.among and is_known(item.among):
@@ -145,8 +165,9 @@ class Lots:
 
     # ---- Showing
 
-    def learn(self, unknown: Unknown, value: Value) -> None:
-        """Records that the unknown is this value. Raises NoDeal if it can't be."""
+    def learn(self, unknown: Unknown, value: Value, supposed: bool = False) -> None:
+        """Records that the unknown is this value, or is `supposed` to be. Raises NoDeal if it can't be."""
+        self._require_exact([] if supposed else [unknown])
         if id(unknown) in self.learnt:
             if repr(self.learnt[id(unknown)][1]) != repr(value):
                 raise NoDeal(value, None)
@@ -200,6 +221,39 @@ class Lots:
             return None
         keys = sorted({key for one in upstream for key in self.lots[one].stock})
         return [snapshot(self._values[key]) for key in keys if self._routes_with(number, key) is not None]
+
+    def certain_values(self, items: list[Unknown]) -> list[Value]:
+        """The values that are among these unknowns in every deal, as far as a short search can tell."""
+        numbers, tries = (
+            sorted(number for number in map(self.lot_of, items) if number != ANYWHERE),
+            iter(range(_CERTAINTY_TRIES)),
+        )
+        upstream = {one for number in numbers for one in self._upstream(number)} - {ANYWHERE}
+        keys = sorted({key for one in upstream for key in self.lots[one].stock})
+        # A value that no lot has stands for all that could come from ANYWHERE.
+        values = [None, *map(self._values.get, keys)]
+
+        def deal(lots: Lots, left: list[int], rare: Key, most: int) -> Counter[Key] | None:
+            """The values of a deal in which the lots that are `left` give `rare` at `most` so many times."""
+            for value in values if left else ():
+                if next(tries, None) is None:
+                    raise TooComplex(Unknown())
+                with suppress(NoDeal):
+                    if (spare := most - (repr(value) == rare)) >= 0:
+                        (trial := lots.copy()).show(left[0], value)
+                        if (rest := deal(trial, left[1:], rare, spare)) is not None:
+                            return rest + Counter([repr(value)])
+            return None if left else Counter()
+
+        try:
+            sure = deal(self, numbers, "", 0) or Counter()
+            del sure[repr(None)]
+            for key in list(sure):
+                while sure[key] and (other := deal(self, numbers, key, sure[key] - 1)):
+                    sure &= other
+        except TooComplex:
+            return []
+        return [snapshot(self._values[key]) for key in sorted(sure.elements())]
 
     # ---- Keeping the lots few and small
 
@@ -260,12 +314,15 @@ class Lots:
             takers = tuple(other for other in self.lots[source].takers if other != taker)
             self.lots[source] = self.lots[source]._replace(takers=takers)
 
-    def settle(self, lists: Iterable[list[Value]]) -> None:
-        """Fills in a solved lot's unknowns, if its values are all equal or all lie in one of `lists`."""
+    def settle(self, lists: Iterable[list[Value]], lies_once: Callable[[Value], bool]) -> None:
+        """Fills in a solved lot's unknowns, if its values are all equal or all lie in one of `lists`.
+
+        Which unknown of a list gets which value makes no difference, so long as each `lies_once`.
+        """
         for items in lists if self.solved else ():
             for number in self.solved.intersection(map(self.lot_of, items)):
                 inside = {id(item): item for item in items if self.lot_of(item) == number}
-                if len(inside) == len(self.lots[number].stock):
+                if len(inside) == len(self.lots[number].stock) and all(map(lies_once, inside.values())):
                     self._hand_out(number, inside.values())
         for number in self.solved:
             if len(set(self.lots[number].stock)) == 1:
@@ -281,19 +338,39 @@ class Lots:
 
     @property
     def needs_pruning(self) -> bool:
-        return len(self.lots) + len(self._origins) > self._prune_at
+        return len(self.lots) + len(self._origins) + len(self._lost) > self._prune_at
 
-    def prune(self, in_play: Iterable[Unknown]) -> None:
+    def prune(self, in_play: list[Unknown]) -> None:
         """Drops the lots that no longer affect an unknown in play, so that long games don't slow down."""
         self._origins = {id(item): self._origins[id(item)] for item in in_play if id(item) in self._origins}
-        kept, waiting = {ANYWHERE}, [lot for _item, lot in self._origins.values()]
-        while waiting:
-            if (number := waiting.pop()) not in kept:
-                kept.add(number)
-                waiting += [*self.lots[number].feeds, *self.lots[number].takers]
+        self._lost = {id(item): item for item in in_play if id(item) in self._lost}
+        kept = self._linked(in_play)
         self.lots = {number: lot for number, lot in self.lots.items() if number in kept}
         self.routes = {feed: sent for feed, sent in self.routes.items() if feed[0] in kept}
-        self._prune_at = _PRUNE_AFTER + 2 * (len(self.lots) + len(self._origins))
+        self._prune_at = _PRUNE_AFTER + 2 * (len(self.lots) + len(self._origins) + len(self._lost))
+
+    def _linked(self, items: Iterable[Value]) -> set[int]:
+        """The lots that the items came from, and all that share a feed with those, at any remove."""
+        found, waiting = {ANYWHERE}, [*map(self.lot_of, items)]
+        while waiting:
+            if (number := waiting.pop()) not in found:
+                found.add(number)
+                waiting += [*self.lots[number].feeds, *self.lots[number].takers]
+        return found - {ANYWHERE}
+
+    def dropped(self, box: list[Value], in_use: list[Value], like: Unknown) -> list[Value] | None:
+        """The items of a box that aren't `in_use`, or None if the lots don't account for just that box."""
+        spare, found = Counter(map(self._key, box)), list[Value]()
+        spare.subtract(self._key(item) for item in in_use if is_known(item))
+        held = Counter(self.lot_of(item) for item in in_use if not is_known(item))
+        for number in sorted(self._linked(in_use)):
+            lot = self.lots[number]
+            spare.subtract(lot.stock)
+            spare.update(lot.shown)
+            given = sum(lot.shown.values()) + sum(self.lots[taker].feeds[number] for taker in lot.takers)
+            found += self.unknowns_from(number, self._size(lot) - given - held[number], like)
+        found += [snapshot(self._values[key]) for key in spare.elements()]
+        return found if min(spare.values()) >= 0 and len(found) + len(in_use) == len(box) else None
 
     # ---- Lists
 
@@ -308,13 +385,18 @@ class Lots:
         # In an ordered list, it can't be told which items have moved up.
         may_be = [True] * len(items) if ordered else _candidates(items, item)
         mixed = list(compress(items, may_be))
+        self._require_exact(mixed if seen else [])
+        blurred = any(map(self.is_blurred, mixed))
+        alike = ordered and not known(mixed) and len({*map(self.lot_of, mixed)}) == 1
         lot = self.mix(mixed, rule)
         if seen:
             self.show(lot, item)
         elif _is_from(item, items) and id(item) not in self._origins:
             self.came_from(lot, item)
+            self.lose_track([item] if blurred else [])
+        blurred = blurred or (ordered and not alike and len(mixed) > 2)
         like = next(unknowns_in([*mixed, item]))
-        return refill(items, may_be, self.unknowns_from(lot, len(mixed) - 1, like, (item, mixed)))
+        return refill(items, may_be, self.unknowns_from(lot, len(mixed) - 1, like, (item, mixed), blurred))
 
 
 def _candidates(items: list[Value], item: Value) -> list[bool]:

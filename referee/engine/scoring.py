@@ -39,9 +39,9 @@ class Result(NamedTuple):
     tied: bool = False
 
 
-def score(state: Table, seat: int) -> Score | None:
-    """A player's score, or None for one who dropped out, or whom no scoring rule fits."""
-    return state.within_budget(_team_score, state, seat, state.code)
+def score(state: Table, seat: int, alone: bool = False) -> Score | None:
+    """A player's score, or None for one who dropped out or fits no scoring rule. `alone` omits the team's."""
+    return state.within_budget(_own_score if alone else _team_score, state, seat, state.code)
 
 
 def scores(state: Table) -> list[Score | None]:

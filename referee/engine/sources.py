@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from referee.engine import decks, hidden
 from referee.engine.deals import ANYWHERE
-from referee.engine.lots import NoDeal, NotInPile, TooComplex
+from referee.engine.lots import NoDeal, NotInPile
 from referee.engine.table import Foul, Offer, Table, Values
 from referee.errors import RulesetError
 from referee.i18n import N_
@@ -12,7 +12,16 @@ from referee.language.model.ruleset import MoveKind, Slot, Supply
 from referee.language.model.runtime import equal, known, without
 from referee.language.model.terms import Role
 from referee.language.model.types import NUMBER, PLAYER, list_of
-from referee.language.model.values import Fact, Message, Unknown, Unseen, Value, distinct, is_known
+from referee.language.model.values import (
+    Fact,
+    Message,
+    Unknown,
+    Unseen,
+    Value,
+    distinct,
+    is_known,
+    unknowns_in,
+)
 
 # The most values that a foul's message lists: as alternatives that would fit, and as a source's contents.
 _ALTERNATIVES_NAMED = 12
@@ -236,21 +245,31 @@ def is_tracked(state: Table, kind: MoveKind) -> bool:
 def apply_and_learn(state: Table, seat: int, offer: Offer, values: Values) -> None:
     """Learns from a move's values, then runs its effects, with newly known values filled in."""
     kind = offer.kind
+    unrecorded: list[Unknown] = []
     # NoDeal can only happen when a move is made without being judged, on a guessed table.
     with suppress(NoDeal):
-        _learn(state, seat, offer, values)
+        unrecorded = _learn(state, seat, offer, values)
     if state.unsettled and (learnt := hidden.apply_learnt(state)) and not is_known(values):
         pairs = zip(kind.slots, values, strict=True)
         values = tuple(hidden.with_learnt(state, slot.type, value, learnt) for slot, value in pairs)
     if kind.apply:
         state.code[kind.apply](state, seat, offer.about, values)
+    # Only now, since effects that take a value out of its list do record that it was there.
+    for item in () if is_known(values) else unknowns_in(values):
+        if (others := list(unknowns_in(item.among))) and not any(map(state.lots.is_blurred, others)):
+            unrecorded.append(item)
+    if unrecorded:
+        hidden.writable_lots(state).lose_track(unrecorded)
     if not is_known(values):
         _learn_distinct(state, kind, values)
 
 
-def _learn(state: Table, seat: int, offer: Offer, values: Values) -> None:
-    """Takes each value out of its deck, or learns that its source has it. Raises NoDeal where it can't."""
-    fast = state.machine.fast
+def _learn(state: Table, seat: int, offer: Offer, values: Values) -> list[Unknown]:
+    """Takes each value out of its deck, or learns that its source has it. Raises NoDeal where it can't.
+
+    Gives the unknowns about which that couldn't be recorded.
+    """
+    fast, unrecorded = state.machine.fast, list[Unknown]()
     for slot, value in zip(offer.kind.slots, values, strict=True):
         if slot.source is None or slot.supply is Supply.GIVEN or value is None:
             continue
@@ -260,18 +279,21 @@ def _learn(state: Table, seat: int, offer: Offer, values: Values) -> None:
                 pile = slot.pile and fast[slot.pile](state, seat, offer.about, values)
                 decks.draw(state, seat, state.ruleset.decks[slot.deck], pile, items)
             elif not slot.guessed:
-                _learn_source(state, slot, fast[slot.source](state, seat, offer.about, values), value, items)
+                source = fast[slot.source](state, seat, offer.about, values)
+                unrecorded += _learn_source(state, slot, source, value, items)
         except NoDeal as error:
             error.rule, error.type = error.rule or slot.rule, slot.type.core
             raise
-        except TooComplex:
-            raise
-        except Unseen:
-            # The source depends on an unknown value, so nothing can be learnt from it.
-            pass
+        except Unseen as unseen:
+            # The source rests on an unknown value. That matters only once a value from it is known.
+            if slot.deck or any(type(item) is not Unknown for item in items):
+                raise
+            for item in items if slot.supply is not Supply.REVEALED else ():
+                item.made_from, item.blurred = (unseen.unknown,), True
+    return unrecorded
 
 
-def _learn_source(state: Table, slot: Slot, source: Value, value: Value, items: list[Value]) -> None:
+def _learn_source(state: Table, slot: Slot, source: Value, value: Value, items: list[Value]) -> list[Unknown]:
     if slot.supply is Supply.REVEALED:
         learn_from_sight(state, source, value, slot.type.is_list, slot.ordered, slot.rule)
     elif type(source) is list:
@@ -280,7 +302,8 @@ def _learn_source(state: Table, slot: Slot, source: Value, value: Value, items: 
                 item.among = source
         if not is_known(source):
             shown = [item for item in items if is_known(item)]
-            hidden.learn_items(state, source, distinct(shown) if slot.repeats else shown, slot.rule)
+            return hidden.learn_items(state, source, distinct(shown) if slot.repeats else shown, slot.rule)
+    return []
 
 
 def learn_from_sight(

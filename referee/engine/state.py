@@ -125,6 +125,14 @@ class State(Table):
     def ranking(self, name: str, seat: int) -> Value:
         return scoring.builtin_value(self, name, seat)
 
+    def owing(self) -> list[int]:
+        return sorted({owed.seat for owed in self.owed})
+
+    def yet_to_move(self) -> list[int]:
+        """The players who have taken none of the phase's steps, and owe nothing."""
+        fresh = [seat for seat in self.to_move if not self.steps[seat]] if self.begun else self.seats
+        return [seat for seat in fresh if seat not in self.owing()]
+
     def all_of(self, piece: str) -> list[Value]:
         """Every piece of one type that is on the table."""
         fields = [(field, holder) for _seat, field, holder in self.fields() if field.type.core.name == piece]

@@ -2,12 +2,14 @@
 
 import itertools
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from referee.engine import flow, judge, scoring
 from referee.engine.machine import Machine
 from referee.engine.state import Setting, State
+from referee.engine.table import same_values
 from referee.errors import Place, RulesetError, Undetermined, Unreadable
 from referee.explain.futures import Future, common_passages, explore_choices
 from referee.explain.report import assumptions
@@ -21,9 +23,9 @@ from referee.language.model import lines as ln
 from referee.language.model.ruleset import Question, Ruleset, Stop
 from referee.language.model.terms import Weight
 from referee.language.model.tree import notes
-from referee.language.model.values import Origin, Unseen, snapshot, unknowns_in
+from referee.language.model.values import Origin, Unseen, identical, mask, snapshot, unknowns_in
 from referee.logs import apply_position
-from referee.logs.impossible import find_broken_rule
+from referee.logs.impossible import find_broken_rule, find_unreachable
 from referee.logs.notation.questions import ParsedQuestion, question_error, read_question
 from referee.logs.notation.read import cached_reader
 from referee.logs.notation.vocabulary import translate
@@ -78,10 +80,26 @@ def ask(machine: Machine, typed: str, overrides: Overrides) -> tuple[Question, A
     """Reads a typed question, and answers it."""
     asked = read_question(cached_reader(machine, ()), typed)
     try:
-        return asked.question, answer_question(question_setting(machine, asked, overrides), asked)
+        _refuse_contradictions(setting := question_setting(machine, asked, overrides), asked)
+        return asked.question, answer_question(setting, asked)
     except (_QuestionRefused, Undetermined) as error:
         hinted = question_error(machine.ruleset, error.message, typed, asked.question)
         raise hinted if isinstance(error, _QuestionRefused) else Undetermined(hinted.message) from None
+
+
+def _refuse_contradictions(setting: Setting, asked: ParsedQuestion) -> None:
+    """Refuses a question in which a later part would silently take the place of an earlier one."""
+    for index, (phrase, values) in enumerate(parts := asked.parts):
+        later = next((other for one, other in parts[index + 1 :] if one is phrase), values)
+        if phrase.per_player or identical(values, later):
+            continue
+        rest = asked._replace(parts=[*parts[:index], *parts[index + 1 :]])
+        with suppress(Unreadable, Unseen):
+            if not same_values(set_table(setting, asked).state, set_table(setting, rest).state):
+                continue
+            one, other = (Writer(setting).move(phrase.kind, each) for each in (values, later))
+            message = _("the question has both '{one}' and '{other}'; keep one").format(one=one, other=other)
+            raise Undetermined(message)
 
 
 def question_setting(machine: Machine, asked: ParsedQuestion, overrides: Overrides) -> Setting:
@@ -122,7 +140,8 @@ def _answer_once(setting: Setting, asked: ParsedQuestion) -> Answer:
         found = _score_answer(stepper) if asked.question.stop is Stop.SCORE else _play_answer(stepper, asked)
     except Unseen as unseen:
         speaker, origin = Speaker(setting, named=False), unseen.unknown.origin
-        what = speaker.spoken_name(None, origin.name if origin else unseen.unknown.type.name)
+        whose = origin.seat if origin and origin.seat and asked.question.stop is Stop.SCORE else None
+        what = speaker.spoken_name(whose, origin.name if origin else unseen.unknown.type.name)
         cause = _("I can't tell, because the question doesn't give {value}").format(value=what)
         raise Undetermined(cause) from None
     found.start, found.played = start, stepper
@@ -149,11 +168,15 @@ def set_table(setting: Setting, asked: ParsedQuestion) -> Stepper:
         if refusal := state.run(phrase.kind.apply, owner, *snapshot(list(values))):
             raise _QuestionRefused(writer.message(refusal))
     for seat, part, holder in state.fields():
+        if seat and asked.question.stop is Stop.SCORE and not any(one.per_player for one, _ in asked.parts):
+            holder[part.index] = mask(holder[part.index], part.type)
         for unknown in (one for one in unknowns_in(holder[part.index]) if one.origin is None):
             unknown.origin = Origin(0, seat, part.name, None, state.round)
             if holder[part.index] is unknown or not setting.ruleset.is_changeable(part.type):
                 unknown.type = part.type.core
-    if objection := find_broken_rule(state):
+    # The table before a question's own move is made up for that move, and a final table may be any.
+    is_mid_game = not asked.question.move and asked.question.stop is not Stop.SCORE
+    if objection := find_broken_rule(state) or (is_mid_game and find_unreachable(state)):
         cause = writer.message(objection.message)
         raise Unreadable(_("this position can't exist: {cause}").format(cause=cause))
     state.remarks = []
@@ -164,7 +187,7 @@ def _score_answer(stepper: Stepper) -> Answer:
     """Answers a question about the first player's score."""
     state, speaker = stepper.state, Speaker(stepper.setting, named=False)
     state.ended = ""
-    score = scoring.score(state, 0)
+    score = scoring.score(state, 0, alone=True)
     stepper.take_remarks()
     if score is None:
         text = _("No score: that player is out.")
@@ -172,6 +195,10 @@ def _score_answer(stepper: Stepper) -> Answer:
         return Answer(stepper.setting, text, text, rules=tried[:1])
     text = speaker.as_sentence(with_detail(score.total, sum_text(speaker, score)))
     rules, caveats = list(dict.fromkeys(part.rule for part in score.parts)), list(assumptions(stepper))
+    if state.ruleset.teams:
+        caveats.append(
+            _("This is one player's share. Ask for each of the others in the team, and add them up.")
+        )
     return Answer(stepper.setting, text, str(score.total), rules=rules, score=score.total, notes=caveats)
 
 

@@ -18,16 +18,16 @@ from referee.explain.report import (
 )
 from referee.explain.words.owed import next_text
 from referee.explain.words.problems import describe_problem, error_lines, excerpt_lines, foul_lines
-from referee.explain.words.result import describe_result
+from referee.explain.words.result import describe_result, ending_text
 from referee.explain.words.rules import reading_sentence, ruling_flag
-from referee.explain.words.speaker import indented
+from referee.explain.words.speaker import indented, with_stop
 from referee.i18n import _, ngettext
 from referee.language.loader import FileLoader
 from referee.logs.notation.write import Writer
 from referee.logs.read import RawLog, read_raw
 from referee.logs.resolve import Overrides, resolve_file, sort_errors
 from referee.replay.outcome import Outcome, play
-from referee.replay.problems import Mismatch, Problem, UnreadableInput, Verdict
+from referee.replay.problems import Mismatch, Problem, ScoreMissing, UnreadableInput, Verdict
 from referee.text import printable, shorten
 
 _WARNINGS_SHOWN = 10
@@ -109,7 +109,7 @@ def _legal_lines(report: Report, outcome: Outcome, news: Iterable[str]) -> Itera
     if outcome.finished:
         lines = [score.sentence for score in result.scores]
         lines += [str(result.tie_rule)] if result.tie_rule else []
-        lines.append(_("The game ended in round {round}.").format(round=outcome.state.round))
+        lines.append(with_stop(ending_text(outcome)))
     else:
         lines = [_("scores so far: {scores}").format(scores=result.score_list)]
     lines += [*_warning_lines(report, writer), *news]
@@ -183,7 +183,7 @@ def _help_lines(report: Report, outcome: Outcome) -> Iterator[str]:
             answer=reading_sentence(writer.ruleset, other.ruling, other.reading),
         )
     if unknown := found.get("unknown"):
-        if unknown.not_tried:
+        if unknown.not_tried and not isinstance(outcome.problem, ScoreMissing):
             yield _why_not_tried(unknown)
         elif unknown.cases:
             yield from _case_lines(unknown.missing[0].name, unknown.cases)

@@ -58,11 +58,15 @@ def foul_help(outcome: Outcome) -> dict[str, Any]:
         return {"because": [], "legal_instead": [], "more": 0}
     reasons = dict.fromkeys(_CauseFinder(outcome, problem).reasons())
     because = [JsonObject(reason._asdict()) for reason in islice(reasons, _REASONS_LISTED)]
-    instead, more = _legal_instead(outcome, problem.move)
+    # Others' moves are no help once play is past the move's place, nor are any on a made-up table.
+    is_past = isinstance(problem, OutOfPlace) and bool(problem.gone or problem.passed_phases)
+    instead, more = _legal_instead(outcome, problem.move, own_only=is_past)
+    if problem.example or (isinstance(problem, OutOfPlace) and problem.went_early):
+        instead, more = [], 0
     return {"because": because, "legal_instead": instead, "more": more}
 
 
-def _legal_instead(outcome: Outcome, written: WrittenMove | None) -> tuple[list[str], int]:
+def _legal_instead(outcome: Outcome, written: WrittenMove | None, own_only: bool) -> tuple[list[str], int]:
     """A few legal moves of the player (or if none, of whoever is to move), and how many were omitted."""
     try:
         plays = outcome.decision and judge.try_legal_moves(outcome.decision)
@@ -76,7 +80,7 @@ def _legal_instead(outcome: Outcome, written: WrittenMove | None) -> tuple[list[
         if is_known(move.values) or all(slot.supply is not Supply.REVEALED for slot in move.kind.slots)
     ]
     own = [move for move in moves if written and move.seat == written.seat]
-    moves = chosen = own or moves
+    moves = chosen = own if own or own_only else moves
     writer = Writer(outcome.resolved.setting)
     if written:
         kinds = {move.kind.name for move in moves}
@@ -126,7 +130,14 @@ class _CauseFinder:
             fact = _("{player} has left the game").format(player=self.speaker.setting.names[seat])
             left = [one for one in self._drop_outs() if one.change.seat == seat]
             return [self._dated(left[-1].event, fact)] if left else self._unchanged(fact)
-        elif problem.move and not (isinstance(problem, OutOfPlace) and problem.omitted_list):
+        elif isinstance(problem, OutOfPlace) and (early := problem.went_early):
+            rule = early.step.rule if early.step and early.step.rule != problem.rule else None
+            text = _("if line {line} was only written down too early, move it to after this one")
+            texts = [*([str(cite(self.ruleset, rule))] if rule else []), text.format(line=early.move.line)]
+            return [Reason(early.move.line, text) for text in texts]
+        elif problem.move and not (
+            isinstance(problem, OutOfPlace) and (problem.omitted_list or problem.gone)
+        ):
             return self._why_not_their_move(problem.move)
         return []
 
@@ -293,19 +304,12 @@ class _CauseFinder:
         return [self._tell(effect) for effect in (*(spent or recent), *ending)]
 
     def _why_not_their_move(self, written: WrittenMove) -> list[Reason]:
-        """Reasons why it isn't the player's move: they had their turn, or its rule skipped them."""
+        """Reasons why the move's rule skipped the player."""
         last = (e for e in self.history[::-1] if isinstance(e, Moved | RoundBegun | Started) and not e.filled)
         this_round = next((event.round for event in last), 0)
         events = [event for event in self.history if event.round >= this_round]
         kinds = {kind.name for kind, _values in written.parses}
         turns = [turn for phase in self.ruleset.phases for turn in phase.steps if kinds & set(turn.moves)]
-        for event in reversed(events):
-            move = event.move if isinstance(event, Moved) else None
-            # Ignore moves filled in while placing this very line: they didn't use up its turn.
-            if not move or move.seat != written.seat or (event.filled and event.line == written.line):
-                continue
-            if any(move.kind.name in turn.moves for turn in turns):
-                return self._turn_gone(event, move.seat)
         tried = [
             step
             for event in events
@@ -318,29 +322,6 @@ class _CauseFinder:
             return []
         step = next((step for step in tried if step.firing.rule == self.problem.rule), tried[0])
         return self._worked_out(step) or self._state_seen(step.firing)
-
-    def _turn_gone(self, event: Event, seat: int) -> list[Reason]:
-        """Says how a turn was used up. If another player's line had it filled in, that may be at fault."""
-        names = self.speaker.setting.names
-        if not event.filled:
-            return [self._dated(event, _("{player} has had that turn").format(player=names[seat]))]
-        later = self.history[self.history.index(event) :]
-        cause = next((one for one in later if one.line == event.line and one.move and not one.filled), None)
-        if not (cause and cause.move and cause.rule and cause.move.seat != seat):
-            text = _(
-                "line {line} comes after that turn, so {player}'s move is taken to be left out of the log"
-            )
-            return [Reason(event.line, text.format(line=event.line, player=names[seat]))]
-        words = {"player": names[seat], "other": names[cause.move.seat], "line": cause.line}
-        move, rule = self.speaker.move(cause.move.kind, cause.move.values), cite(self.ruleset, cause.rule)
-        texts = (
-            _("{other}'s “{move}” on line {line} may only come after {player}'s turn, by {rule}"),
-            _(
-                "either line {line} belongs after this one, "
-                "or {other} went too early and the foul is {other}'s"
-            ),
-        )
-        return [Reason(cause.line, text.format(move=move, rule=rule, **words)) for text in texts]
 
     # ---- Words
 

@@ -10,8 +10,8 @@ from referee.explain.words.owed import pattern_text
 from referee.explain.words.problems import describe_problem, warning_text
 from referee.i18n import _
 from referee.language.model.types import Type
+from referee.logs.impossible import printed_position
 from referee.logs.notation.write import Writer
-from referee.logs.position import write_position
 from referee.logs.resolve import sort_errors
 from referee.replay.outcome import Outcome
 from referee.replay.problems import Verdict
@@ -107,7 +107,7 @@ def build_report(outcome: Outcome) -> Report:
         moves = [pattern_text(writer, pattern) for pattern in owed.choices[0]]
         result.owed.append(JsonObject(player=names[owed.seat], moves=moves, rule=owed.rule))
     result.unchecked = list(_unchecked_entries(outcome))
-    result.position = write_position(outcome.state)
+    result.position = printed_position(outcome.state)
     result.caveats = _caveats(stepper)
     return result
 

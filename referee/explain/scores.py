@@ -8,7 +8,7 @@ from referee.engine.trace import ChangeKind
 from referee.explain.steps import Step, build_tree, written_line
 from referee.explain.trace import Status, TracePrinter, status_of, step_data
 from referee.explain.words.owed import round_text
-from referee.explain.words.result import ScoreText, describe_result
+from referee.explain.words.result import ScoreText, describe_result, ending_text
 from referee.explain.words.speaker import Speaker, indented
 from referee.i18n import _
 from referee.language.model.ruleset import Ruleset
@@ -142,7 +142,7 @@ def _result_lines(printer: TracePrinter, outcome: Outcome) -> Iterator[str]:
     if not outcome.finished:
         yield _("The game isn't over, so nobody has won yet.")
         return
-    ended, rule = _("The game ended in round {round}").format(round=outcome.state.round), outcome.state.ended
+    ended, rule = ending_text(outcome), outcome.state.ended
     yield _("{ended}, by {rule}").format(ended=ended, rule=printer.cite(rule)) if rule else ended
     yield Speaker(outcome.resolved.setting).as_sentence(describe_result(outcome).explained)
     if winning := printer.ruleset.winning:

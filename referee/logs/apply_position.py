@@ -145,7 +145,8 @@ def _set_field(state: State, item: FieldValue, unknown: MakeUnknown) -> None:
     seat, field, value, _place = item
     holder = state.field_values(seat)
     if type(value) is Unknown and field.type.is_list and field.left_out:
-        value = state.run(field.left_out, seat)
+        # A hand that is unknown still has its usual number of cards.
+        value = value if is_known(usual := state.run_or([], field.left_out, seat)) else usual
     value = _with_origins(snapshot(value), seat, field, unknown)
     holder[field.index] = holder[field.index] | value if field.type.is_map else value
 

@@ -9,7 +9,7 @@ from enum import Enum, auto
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
-from referee.engine import decks, flow, judge
+from referee.engine import decks, flow, hidden, judge
 from referee.engine.flow import Transition
 from referee.engine.forms import TooManyForms
 from referee.engine.state import State
@@ -17,11 +17,11 @@ from referee.engine.table import OwedMove
 from referee.engine.trace import Trace
 from referee.errors import RulesetError
 from referee.i18n import ENGLISH, N_
-from referee.language.model.ruleset import Deck, EndTest, Moment
+from referee.language.model.ruleset import Deck, EndTest, Moment, Reaction
 from referee.language.model.types import NUMBER, PLAYER, TEXT, list_of
 from referee.language.model.values import Fact, Message, Unseen, is_known
 from referee.logs.notation.write import Writer
-from referee.logs.position import Position, format_owed
+from referee.logs.position import AS_IS, Position, format_owed, write_position
 
 T = TypeVar("T")
 _MOST_OUTCOMES = 50
@@ -62,10 +62,36 @@ def _suppose(question: Callable[..., bool], *arguments: Any) -> _Answer:
     return _Answer.UNKNOWN if answer is None else _Answer.YES if answer else _Answer.NO
 
 
+def find_impossibility(state: State, position: Position | None = None) -> Impossibility | None:
+    """Finds why play can't have led to a table, or to the `to-move` and `owes` that a position gave it."""
+    if position and position.as_is:
+        return find_wrongly_owed(state, position)
+    found = find_broken_rule(state) or find_surplus_cards(state)
+    if position and not found:
+        found = find_wrongly_owed(state, position) or _find_wrongly_to_move(state, position)
+    return found or find_missed_ending(state) or find_unreachable(state)
+
+
+def printed_position(state: State) -> dict[str, Any]:
+    """Writes a table as a position that a log can start from, even if it would be refused when typed."""
+    position = write_position(state := hidden.with_certain_values(state))
+    is_refused = _suppose(lambda: bool(find_impossibility(state.copy()))) in (_Answer.YES, _Answer.UNPLAYABLE)
+    return {AS_IS: True} | position if is_refused else position
+
+
 def find_broken_rule(state: State) -> Impossibility | None:
-    """Finds the first rule about positions that the table breaks."""
+    """Finds a rule about what a table can hold that this one breaks."""
+    return _first_broken(state, state.ruleset.positions)
+
+
+def find_unreachable(state: State) -> Impossibility | None:
+    """Finds a rule about what play can reach that the table breaks. A game may end anywhere, though."""
+    return _first_broken(state, state.ruleset.inferred_positions) if state.ended is None else None
+
+
+def _first_broken(state: State, rules: list[Reaction]) -> Impossibility | None:
     ruleset = state.ruleset
-    for function, per_player in ruleset.positions:
+    for function, per_player in rules:
         for seat in state.seats if per_player else (None,):
             if state.run_or(None, function, seat) is not None:
                 (traced := state.copy()).set_trace(trace := Trace(ruleset))
@@ -142,7 +168,7 @@ def _is_twin(one: OwedMove, other: OwedMove) -> bool:
     return one.seat == other.seat and mine == theirs
 
 
-def find_wrongly_to_move(state: State, position: Position) -> Impossibility | None:
+def _find_wrongly_to_move(state: State, position: Position) -> Impossibility | None:
     """Finds a player who is extra, missing or out of order in `to-move`. Skipped if a `step` is given."""
     if position.to_move is None or state.owed or position.steps or state.current_phase.once:
         return None

@@ -25,6 +25,7 @@ from referee.logs.spelling import GAME_OVER, POSITION_KEYS, PROGRESS_KEYS, fold_
 from referee.text import fold, shorten
 from referee.yamlfile import TOO_MANY_VALUES, Document, Located, Text, YamlList, YamlMap
 
+AS_IS = "as-is"
 # The alternatives for one owed move: the name of each kind of move, with the values that it is about.
 Choices = tuple[tuple[str, Values], ...]
 
@@ -40,12 +41,16 @@ class FieldValue(NamedTuple):
 
 @dataclass
 class Position:
-    """A table, or part of one, as a log writes it. The last five fields say how far play has got."""
+    """A table, or part of one, as a log writes it. The last five fields say how far play has got.
+
+    With `as_is`, it is taken at its word even if play can't reach it.
+    """
 
     place: Place
     round: int | None = None
     phase: str | None = None
     values: list[FieldValue] = field(default_factory=list)
+    as_is: bool = False
     ended_by: str | None = None
     to_move: list[int] | None = None
     steps: dict[int, int] = field(default_factory=dict)
@@ -94,6 +99,8 @@ class PositionReader:
             elif key == "ended-by":
                 missing = _("no rule called '{name}' ends the game")
                 position.ended_by = self._name(value, self.ruleset.endings, "rule", missing)
+            elif key == AS_IS and key not in self.ruleset.game_fields:
+                position.as_is = self._known(FLAG, value)
             elif key == "to-move":
                 position.to_move = list(dict.fromkeys(self._known(list_of(PLAYER), value)))
             elif key == "players":

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from referee.engine import flow, judge
 from referee.engine.flow import awaited_moves
+from referee.engine.hidden import with_certain_values
 from referee.engine.state import State
 from referee.explain.moments import table_at_decision
 from referee.explain.moves import MoveGroup, group_moves, plays_to_moves
@@ -40,7 +41,7 @@ def draw_outcome(outcome: Outcome, report: Report, seat: int | None) -> Iterator
         yield WrappedLine(_("This is the table where the replay stopped."), 2)
         yield Text()
     if outcome.finished:
-        when = _("over in round {round}").format(round=state.round)
+        when = _("over in round {round}").format(round=state.round) if outcome.has_rounds else _("over")
         when += "" if outcome.verdict == Verdict.UNDETERMINED else f": {result.headline}"
     else:
         when = moment_text(writer, state.round, state.phase_name if len(writer.ruleset.phases) > 1 else None)
@@ -48,7 +49,7 @@ def draw_outcome(outcome: Outcome, report: Report, seat: int | None) -> Iterator
     form = _("scores: {scores}") if outcome.finished else _("scores so far: {scores}")
     yield WrappedLine(form.format(scores=result.score_list))
     yield Text()
-    yield draw_table(state, seats)
+    yield draw_table(with_certain_values(state), seats)
     if not outcome.finished:
         yield Text()
         yield from (

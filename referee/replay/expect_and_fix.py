@@ -27,14 +27,7 @@ from referee.replay.stepper import Stepper
 def starting_table(stepper: Stepper, position: Position) -> State:
     """Builds the table that a log starts from. Raises ProblemFound if it can't exist."""
     state = apply_position.make_table(stepper.setting, position, stepper.new_unknown)
-    _refuse(
-        impossible.find_broken_rule(state)
-        or impossible.find_surplus_cards(state)
-        or impossible.find_wrongly_owed(state, position)
-        or impossible.find_wrongly_to_move(state, position)
-        or impossible.find_missed_ending(state),
-        position,
-    )
+    _refuse(impossible.find_impossibility(state, position), position)
     _name_the_ending(stepper, state, position)
     stepper.moved_in = (state.round, state.phase) if state.begun else None
     return state
@@ -43,7 +36,8 @@ def starting_table(stepper: Stepper, position: Position) -> State:
 def apply_fix(placer: Placer, position: Position) -> None:
     """Changes the keys that a `fix` gives, and warns of them and of any clash with the rest of the table."""
     stepper, state = placer.stepper, placer.stepper.state
-    _refuse_impossible_keys(stepper.setting, position, position.phase or state.phase_name)
+    if not position.as_is:
+        _refuse_impossible_keys(stepper.setting, position, position.phase or state.phase_name)
     fixed = state.copy()
     followed = apply_position.apply_fix(fixed, position, stepper.new_unknown)
     _refuse(impossible.find_wrongly_owed(fixed, position), position)
@@ -59,9 +53,7 @@ def apply_fix(placer: Placer, position: Position) -> None:
     elif fixed.begun and not fixed.owed and stepper.moved_in != (fixed.round, fixed.phase):
         flow.restart(fixed)
     stepper.warn(changed)
-    clash = impossible.find_broken_rule(fixed) or impossible.find_surplus_cards(fixed)
-    clash = clash or impossible.find_wrongly_to_move(fixed, position) or impossible.find_missed_ending(fixed)
-    if clash:
+    if clash := impossible.find_impossibility(fixed, position):
         stepper.warn(_impossible(clash, position), clash.rule)
     _name_the_ending(stepper, fixed, position)
     (event := stepper.event(Fixed)).differences = changed
@@ -102,9 +94,10 @@ def _refuse(objection: Impossibility | None, position: Position) -> None:
 
 
 def _impossible(objection: Impossibility, position: Position) -> ImpossiblePosition:
-    """Builds the problem, pointing at the first key that the objecting rule reads."""
+    """Builds the problem, pointing at a key that the objecting rule reads: one in its message, if any."""
     rule, message, seat, reads = objection
-    given = (one for one in position.values if seat is None or one.seat in (None, seat))
+    given = [one for one in position.values if seat in (None, one.seat) or one.seat is None]
+    given.sort(key=lambda one: (f"{{{one.field.name}}}" not in message.template, not one.field.type.is_list))
     place = next((one.place for one in given if one.field.name in reads), position.place)
     return ImpossiblePosition(message, line=place.line, rule=rule, place=place)
 

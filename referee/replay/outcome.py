@@ -1,26 +1,29 @@
 """A whole log replayed: its verdict, and the scores and winners where it stopped."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product, takewhile
 
 from referee.engine import flow, scoring
 from referee.engine.flow import Awaited, awaited_moves
 from referee.engine.scoring import Result, Score
 from referee.engine.state import State
 from referee.errors import Place, RulesetError
-from referee.language.model.terms import OVER
 from referee.language.model.values import Unknown, Unseen
-from referee.logs.entries import WrittenMove
-from referee.logs.position import Position
+from referee.logs.entries import Round, WrittenMove
+from referee.logs.position import FieldValue
 from referee.logs.resolve import ResolvedLog
 from referee.logs.sheets.cells import Sheet
 from referee.replay import problems
 from referee.replay.driver import Replay
 from referee.replay.events import Scored
 from referee.replay.plain import StopAt
-from referee.replay.problems import Mismatch, OmittedList, OutOfPlace, Problem, Verdict
+from referee.replay.problems import Mismatch, OutOfPlace, Problem, ScoreMissing, Verdict
 from referee.replay.stepper import Recording
+
+# Limits on trying a hint: more entries than a few rounds have, and a list that one move could need.
+_ENTRIES_TRIED = 200
+_LONGEST_LIST_TRIED = 3
 
 
 @dataclass
@@ -32,6 +35,8 @@ class Outcome:
     problem: Problem | None
     scores: list[Score | None]
     result: Result
+    # False if the game is over, but its result hangs on an unknown value.
+    is_scored: bool = True
 
     @property
     def verdict(self) -> Verdict:
@@ -49,6 +54,11 @@ class Outcome:
     @property
     def finished(self) -> bool:
         return self.begun and self.state.ended is not None
+
+    @property
+    def has_rounds(self) -> bool:
+        """Whether the log says which round it is. A position need not."""
+        return self.resolved.position is None or self.resolved.position.round is not None
 
     @cached_property
     def decision(self) -> State | None:
@@ -102,16 +112,17 @@ def conclude(resolved: ResolvedLog, replay: Replay, problem: Problem | None) -> 
     if not replay.begun:
         return outcome
     if isinstance(problem, OutOfPlace):
-        problem.omitted_list = _needed_list(resolved, problem)
+        problem.omitted_list, number = _needed_list(resolved, problem), problem.missing_round
+        if number is not None and not _lacks_round_line(resolved, problem.line or 0, number):
+            problem.missing_round = None
+    elif isinstance(problem, problems.WrongRound) and problem.place and problem.number == 1:
+        problem.is_set_up = _counts_rounds_from_one(resolved)
     state = replay.final_example or replay.state
     unknowns = _score(outcome, state)
     if unknowns and outcome.finished:
-        outcome.problem = problem or problems.values_missing(state, stepper.line, unknowns)
+        outcome.problem, outcome.is_scored = problem or ScoreMissing(unknowns, line=stepper.line), False
     elif unknowns:
         stepper.warn(problems.NeededValue(unknowns[0], score=True))
-    if resolved.position and resolved.position.phase == OVER:
-        for one in _unlisted(resolved.position, state, outcome.scores):
-            stepper.warn(one, line=resolved.position.place.line)
     stepper.take_remarks()
     stepper.emit(stepper.event(Scored))
     return outcome
@@ -135,33 +146,43 @@ def _score(outcome: Outcome, state: State) -> list[Unknown]:
     return unknowns
 
 
-# ---- What a starting position leaves out, as the likely cause of a foul or of a wrong score
+# ---- Hints, each of which is tried first
 
 
 def _needed_list(resolved: ResolvedLog, problem: OutOfPlace) -> str | None:
-    """The name of a list that the position omits, and that might have allowed the move in its phase."""
+    """The name of a list that the position omits, and with which the replay would get past the line."""
     position, ruleset, move = resolved.position, resolved.setting.ruleset, problem.move
-    if not (position and move and move.seat is not None and problem.rule):
-        return None
-    earlier = [entry for entry in resolved.entries if entry.line < move.line]
-    steps = [step for phase in ruleset.phases if phase.name == position.phase for step in phase.steps]
-    if not any(step.rule == problem.rule and step.guard for step in steps) or any(
-        not isinstance(entry, WrittenMove) or entry.seat == move.seat for entry in earlier
-    ):
+    if not (position and move and move.seat is not None and problem.rule) or problem.gone:
         return None
     given = {value.field.name for value in position.values if value.seat == move.seat}
-    lists = (f.name for f in ruleset.player_fields.values() if f.type.is_list and not f.left_out)
-    return next((name for name in lists if name in ruleset.rules[problem.rule].reads - given), None)
+    entries = [entry for entry in resolved.entries if entry.line <= move.line][:_ENTRIES_TRIED]
+    lists = (field for field in ruleset.player_fields.values() if field.type.is_list and not field.left_out)
+    for field, size in product(lists, range(1, _LONGEST_LIST_TRIED + 1)):
+        if field.name in ruleset.rules[problem.rule].reads - given and entries[-1].line == move.line:
+            value = FieldValue(move.seat, field, [Unknown()] * size, position.place)
+            trial = Replay(resolved.setting, replace(position, values=[*position.values, value]))
+            if trial.run_plain(entries).problem is None and not trial.waiting:
+                return field.name
+    return None
 
 
-def _unlisted(position: Position, state: State, scores: list[Score | None]) -> Iterator[OmittedList]:
-    """Yields the lists that a final position omits, and so are scored as at set-up: rarely intended."""
-    rules, given = state.ruleset.rules, {(one.seat, one.field.name) for one in position.values}
-    described = {seat for seat, _name in given}
-    for seat, field, holder in state.fields():
-        if seat is None or seat not in described or (seat, field.name) in given or not field.is_remainder:
-            continue
-        score, items = scores[seat], holder[field.index]
-        is_scored = score and any(field.name in rules[part.rule].reads for part in score.parts)
-        if score and is_scored and type(items) is list and items:
-            yield OmittedList(seat, field, items, score.total)
+def _lacks_round_line(resolved: ResolvedLog, line: int, number: int) -> bool:
+    """Whether all that round's lines would have a place, with its `round:` line before this one."""
+    before = [entry for entry in resolved.entries if entry.line < line]
+    rest = resolved.entries[len(before) :][:_ENTRIES_TRIED]
+    trial = Replay(resolved.setting, resolved.position)
+    problem = trial.run_plain([*before, Round(line, number), *rest]).problem
+    return trial.state.round > number or not isinstance(problem, OutOfPlace | problems.WrongRound)
+
+
+def _counts_rounds_from_one(resolved: ResolvedLog) -> bool:
+    """Whether a sheet's first round would hold if it were the set-up."""
+    first, *rest = resolved.entries
+    moves = list(takewhile(lambda entry: not isinstance(entry, Round), rest))
+    entries = [one._replace(round=0) if isinstance(one, WrittenMove) else one for one in moves]
+    trial = Replay(resolved.setting, resolved.position)
+    return (
+        isinstance(first, Round)
+        and bool(entries)
+        and not trial.run_plain(entries, StopAt.END_OF_ROUND).problem
+    )

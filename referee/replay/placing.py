@@ -1,5 +1,6 @@
 """Finds each written move its place in play: which moves must wait, and what is filled in before them."""
 
+from collections import deque
 from collections.abc import Callable
 from enum import Enum, auto
 from typing import NamedTuple
@@ -9,22 +10,25 @@ from referee.engine.flow import Transition, awaited_moves
 from referee.engine.state import State
 from referee.engine.table import Foul, Offer, Values
 from referee.i18n import N_
-from referee.language.model.ruleset import Phase
 from referee.language.model.values import Message, Unknown, Unseen
 from referee.logs.entries import Round, WrittenMove
 from referee.logs.position import Position
 from referee.logs.sheets.cells import Order
-from referee.replay import problems
+from referee.replay import blame, problems
+from referee.replay.blame import is_offered
 from referee.replay.events import LeftOutAs, LeftOutMove, RoundBegun
 from referee.replay.problems import (
-    BrokenRule,
     Problem,
     ProblemFound,
     SeveralPlayers,
+    Turn,
     WrongRound,
     unknowns_to_reveal,
 )
 from referee.replay.stepper import Stepper, find_left_out_move, forced_pass
+
+# How many turns are remembered, to say why a move comes too late: more than any round has.
+_TURNS_KEPT = 200
 
 
 class Waiting(NamedTuple):
@@ -66,14 +70,21 @@ class Placer:
         self.newest: WrittenMove | None = None
         # The last round that has begun, and the last in which anything has happened.
         self.begun_round = self.played_round = 0
+        # The last round that had a `round:` line, and the latest turns.
+        self.named_round = -1
+        self.turns = deque[Turn](maxlen=_TURNS_KEPT)
         # The first `round:` line may repeat the starting position's round.
         self._may_repeat_round = True
+        # Whether a reveal may be filled in, as a value is supposed for one that the log went past.
+        self.fills_reveals = False
 
     def restore(self, other: "Placer") -> None:
         """Copies another placer's state into this one, including its stepper's."""
         self.stepper.restore(other.stepper)
         self.waiting, self.newest, self._may_repeat_round = list(other.waiting), None, other._may_repeat_round
         self.begun_round, self.played_round = other.begun_round, other.played_round
+        self.named_round, self.turns = other.named_round, other.turns.copy()
+        self.fills_reveals = other.fills_reveals
 
     @property
     def state(self) -> State:
@@ -135,9 +146,11 @@ class Placer:
         while True:
             self._go_to_decision(move, waited)
             self.stepper.line = move.line
-            decision = search.decide(self.stepper.state)
+            decision = search.decide(state := self.stepper.state)
+            round_, phase = state.round, state.phase
             if isinstance(decision, _Play):
                 if (foul := self.stepper.play(*decision)) is None:
+                    self.turns.append(Turn(move, round_, phase, decision.seat, decision.offer.step))
                     self._note_played(move, decision.offer)
                     return None
                 decision = search.decide_after_foul(decision, foul)
@@ -146,6 +159,7 @@ class Placer:
             if isinstance(decision, Problem):
                 raise ProblemFound(decision)
             self.stepper.fill(decision)
+            self.turns.append(Turn(move, round_, phase, decision.seat, decision.offer.step, filled=True))
 
     def _go_to_decision(self, move: WrittenMove, waited: Waiting | None) -> None:
         """Advances to where the move can be tried. Waiting moves are played before a new one."""
@@ -177,8 +191,7 @@ class Placer:
             return False
         trial = Placer(self.stepper.copy())
         trial.begun_round = self.state.round
-        problem = trial.stepper.attempt(lambda: trial.take(move))
-        return isinstance(problem, BrokenRule) if problem else not trial.waiting
+        return not (trial.stepper.attempt(lambda: trial.take(move)) or trial.waiting)
 
     def values_missing(self, move: WrittenMove, unknowns: list[Unknown], looked: bool = False) -> Problem:
         return problems.values_missing(self.state, move.line, unknowns, move, looked)
@@ -202,7 +215,7 @@ class Placer:
             self.stepper.line = entry.line
             if problem := self._wrong_round(entry):
                 raise ProblemFound(problem)
-        self._may_repeat_round, self.begun_round = False, self.state.round
+        self._may_repeat_round, self.begun_round, self.named_round = False, self.state.round, self.state.round
         self.stepper.emit(self.stepper.event(RoundBegun))
 
     def _wrong_round(self, entry: Round) -> Problem | None:
@@ -228,7 +241,7 @@ class Placer:
         state = self.stepper.state
         for seat in seats:
             # A secret move that is filled in never begins a round.
-            move = find_left_out_move(state, seat, secrets=self.begun_round == state.round)
+            move = find_left_out_move(state, seat, self.begun_round == state.round, self.fills_reveals)
             if move and (not kinds or move.why in kinds):
                 return move
         return None
@@ -314,7 +327,7 @@ class _Search:
         if self.first_phase < 0:
             self.first_phase, self.first_round = state.phase, state.round
         if move.round is not None and state.round > move.round + any_time:
-            return self.first_foul or problems.past_its_round(state, move, self.first_phase, move.round)
+            return self.first_foul or self._out_of_place()
         if state.round > (self.waited.round + any_time if self.waited else self.first_round + 1):
             return self.first_foul or self._out_of_place()
         if self.placer.waiting and not self.waited and self.placer.last_waiting(move.seat):
@@ -373,7 +386,7 @@ class _Search:
         state, move = self.state, self.move
         if self._is_in_order_of_play():
             return self._fill_or_refuse(flow.movers(state))
-        if not self._own_turn() and move.seat in state.to_move and _is_offered(move, state.current_phase):
+        if not self._own_turn() and move.seat in state.to_move and is_offered(move, state.current_phase):
             return _Wait(state.phase)
         return self._all_at_once()
 
@@ -400,7 +413,7 @@ class _Search:
         if move.order is not Order.WITHIN_A_PHASE:
             return move.order is Order.WRITTEN
         earlier = {one.seat for one in self.placer.written_before(move)}
-        return _is_offered(move, state.current_phase) and earlier.isdisjoint(flow.movers(state))
+        return is_offered(move, state.current_phase) and earlier.isdisjoint(flow.movers(state))
 
     def _wait(self) -> _Wait | Problem | None:
         """Waits for a later phase. A move that has fouled can't wait in a later round or past a reveal."""
@@ -434,8 +447,22 @@ class _Search:
         return self._out_of_place(self.placer.lacks_round_line(self.move))
 
     def _out_of_place(self, lacks_round_line: bool = False) -> Problem:
-        first = self.first_phase, self.first_round
-        return problems.out_of_place(self.state, self.move, *first, lacks_round_line)
+        placer, move, named = self.placer, self.move, self._named_round()
+        round_ = self.first_round if named is None else named
+        ahead = [Turn(*one, one.move.seat) for one in placer.waiting if not self.waited]
+        turns = [turn for turn in (*placer.turns, *ahead) if turn.round == round_]
+        phase = self.first_phase if round_ else 0
+        problem = blame.out_of_place(self.state, move, phase, round_, turns, is_sure=named is not None)
+        problem.missing_round = self.state.round if lacks_round_line else None
+        return problem
+
+    def _named_round(self) -> int | None:
+        """The move's round, if it is given by its row, a `round:` line or an earlier move of its line."""
+        placer, move = self.placer, self.move
+        last = next((turn for turn in reversed(placer.turns) if not turn.filled), None)
+        if move.round is None and last and last.round >= placer.named_round:
+            return last.round if last.move.line == move.line or last.round == placer.named_round else None
+        return move.round
 
     def _after_the_end(self) -> Problem:
         """The problem for a move left when the game ends: out of place, or else after the end."""
@@ -443,25 +470,18 @@ class _Search:
         in_mid_round = first not in (-1, state.ruleset.first_phase)
         if in_mid_round and first_phase_for(state, self.move, first) == first:
             return self._out_of_place()
-        return problems.after_the_end(state, self.move)
+        return blame.after_the_end(state, self.move)
 
 
 def _turn(state: State) -> object:
     return state.phase, state.round, state.current_phase.in_turn and state.to_move[:1]
 
 
-def _is_offered(move: WrittenMove, phase: Phase) -> bool:
-    for kind, _values in move.parses:  # noqa: SIM110 - `any` takes three times as long
-        if kind.name in phase.offers:
-            return True
-    return False
-
-
 def first_phase_for(state: State, move: WrittenMove, earliest: int) -> int | None:
     """The first phase of this round, from `earliest` on, where the move can come up."""
     phases = state.ruleset.phases_of(state.round)
     for index in range(earliest, len(phases)):
-        if _is_offered(move, phases[index]):
+        if is_offered(move, phases[index]):
             return index
     return None
 

@@ -46,8 +46,12 @@ class Run(NamedTuple):
     problem: Problem | None
     complete: bool
     entries_played: int
-    # The unknown value that a rule had to look at next.
+    # The unknown value that a rule had to look at next, or whose reveal the log went past.
     needs: Unknown | None
+
+    @property
+    def skips_a_reveal(self) -> bool:
+        return isinstance(self.problem, problems.ValuesMissing) and not self.problem.looked
 
 
 class _Interrupted(Exception):
@@ -147,8 +151,9 @@ class PlainReplay:
             problem = None
         finally:
             self.stepper.observer = None
-        if isinstance(problem, problems.ValuesMissing) and problem.looked:
-            problem.move = problem.move or (entry if isinstance(entry, WrittenMove) else None)
+        if isinstance(problem, problems.ValuesMissing):
+            if problem.looked and isinstance(entry, WrittenMove):
+                problem.move = problem.move or entry
             needs = problem.unknowns[0]
         return Run(problem, complete, played, needs)
 

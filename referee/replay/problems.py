@@ -9,8 +9,9 @@ from referee.engine import flow
 from referee.engine.flow import Awaited, awaited_moves
 from referee.engine.state import State
 from referee.engine.table import Foul, Offer
-from referee.errors import Place, RulesetError, Unreadable
-from referee.language.model.ruleset import Field, Step, Supply
+from referee.errors import Place, Unreadable
+from referee.language.model.ruleset import Step, Supply
+from referee.language.model.terms import PASS
 from referee.language.model.types import Type
 from referee.language.model.values import Message, Unknown, Value, unknowns_in
 from referee.logs.entries import WrittenMove
@@ -25,10 +26,11 @@ class Verdict(StrEnum):
 
 
 class SupposedValue(NamedTuple):
-    """One of the values that an unknown could have."""
+    """One of the values that an unknown could have. It is `unshown` if the log went past its reveal."""
 
     unknown: Unknown
     value: Value
+    unshown: bool = False
 
 
 class Difference(NamedTuple):
@@ -78,11 +80,29 @@ class BrokenRule(Problem):
     wasnt_there: bool = False
 
 
+class Turn(NamedTuple):
+    """A player's move in a phase, at a `step` or not. If it was `filled` in, `move` called for that."""
+
+    move: WrittenMove
+    round: int
+    phase: int
+    seat: int | None
+    step: Step | None = None
+    filled: bool = False
+
+
 @dataclass(eq=False, repr=False)
 class OutOfPlace(Problem):
-    """A move that fits nowhere in `round`. The other fields are likely causes."""
+    """A move that fits nowhere in `round`. The other fields say why, as far as that can be told."""
 
     round: int
+    # The turn that the move was for, if that is used up, and the written move that used it or went past it.
+    gone: Turn | None = None
+    instead: Turn | None = None
+    # The phases where the move comes up, if play is past them all.
+    passed_phases: Sequence[str] = ()
+    # Whether the move may be meant to open the next round, for which other players aren't ready.
+    opens_a_round: bool = False
     # The round whose `round:` line would have given it a place.
     missing_round: int | None = None
     hint: str | None = None
@@ -90,6 +110,13 @@ class OutOfPlace(Problem):
     omitted_list: str | None = None
     # The move's phase, if that isn't played in this round.
     skipped_phase: str | None = None
+
+    @property
+    def went_early(self) -> Turn | None:
+        """Another player's move that came before this one, which had to be made and to come first."""
+        gone, other = self.gone, self.instead
+        is_needed = gone and gone.step and PASS not in gone.step.moves
+        return other if is_needed and gone and other and other.seat != gone.seat else None
 
 
 class AfterTheEnd(OutOfPlace):
@@ -103,6 +130,8 @@ class WrongRound(Problem):
     number: int
     expected: int | None = None
     ended: int | None = None
+    # Whether a sheet has given this number to its set-up.
+    is_set_up: bool = False
 
 
 @dataclass(eq=False, repr=False)
@@ -120,6 +149,10 @@ class ValuesMissing(Problem):
     verdict = Verdict.UNDETERMINED
     unknowns: list[Unknown]
     looked: bool = False
+
+
+class ScoreMissing(ValuesMissing):
+    """The game is over, and a score or the winner hangs on values that the log lacks."""
 
 
 class TooEarly(Problem):
@@ -172,24 +205,7 @@ class IrrelevantValues(NamedTuple):
     example: Sequence[SupposedValue]
 
 
-class OmittedList(NamedTuple):
-    """A player's `score` counts the `items` of a list that the position leaves out."""
-
-    seat: int
-    field: Field
-    items: list[Value]
-    score: int
-
-
-WarningSubject = (
-    Message
-    | Difference
-    | list[Difference]
-    | ImpossiblePosition
-    | NeededValue
-    | IrrelevantValues
-    | OmittedList
-)
+WarningSubject = Message | Difference | list[Difference] | ImpossiblePosition | NeededValue | IrrelevantValues
 
 
 class LogWarning(NamedTuple):
@@ -251,66 +267,3 @@ def _with_its_list(state: State, unknown: Unknown) -> list[Unknown]:
             others = [one for one in unknowns_in(holder[field.index]) if one is not unknown]
             return [unknown, *(one for one in others if one.origin and one.origin[1:] == unknown.origin[1:])]
     return [unknown]
-
-
-def after_the_end(state: State, move: WrittenMove) -> AfterTheEnd:
-    return AfterTheEnd(state.round, line=move.line, rule=state.ended or None, move=move)
-
-
-def out_of_place(
-    state: State, move: WrittenMove, phase: int, round_: int, lacks_round_line: bool = False
-) -> OutOfPlace:
-    """Builds the problem for a move with no place, which was first tried in that phase and round."""
-    step, rule = _governing(state, move, phase)
-    owed = awaited_moves(state) if flow.next_transition(state) is None and flow.movers(state) else None
-    missing = state.round if lacks_round_line else None
-    hint, unplayed = step.hint if step else None, _unplayed(state, step, round_)
-    return OutOfPlace(
-        round_, missing, hint, None, unplayed, line=move.line, rule=rule, move=move, awaited=owed
-    )
-
-
-def past_its_round(state: State, move: WrittenMove, phase: int, round_: int) -> OutOfPlace:
-    """Builds the problem for a move that its sheet gives to a round which is over."""
-    rule = _governing(state, move, phase if round_ else 0)[1]
-    return OutOfPlace(round_, line=move.line, rule=rule, move=move)
-
-
-def _unplayed(state: State, step: Step | None, round_: int) -> str | None:
-    """The name of the step's phase, if no phase with that step is played in that round."""
-    phases = [phase for phase in state.ruleset.phases if any(step is one for one in phase.steps)]
-    if not phases or not all(phase.guard for phase in phases):
-        return None
-    (then := state.copy()).round = round_
-    return None if any(_holds(then, phase.guard, None, in_doubt=True) for phase in phases) else phases[0].name
-
-
-def _governing(state: State, move: WrittenMove, phase: int) -> tuple[Step | None, str | None]:
-    """The step and rule to cite for a misplaced move, preferring its player's and the nearest phase."""
-    phases, kinds = state.ruleset.phases, [kind for kind, _values in move.parses]
-    first = state.ruleset.first_phase
-    ranked: list[tuple[tuple[bool, bool, int], Step | None, str | None]] = []
-    for index, other in enumerate(phases):
-        apart = (index < first) != (phase < first)
-        for kind in (kind for kind in kinds if kind.name in other.offers):
-            steps: list[Step | None] = [step for step in other.steps if kind.name in step.moves]
-            for step in steps or [None]:
-                meant = step is None or _is_for(state, other.steps, step, move.seat)
-                # A move out of turn breaks the order of play, and none of the move's own rules.
-                rule = step.rule if step and (step.rule or other.in_turn) else kind.rule
-                ranked.append(((apart, not meant, abs(index - phase)), step, rule))
-    return min(ranked, key=lambda entry: entry[0])[1:] if ranked else (None, kinds[0].rule)
-
-
-def _is_for(state: State, steps: Sequence[Step], step: Step, seat: int | None) -> bool:
-    guard = next(other.guard for other in steps if other.skip_to == step.skip_to)
-    return guard is None or seat is None or _holds(state, guard, seat, in_doubt=False)
-
-
-def _holds(state: State, guard: str | None, seat: int | None, in_doubt: bool) -> bool:
-    """Tests a `when` outside normal play, to word a problem. Returns `in_doubt` if it can't be tested."""
-    try:
-        return bool(state.run_or(in_doubt, guard, seat))
-    except RulesetError:
-        # Real play never tests it on this table, so an error here mustn't replace the foul.
-        return in_doubt

@@ -294,8 +294,11 @@ class Stepper:
 # ---- What a log may leave out
 
 
-def find_left_out_move(state: State, seat: int, secrets: bool) -> LeftOutMove | None:
-    """A move to fill in for a player: a skipped optional step, a pass, or a secret or implied move."""
+def find_left_out_move(state: State, seat: int, secrets: bool, reveals: bool = False) -> LeftOutMove | None:
+    """A move to fill in for a player: a skipped optional step, a pass, or a secret or implied move.
+
+    With `reveals`, every move that shows a value counts as implied.
+    """
     offers = flow.offers(state, seat)
     for offer in offers:
         if offer.step and offer.step.optional and state.run(offer.step.optional, seat):
@@ -309,7 +312,7 @@ def find_left_out_move(state: State, seat: int, secrets: bool) -> LeftOutMove | 
         if offer.kind.secret and secrets:
             values = tuple(sources.open_value(state, seat, offer, slot) for slot in offer.kind.slots)
             return LeftOutMove(seat, LeftOutAs.SECRET, offer, values)
-        if offer.kind.implied:
+        if offer.kind.implied or (reveals and problems.is_reveal(offer)):
             answers = _some_ways(state, seat, offer, most=2)
             if len(answers) == 1 and is_known(answers[0]):
                 return LeftOutMove(seat, LeftOutAs.IMPLIED, offer, answers[0])

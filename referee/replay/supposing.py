@@ -48,12 +48,12 @@ def find_agreement(start: PlainReplay, entries: Sequence[Entry], stop_at: StopAt
 
 
 def with_each_value(
-    start: R, unknown: Unknown, values: Iterable[Value], place: int | None = None
+    start: R, unknown: Unknown, values: Iterable[Value], place: int | None = None, unshown: bool = False
 ) -> Iterator[tuple[Value, R]]:
     """Each value that some deal allows, with a checkpoint that supposes it. `place` is as in Supposition."""
     for value in values:
         try:
-            suppose(fork := start.checkpoint(), place, SupposedValue(unknown, value))
+            suppose(fork := start.checkpoint(), place, SupposedValue(unknown, value, unshown))
         except NoDeal:
             continue
         yield value, fork
@@ -61,7 +61,8 @@ def with_each_value(
 
 def suppose(replay: PlainReplay, place: int | None, supposed: SupposedValue) -> None:
     """Gives an unknown a value. Raises NoDeal if it can't have that one."""
-    unknown, value = supposed
+    unknown, value, unshown = supposed
+    replay.placer.fills_reveals |= unshown
     if place is None:
         assert unknown.origin
         replay.stepper.assume(unknown.origin, value)
@@ -99,6 +100,9 @@ class _Search:
         table, warnings = None, set[tuple[int | None, str | None]]()
         for case in self._cases(start, 0, ()):
             if case.problem is None:
+                # A value that the log never shows may prove a foul, but never that all was well.
+                if any(one.supposed.unshown for one in case.suppositions):
+                    return None
                 own = {warning[:2] for warning in case.replay.stepper.warnings}
                 table, warnings = (self._shared(table, legal, case), warnings & own) if legal else (None, own)
                 legal = legal or case
@@ -129,7 +133,8 @@ class _Search:
             if ways * cost > 3 * limits.TRYING_STEPS:
                 raise _TooManyCases
             yield _Case(so_far, start, at, trial, run.problem)
-        elif run.entries_played:
+        # A blurred value is tried by way of those that it came from, so don't play on past them.
+        elif run.entries_played and not trial.state.lots.is_blurred(run.needs):
             (start := start.checkpoint()).run_plain(self.entries[at:], count=run.entries_played)
             yield from self._cases(start, at + run.entries_played, so_far, ways)
         else:
@@ -137,8 +142,8 @@ class _Search:
             if (values := hidden.possible_values(start.state, unknown)) is None:
                 raise _TooManyCases
             self.merger.add_tried(start.state, unknown, values)
-            for value, fork in with_each_value(start, unknown, values, place):
-                supposition = Supposition(at, place, SupposedValue(unknown, value))
+            for value, fork in with_each_value(start, unknown, values, place, run.skips_a_reveal):
+                supposition = Supposition(at, place, SupposedValue(unknown, value, run.skips_a_reveal))
                 yield from self._cases(fork, at, (*so_far, supposition), ways * len(values))
 
     def _run(self, trial: PlainReplay, at: int) -> tuple[Run, int]:
@@ -178,7 +183,7 @@ def _unknown_to_try(start: PlainReplay, needed: Unknown) -> tuple[Unknown, int |
     found, seen = [needed], set[int]()
     for unknown in found:
         follows = len(unknown.made_from) == 1 and id(unknown.made_from[0]) in places
-        if id(unknown) in places and not follows:
+        if id(unknown) in places and not (follows or start.state.lots.is_blurred(unknown)):
             return unknown, places[id(unknown)]
         if not unknown.made_from and unknown.origin and unknown.origin.serial > start.stepper.unknowns_made:
             return unknown, None

@@ -25,7 +25,7 @@ def moved(arrangements, source, target, value):
 
 
 def settled(lots, lists):
-    lots.settle(lists)
+    lots.settle(lists, lambda item: True)
     learnt, lots.learnt = lots.learnt, {}
     return [[learnt[id(item)][1] if id(item) in learnt else item for item in items] for items in lists]
 

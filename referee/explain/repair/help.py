@@ -98,9 +98,10 @@ def unknown_help(outcome: Outcome, budget: Budget) -> JsonObject:
 
 def _cases(outcome: Outcome, unknown: Unknown, values: list[Value], budget: Budget) -> list[UnknownCase]:
     """Groups the values by the outcome that the log has with them. Legal outcomes come first."""
-    assert outcome.problem and unknown.origin
+    assert isinstance(outcome.problem, ValuesMissing) and unknown.origin
     resolved, writer = outcome.resolved, Writer(outcome.resolved.setting)
     start, rest = _replay_before(resolved, unknown.origin.line, budget)
+    start.placer.fills_reveals = not outcome.problem.looked
     groups: dict[str, tuple[Outcome, list[Value]]] = {}
     for value, replay in with_each_value(start, unknown, values):
         tried = try_out(resolved, rest, budget, replay)

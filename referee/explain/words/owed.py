@@ -1,5 +1,7 @@
 """Who is to do what, and when, in sentences."""
 
+from collections.abc import Sequence
+
 from referee.engine.flow import Awaited, OpenMove, Owed, describe_offer
 from referee.engine.state import State
 from referee.engine.table import Offer
@@ -78,12 +80,17 @@ def question_text(state: State, seat: int, offer: Offer) -> str:
 
 def phase_and_round_text(writer: Writer, at: Awaited | State | Event) -> str:
     """Such as "in the march phase of round 2"."""
-    phase = at.current_phase.name if isinstance(at, State) else at.phase
-    if writer.ruleset.is_set_up(phase):
+    return phases_text(writer, at.round, [at.current_phase.name if isinstance(at, State) else at.phase])
+
+
+def phases_text(writer: Writer, round_: int, phases: Sequence[str]) -> str:
+    """Such as "in the trap or march phase of round 2"."""
+    if writer.ruleset.is_set_up(phases[0]):
         return _("in set-up")
-    if phase == OVER or len(writer.ruleset.phases) == 1:
-        return _("in round {round}").format(round=at.round)
-    return _("in the {phase} phase of round {round}").format(round=at.round, phase=writer.name(phase))
+    if phases[0] == OVER or len(writer.ruleset.phases) == 1:
+        return _("in round {round}").format(round=round_)
+    names = join_words([writer.name(phase) for phase in phases], choice=True)
+    return _("in the {phase} phase of round {round}").format(round=round_, phase=names)
 
 
 def decision_text(writer: Writer, awaited: Awaited, notation: bool = False) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from referee.errors import Mistake, Place, Unreadable, mistakes_in, with_sheet_cell
-from referee.explain.words.owed import decision_text, owed_text, phase_and_round_text
+from referee.explain.words.owed import decision_text, owed_text, phase_and_round_text, phases_text
 from referee.explain.words.rules import Citation, citation
 from referee.explain.words.speaker import join_words
 from referee.i18n import ENGLISH, _
@@ -23,6 +23,7 @@ from referee.replay.problems import (
     OutOfPlace,
     Problem,
     SupposedValue,
+    Turn,
     UnreadableInput,
     Verdict,
 )
@@ -112,8 +113,8 @@ def require_table(replay: Replay, problem: Problem | None) -> None:
 def _example_words(writer: Writer, example: Sequence[SupposedValue]) -> dict[str, str]:
     """The values that were supposed, and the unknowns that they stand for."""
     return {
-        "values": _(", ").join(writer.value(unknown.type, value) for unknown, value in example),
-        "unknowns": _(", ").join(dict.fromkeys(unknown_name(writer, unknown) for unknown, _value in example)),
+        "values": _(", ").join(writer.value(one.unknown.type, one.value) for one in example),
+        "unknowns": _(", ").join(dict.fromkeys(unknown_name(writer, one.unknown) for one in example)),
     }
 
 
@@ -128,7 +129,7 @@ def _plain_problem_text(writer: Writer, problem: Problem) -> str:
             return _out_of_place_text(writer, problem)
         case problems.WrongRound(number) if owed:
             message = _("round {number} can't begin yet: {when}, {owed}")
-            hint = _("; in a sheet, set-up is round 0") if number == 1 and problem.place else ""
+            hint = _("; in a sheet, set-up is round 0") if problem.is_set_up else ""
             when = phase_and_round_text(writer, owed)
             return message.format(number=number, when=when, owed=owed_text(writer, owed)) + hint
         case problems.WrongRound(number, None, ended_in):
@@ -139,10 +140,8 @@ def _plain_problem_text(writer: Writer, problem: Problem) -> str:
             return message.format(number=number, expected=expected)
         case problems.Mismatch(differences):
             return differences_text(writer, differences)
-        case problems.ValuesMissing(unknowns):
-            message = _("I can't tell what happened, because the log doesn't give {values}")
-            message = message.format(values=_unknowns_text(writer, unknowns))
-            return message + _("; ") + owed_text(writer, owed) if owed else message
+        case problems.ValuesMissing():
+            return _missing_text(writer, problem)
         case problems.TooEarly():
             message = _("I can't tell yet, because other moves come first")
             return message + _(": ") + decision_text(writer, owed) if owed else message
@@ -159,13 +158,31 @@ def _plain_problem_text(writer: Writer, problem: Problem) -> str:
     return problem.error.message
 
 
+def _missing_text(writer: Writer, problem: problems.ValuesMissing) -> str:
+    """Which values the log lacks, and how they could be given."""
+    unknowns, owed = problem.unknowns, problem.awaited
+    message = _("I can't tell what happened, because the log doesn't give {values}")
+    if isinstance(problem, problems.ScoreMissing):
+        message = _("I can't tell the final scores, because the log doesn't give {values}")
+        if all(one.type.is_list and one.origin for one in unknowns):
+            lists = [writer.field_name(one.origin.seat, one.origin.name) for one in unknowns if one.origin]
+            message = _("I can't tell the final scores: what is in {lists}? Write [] for nothing")
+            return message.format(lists=join_words(list(dict.fromkeys(lists))))
+    message = message.format(values=_unknowns_text(writer, unknowns))
+    return message + _("; ") + owed_text(writer, owed) if owed else message
+
+
+def _move_text(writer: Writer, move: WrittenMove) -> str:
+    """The move as written. A reader of another language gets it in that language, if the log has English."""
+    english = writer.tag != ENGLISH and re.search("[a-z]{3}", move.text)
+    return writer.move(*move.parses[0]) if english else move.text
+
+
 def _refusal(writer: Writer, problem: Problem, cause: str, here: bool = False) -> str:
     """The sentence that says who can't make the move, and why. `here` adds the word "here"."""
     move = problem.move
     assert move
-    # A reader of another language gets the move in that language, though the log has it in English.
-    english = writer.tag != ENGLISH and re.search("[a-z]{3}", move.text)
-    text = writer.move(*move.parses[0]) if english else move.text
+    text = _move_text(writer, move)
     if move.seat is None:
         refusal = _("nobody can make the move '{move}'").format(move=text)
     else:
@@ -177,23 +194,76 @@ def _refusal(writer: Writer, problem: Problem, cause: str, here: bool = False) -
 
 def _out_of_place_text(writer: Writer, problem: OutOfPlace) -> str:
     """Why a move has no place where it was written."""
-    move, names, hint = problem.move, writer.setting.names, ""
-    if move and move.any_time:
+    move, hint = problem.move, _(" ({hint})").format(hint=writer.text(problem.hint)) if problem.hint else ""
+    assert move
+    if move.any_time:
         return _refusal(writer, problem, _("they have left the game"))
-    if move and problem.omitted_list:
-        cause = _("the position has no '{key}' for {player}, so it is taken to be empty. Is it missing?")
-        cause = cause.format(key=writer.name(problem.omitted_list), player=names[move.seat or 0])
-    elif problem.skipped_phase:
-        cause = _("round {round} has no {phase} phase")
-        cause = cause.format(round=problem.round, phase=writer.name(problem.skipped_phase))
+    if problem.opens_a_round and problem.awaited:
+        text = _("round {number} can't begin yet with {player}'s '{move}': {decision}")
+        words = {"player": writer.setting.names[move.seat or 0], "move": _move_text(writer, move)}
+        return text.format(number=problem.round + 1, decision=decision_text(writer, problem.awaited), **words)
+    if problem.went_early and problem.missing_round is None:
+        return _too_soon_text(writer, problem, problem.went_early) + hint
+    if problem.missing_round is not None:
+        hint = _(". Is the line 'round: {round}' missing before it?").format(round=problem.missing_round)
+    return _refusal(writer, problem, _no_place_text(writer, problem, move), here=True) + hint
+
+
+def _no_place_text(writer: Writer, problem: OutOfPlace, move: WrittenMove) -> str:
+    names, gone, other = writer.setting.names, problem.gone, problem.instead
+    words = {"round": problem.round, "player": names[move.seat or 0]}
+    if problem.omitted_list:
+        text = _("the position has no '{key}' for {player}, so it is taken to be empty. Is it missing?")
+        return text.format(key=writer.name(problem.omitted_list), **words)
+    if problem.skipped_phase:
+        return _("round {round} has no {phase} phase").format(
+            phase=writer.name(problem.skipped_phase), **words
+        )
+    phases = [writer.ruleset.phases[gone.phase].name] if gone else problem.passed_phases
+    if not phases or move.seat is None or problem.missing_round is not None:
+        no_place = _("round {round} has no place left for it").format(**words)
+        return decision_text(writer, problem.awaited) if problem.awaited else no_place
+    when = phases_text(writer, problem.round, phases)
+    if not other:
+        text = _("{player} has no such move to make {when}").format(when=when, **words)
+    elif gone is other:
+        text = _("{player} has had that turn {when}, with '{move}'")
+        text = text.format(when=when, move=_move_text(writer, other.move), **words)
     else:
-        no_place = _("round {round} has no place left for it").format(round=problem.round)
-        cause = decision_text(writer, problem.awaited) if problem.awaited else no_place
-        if problem.missing_round is not None:
-            hint = _(". Is the line 'round: {round}' missing before it?").format(round=problem.missing_round)
-        elif problem.hint:
-            hint = _(" ({hint})").format(hint=writer.text(problem.hint))
-    return _refusal(writer, problem, cause, here=True) + hint
+        text = _("it is too late, as it belongs {when}, before {other}'s '{move}'")
+        text = text.format(when=when, other=names[other.seat or 0], move=_move_text(writer, other.move))
+    if other and other.move.line != move.line:
+        text = _("{text} on line {line}").format(text=text, line=other.move.line)
+    # What others are to do is beside the point, unless it is their turn for this very move.
+    in_turn = [phase.name for phase in writer.ruleset.phases if phase.in_turn and phase.name in phases]
+    if (awaited := problem.awaited) and (awaited.owed[0].seat == move.seat or awaited.phase in in_turn):
+        return _("{cause}; next, {owed}").format(cause=text, owed=owed_text(writer, awaited))
+    return text
+
+
+def _too_soon_text(writer: Writer, problem: OutOfPlace, early: Turn) -> str:
+    """Puts the foul on the player who didn't wait for the problem's move, and says why they had to."""
+    assert problem.move and problem.gone
+    names, phase = writer.setting.names, writer.ruleset.phases[early.phase].name
+    rule = early.step and early.step.rule
+    if early.phase == problem.gone.phase:
+        text = _(
+            "{early} moved out of turn with '{move}' on line {line}: {when}, it was {player}'s turn first"
+        )
+    else:
+        text = _(
+            "{early} moved too soon with '{move}' on line {line}: it belongs {when}, after {player}'s '{waited}'"
+        )
+        text += _(", by the rule {rule}") if rule else ""
+    return text.format(
+        early=names[early.seat or 0],
+        move=_move_text(writer, early.move),
+        line=early.move.line,
+        rule=writer.text(rule, "rule") if rule else "",
+        when=phases_text(writer, early.round, [phase]),
+        player=names[problem.gone.seat or 0],
+        waited=_move_text(writer, problem.move),
+    )
 
 
 # ---- Warnings
@@ -212,17 +282,6 @@ def warning_text(writer: Writer, warning: LogWarning) -> str:
                 "the log doesn't give {unknowns}, which makes no difference; it is told here with {values}"
             )
             return message.format(**_example_words(writer, example))
-        case problems.OmittedList(seat, field, items, score):
-            message = _(
-                "{player}'s {score} counts {count} in the {key} that the position doesn't list: {items}"
-            )
-            return message.format(
-                player=writer.setting.names[seat],
-                score=score,
-                count=len(items),
-                items=writer.value(field.type, items),
-                key=writer.name(field.name),
-            )
         case problems.NeededValue(unknown, score) if score:
             return _("a score can't be counted without {value}").format(value=unknown_name(writer, unknown))
         case problems.NeededValue(unknown):

@@ -73,6 +73,8 @@ def winner_text(outcome: Outcome) -> str:
     """Says who has won: "win together" for one team, and "share the win" for a tie."""
     if not outcome.finished:
         return _("the game isn't over")
+    if not outcome.is_scored:
+        return _("I can't tell who wins")
     setting, result = outcome.resolved.setting, outcome.result
     winners = [setting.names[seat] for seat in result.winners]
     if not outcome.state.seats:
@@ -82,6 +84,12 @@ def winner_text(outcome: Outcome) -> str:
     one_team = setting.ruleset.teams and not result.tied
     form = _("{players} win together") if one_team else _("{players} share the win")
     return form.format(players=join_words(winners))
+
+
+def ending_text(outcome: Outcome) -> str:
+    """Says that the game has ended, and in which round if the log tells that."""
+    form = _("The game ended in round {round}") if outcome.has_rounds else _("The game has ended")
+    return form.format(round=outcome.state.round)
 
 
 def _describe_score(outcome: Outcome, seat: int) -> ScoreText:

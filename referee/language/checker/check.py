@@ -6,6 +6,7 @@ from referee.language.checker.cost import set_charges
 from referee.language.checker.declare import Declarations, already_declared, check_notes
 from referee.language.checker.endings import set_end_tests, set_turn_order
 from referee.language.checker.moves import MoveChecker
+from referee.language.checker.positions import drop_lapsed_rules, set_inferred_positions
 from referee.language.checker.rules import RuleChecker
 from referee.language.checker.sayings import check_sayings
 from referee.language.checker.statements import Signature, check_line
@@ -30,6 +31,7 @@ _NAMED_APART = (ln.OptionLine, ln.ActionLine, ln.MoveLine, ln.PhaseLine, ln.Ques
 def check(merged: MergedRuleset) -> tuple[Ruleset, Tree]:
     """Checks a merged game. Mistakes go to `merged.mistakes`; if there are any, the results are partial."""
     merged.link_house_rules()
+    drop_lapsed_rules(merged)
     state.add_implied_state(merged.top, merged.mistakes)
     first_phase = _put_set_up_first(merged)
     tree = Tree([source.header for source in merged.sources], merged.top)
@@ -46,6 +48,7 @@ def check(merged: MergedRuleset) -> tuple[Ruleset, Tree]:
     _check_play(checker)
     if not merged.mistakes:
         _analyse_play(checker)
+        set_inferred_positions(merged, tree, ruleset)
         check_sayings(checker, merged)
     if not merged.mistakes:
         set_charges(tree, ruleset)

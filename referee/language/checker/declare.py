@@ -28,6 +28,8 @@ BUILT_IN_VALUES = {
     "round": types.NUMBER,
     "finished": types.FLAG,
 }
+# Lists of players that only a rule about positions can read. A ruleset may take these names for its own.
+PROGRESS_VALUES = ("yet-to-move", "owing")
 _KEYWORDS = (
     *("no", "not", "possibly", "if", "some", "each", "the", "every"),
     *("option", "ruling", "phase", "empty", "stand-in"),

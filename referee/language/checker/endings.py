@@ -16,7 +16,7 @@ from referee.language.model.terms import Role
 from referee.language.model.tree import Clause, Procedure, Tree, routine_name, with_amending_rules
 from referee.language.model.types import RANKINGS
 
-_STATE = (Meaning.GAME_STATE, Meaning.PLAYER_STATE, Meaning.PLACE, Meaning.PART)
+STATE = (Meaning.GAME_STATE, Meaning.PLAYER_STATE, Meaning.PLACE, Meaning.PART)
 
 
 class _Stage(NamedTuple):
@@ -32,7 +32,7 @@ class _Ending:
 
     def __init__(self, tree: Tree, top: ln.Line, part: ln.RulePart) -> None:
         self.tree, self.top, self.part = tree, top, part
-        self.reads = _nodes_read(tree, part.conditions)
+        self.reads = nodes_read(tree, part.conditions)
         self.names = _names_in(self.reads)
 
     def changes_in(self, lines: Iterable[ln.Line]) -> list[ln.Line]:
@@ -102,7 +102,7 @@ def set_turn_order(tree: Tree, ruleset: Ruleset) -> None:
     """Fills in whether each phase `keeps_order`."""
     for phase, line in zip(ruleset.phases, map(tree.played_in, tree.declarations(ln.PhaseLine)), strict=True):
         during = [*line.under(ln.AtStartLine), *_move_lines(tree, phase.offers)]
-        names = _names_in(_nodes_read(tree, [line.first] if line.first else []))
+        names = _names_in(nodes_read(tree, [line.first] if line.first else []))
         phase.keeps_order = not _lines_changing(tree, during, names)
 
 
@@ -157,7 +157,7 @@ def _move_lines(tree: Tree, names: frozenset[str]) -> list[ln.Line]:
     return [*moves, *tree.declarations(ln.AfterMoveLine)] if names else []
 
 
-def _nodes_read(tree: Tree, nodes: Iterable[Node]) -> list[Node]:
+def nodes_read(tree: Tree, nodes: Iterable[Node]) -> list[Node]:
     """All nodes within `nodes`, and within the defines, rankings and places that they depend on."""
     found, defines = [inner for node in nodes for inner in node.walk()], dict(tree.defines)
     ranking = [*tree.declarations(ln.ScoringLine), *tree.declarations(ln.TeamsLine)]
@@ -189,7 +189,7 @@ def _lines_changing(tree: Tree, tops: Iterable[ln.Line], names: set[str]) -> lis
             seen.add(action)
             lines += action.lines()
         elif isinstance(line, ln.ChangeLine) and isinstance(target := line.whole, ex.Reference):
-            owner = tree.nodes[target.binding.node or 0] if target.binding.meaning in _STATE else target
+            owner = tree.nodes[target.binding.node or 0] if target.binding.meaning in STATE else target
             found += [line] if names & {target.name, getattr(owner, "name", "")} else []
         elif isinstance(line, ln.DropOutLine) and "players" in names:
             found.append(line)

@@ -3,7 +3,7 @@
 import re
 
 from referee.i18n import _
-from referee.language.checker.declare import BUILT_IN_VALUES, Declaration
+from referee.language.checker.declare import BUILT_IN_VALUES, PROGRESS_VALUES, Declaration
 from referee.language.checker.expressions import ExpressionChecker, not_a_list_item, require_type
 from referee.language.model import expressions as ex
 from referee.language.model import types
@@ -11,6 +11,7 @@ from referee.language.model.expressions import Shape
 from referee.language.model.grid import EDGES
 from referee.language.model.nodes import Binding, Meaning, Word
 from referee.language.model.ruleset import Deck, LookupTable
+from referee.language.model.terms import Topic
 from referee.language.model.types import CELL, DIRECTION, FLAG, NUMBER, PLAYER, TEXT, Type, list_of
 from referee.language.syntax.hints import INSTEAD
 from referee.language.syntax.mistakes import AlreadyReported, MistakeFound
@@ -61,7 +62,7 @@ class NameChecker(ExpressionChecker):
         raise MistakeFound(message.format(name=name, example=example), name)
 
     def _ranking_or_edge(self, node: ex.Name) -> Shape:
-        """Checks an undeclared name as a built-in ranking or an edge of the grid, or else refuses it."""
+        """Checks an undeclared name as one that is built in unless a ruleset takes it, or else refuses it."""
         name = node.name
         if name in self.declared.broken:
             raise AlreadyReported
@@ -71,6 +72,9 @@ class NameChecker(ExpressionChecker):
         if name in EDGES:
             node.binding = Binding(Meaning.EDGE)
             return Shape(list_of(CELL), len(self.declared.grid_for(name).edge(name)))
+        if name in PROGRESS_VALUES and self.scope.rule and self.scope.rule.home.topic is Topic.POSITIONS:
+            self.scope.use_state()
+            return Shape(list_of(PLAYER), self.ruleset.players[1])
         raise self._no_such_name(name)
 
     def _ranking(self, node: ex.Reference) -> Shape:

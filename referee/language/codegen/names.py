@@ -16,6 +16,8 @@ _BUILT_IN_VALUES = {
     "players": "S.seats",
     "round": "S.round",
     "finished": "(S.ended is not None)",
+    "yet-to-move": "S.yet_to_move()",
+    "owing": "S.owing()",
 }
 
 

@@ -418,7 +418,9 @@ class Ruleset:
     first_phase: int = 0
     after_move: list[Reaction] = field(default_factory=list)
     after_round: list[Reaction] = field(default_factory=list)
+    # The rules about positions: those that always hold, and those that only say what play can't reach.
     positions: list[Reaction] = field(default_factory=list)
+    inferred_positions: list[Reaction] = field(default_factory=list)
     scoring: list[Function] = field(default_factory=list)
     winning: Winning | None = None
     # The ruleset's measure of how well a player is doing, if it has one. Only simulated players use it.

@@ -176,7 +176,7 @@ def _without_unsure(items: list[Value], item: Value) -> list[Value]:
             return items[:index] + items[index + 1 :]
     mixed = tuple(unknowns_in([*items, item]))
     may_be = [not (is_known(other) and is_known(item)) for other in items]
-    rest = [Unknown(mixed[0].type, mixed[0].origin, mixed) for _other in range(sum(may_be) - 1)]
+    rest = [Unknown(mixed[0].type, mixed[0].origin, mixed, True) for _other in range(sum(may_be) - 1)]
     return refill(items, may_be, rest)
 
 

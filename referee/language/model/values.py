@@ -34,17 +34,23 @@ class Unknown:
     """A value that nobody wrote down. It can be held and moved; looking at it raises Unseen.
 
     So compiled rules need no tests for it. For a move's value, `among` has the items that it could be.
-    For a value that a rule computed, `made_from` has the unknowns that it depends on.
+    For a value that a rule computed, `made_from` has the unknowns that it depends on. It is `blurred` if
+    they say more about it than is kept, so that only trying their values can tell what it may be.
     """
 
-    __slots__ = ("among", "made_from", "origin", "type")
+    __slots__ = ("among", "blurred", "made_from", "origin", "type")
 
     def __init__(
-        self, type: Type = ANY, origin: Origin | None = None, made_from: tuple["Unknown", ...] = ()
+        self,
+        type: Type = ANY,
+        origin: Origin | None = None,
+        made_from: tuple["Unknown", ...] = (),
+        blurred: bool = False,
     ) -> None:
         self.type = type
         self.origin = origin
         self.made_from = made_from
+        self.blurred = blurred
         self.among: list[Value] | None = None
 
     def _look(self, *_: object) -> NoReturn:

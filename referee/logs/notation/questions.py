@@ -17,8 +17,9 @@ from referee.logs.notation.vocabulary import spellings, translate
 from referee.text import fold, plain, shorten
 
 _MOST_PARSES = 2_000
-# What separates a question's parts. A `?` does so only right after a word: alone, it is an unknown value.
-_COMMA = re.compile(r"[,、:;]|(?<=\w)\?|[.。]$")
+# What ends a part of a question. A `?` does so only right after a word: alone, it is an unknown value.
+_COMMA = re.compile(r"[,、;]|(?<=\w)\?")
+_CLOSING_MARKS = re.compile(r"[?!.。]+\s*$")
 
 
 Parts = list[tuple[Phrase, Values]]
@@ -32,16 +33,16 @@ class ParsedQuestion(NamedTuple):
 
 
 def read_question(reader: Reader, typed: str) -> ParsedQuestion:
-    """Reads a question. Where its words could be split in two ways, commas decide."""
+    """Reads a question. A comma ends a part, and the marks that close the question mean nothing."""
     if len(typed) > limits.LINE_LENGTH:
         raise Unreadable(line_too_long())
-    pieces = [plain(piece) for piece in _COMMA.split(fold(typed))]
+    pieces = [plain(piece) for piece in _COMMA.split(_CLOSING_MARKS.sub("", fold(typed)).replace(":", " "))]
     text = " ".join(filter(None, pieces))
     commas = set(accumulate(len(piece) + 1 for piece in pieces if piece))
     whole: dict[str, tuple[int, ParsedQuestion]] = {}
     reached, nearest = 0, None
     for question in reader.ruleset.questions.values():
-        for parts, ends in islice(_parses(reader, question, text), _MOST_PARSES):
+        for parts, ends in islice(_parses(reader, question, text, commas), _MOST_PARSES):
             if ends[-1] > reached:
                 reached, nearest = ends[-1], question
             if ends[-1] == len(text):
@@ -64,17 +65,27 @@ def read_question(reader: Reader, typed: str) -> ParsedQuestion:
     raise question_error(reader.ruleset, cause, typed, nearest)
 
 
-def _parses(reader: Reader, question: Question, text: str) -> Iterator[tuple[Parts, list[int]]]:
+def _parses(
+    reader: Reader, question: Question, text: str, commas: set[int]
+) -> Iterator[tuple[Parts, list[int]]]:
     """Yields every parse of any prefix of the text, with the end offset of each part."""
     waiting: list[tuple[Parts, list[int]]] = [([], [0])]
     while waiting:
         parts, ends = waiting.pop()
         if len(parts) > limits.QUESTION_PARTS:
             raise Unreadable(_("a question has a limit of {limit} parts").format(limit=limits.QUESTION_PARTS))
-        found = Matcher(reader, text).phrases(question.givens if parts else [question.opening], ends[-1])
+        found = list(
+            Matcher(reader, text).phrases(question.givens if parts else [question.opening], ends[-1])
+        )
         for phrase, values, end in {repr((id(one[0]), one[1:])): one for one in found}.values():
-            waiting.append(([*parts, (phrase, values)], [*ends, end]))
-            yield waiting[-1]
+            crossed = {comma for comma in commas if ends[-1] < comma < end}
+            # Only the opening, and a list whose items have commas between them, go on past a comma.
+            is_list = any(slot.type.is_list for slot in phrase.kind.slots)
+            if not parts or crossed <= {
+                stop for other, _values, stop in found if is_list and other is phrase
+            }:
+                waiting.append(([*parts, (phrase, values)], [*ends, end]))
+                yield waiting[-1]
 
 
 def question_error(ruleset: Ruleset, cause: str, typed: str, question: Question | None) -> Unreadable:
