@@ -84,7 +84,10 @@ def open_raw(file: str, game: str | None) -> RawLog:
 
 
 def open_log(file: str, game: str | None, overrides: Overrides) -> ResolvedLog:
-    return resolve_file(open_raw(file, game), overrides)
+    # Imported late, as the commands that replay nothing use this module too.
+    from referee.replay.reordering import reordered
+
+    return reordered(resolve_file(open_raw(file, game), overrides))
 
 
 def say(lines: str | Iterable[str]) -> None:

@@ -135,7 +135,7 @@ def locate(name: str, folder: Path) -> Path:
         raise Unreadable(_("there is no ruleset file {file}").format(file=shorten(str(path), 200)))
     known = bundled_rulesets()
     key = fold(name).replace(" ", "-").replace("_", "-")
-    if found := known.get(key) or _by_title().get(key):
+    if found := known.get(key) or bundled_names().get(key):
         return found
     message = _("there is no game called '{name}'").format(name=shorten(name))
     hint = suggest(key, known) or _("; 'referee rules' lists the games, and a file's name ends in .rules")
@@ -194,8 +194,9 @@ def display_name(name: str) -> str:
     return next(iter(_titles(file)), name) if file else name
 
 
-def _by_title() -> dict[str, Path]:
-    return {
+def bundled_names() -> dict[str, Path]:
+    """The bundled rulesets by their names and by their translated titles."""
+    return bundled_rulesets() | {
         fold(title).replace(" ", "-"): path
         for path in bundled_rulesets().values()
         for file in FileLoader().translations(path).values()

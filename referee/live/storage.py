@@ -115,6 +115,7 @@ def sheet_as_log(resolved: ResolvedLog, copy_of: str = "") -> str:
     if unread := sort_errors(resolved.entry_errors):
         raise UnreadableLines(unread[0], unread)
     log, outcome = resolved.log, play(resolved)
+    resolved = outcome.resolved
     header = {str(key): to_plain_data(value) for key, value in log.keys.items() if key != "moves"}
     header = dict.fromkeys(("title", "date", "game", "players")) | header | {"copy-of": copy_of}
     for entries in (resolved.entries, _in_order_of_play(resolved)):

@@ -9,9 +9,11 @@ from referee import limits
 from referee.engine.state import Setting
 from referee.errors import Place, RulesetError, Unreadable
 from referee.i18n import _
+from referee.language.model.ruleset import MoveKind
 from referee.language.model.types import NUMBER, PLAYER
-from referee.logs.notation.read import NotAMove, get_reader, split_moves, split_name
+from referee.logs.notation.read import NotAMove, ambiguity_error, get_reader, split_moves, split_name
 from referee.logs.notation.vocabulary import NONE, Parse
+from referee.logs.notation.write import Writer
 from referee.logs.position import Position, PositionReader
 from referee.logs.read import validate
 from referee.logs.sheets.cells import Cell, Order, moves_by_heading
@@ -35,8 +37,9 @@ class WrittenMove(NamedTuple):
     parses: list[Parse]
     width: int = 0
     order: Order = Order.WRITTEN
-    # The round that its row in a sheet gives it.
+    # The round that its row in a sheet gives it, and the heading of its column, unless that is a player's.
     round: int | None = None
+    heading: str = ""
 
     @property
     def span(self) -> tuple[int, int]:
@@ -102,6 +105,26 @@ def unreadable_entry(error: Unreadable) -> UnreadableEntry:
 def too_many_moves_error(place: Place | None) -> Unreadable:
     message = _("the log has more than the limit of {limit:,} moves")
     return Unreadable(message.format(limit=limits.MOVES), place)
+
+
+def bare_cell_error(setting: Setting, move: WrittenMove, place: Place) -> Unreadable | None:
+    """The error for a refused move that is only values, if they could be part of another of its column's."""
+    reader, ruleset, typed = get_reader(setting), setting.ruleset, place.source[move.column :][: move.width]
+    with suppress(Unreadable):
+        reader.moves(typed)
+        return None
+
+    def types(kind: MoveKind) -> set[str]:
+        found = {slot.type.core.name for slot in kind.slots}
+        return found | {
+            part.type.name for name in found & {*ruleset.pieces} for part in ruleset.pieces[name].fields
+        }
+
+    writer, (kind, values) = Writer(setting), move.parses[0]
+    column = (ruleset.moves[name] for name in moves_by_heading(reader, move.heading))
+    others = [one for one in column if one.notation != kind.notation and types(kind) <= types(one)]
+    choices = [writer.move(kind, values), *dict.fromkeys(map(writer.notation, others))]
+    return Unreadable(ambiguity_error(typed, choices).message, place) if others else None
 
 
 class EntryReader:
@@ -175,12 +198,16 @@ class EntryReader:
 
     def _cell(self, cell: Cell) -> Sequence[Entry]:
         implied = moves_by_heading(self._reader, cell.heading)
-        entries = self._moves(self._seat(cell.player, cell.player), cell, cell, implied)
+        entries = self._moves(seat := self._seat(cell.player, cell.player), cell, cell, implied)
+        if isinstance(entries[0], UnreadableEntry) and cell.isdigit():
+            # A spreadsheet takes +2 for the number 2.
+            signed = self._moves(seat, f"+{cell}", cell, implied)[0]
+            entries = [signed._replace(width=len(cell))] if type(signed) is WrittenMove else entries
         if isinstance(first := entries[0], UnreadableEntry):
             first.error.message += cell.advice
             return [] if fold(cell) in NONE else entries
         moves = (entry for entry in entries if type(entry) is WrittenMove)
-        return [move._replace(order=cell.order, round=cell.round) for move in moves]
+        return [move._replace(order=cell.order, round=cell.round, heading=cell.heading) for move in moves]
 
     def _round(self, text: Text) -> int:
         if text.isascii() and text.isdigit() and len(text) < 9:

@@ -168,6 +168,7 @@ def _check_log(document: Document, raw: RawLog) -> Log:
                 "this sheet doesn't name its game; add a row like 'game, NAME' at the top, or give --game"
             )
             raise NoGame(message, Place(file, root.line))
+        _split_names(root, "players")
         _normalise_result(root, document)
     validate(root, "log", document)
     assert isinstance(root, YamlMap)
@@ -188,12 +189,21 @@ def _check_format(root: YamlMap, document: Document) -> None:
             document.check_length(len(value), key)
 
 
+def _split_names(keys: YamlMap, key: str) -> None:
+    """Makes a list of names that have commas between them, but no brackets around them."""
+    if isinstance(text := keys.get(Text(key)), Text) and len(names := re.split("[,，、]", text)) > 1:
+        found = (Text(name.strip()).at(text, text.find(name.strip())) for name in names if name.strip())
+        keys[Text(key)] = YamlList(found).at(text)
+
+
 def _normalise_result(root: YamlMap, document: Document) -> None:
     """Puts `result` in the form that the schema has: in English, and with its winners in a list."""
     if isinstance(result := root.get(Text("result")), YamlMap):
         root[Text("result")] = result = fold_keys(result, document, RESULT_KEYS)
         if isinstance(verdict := result.get(Text("verdict")), Text) and fold(verdict) in VERDICTS:
             result[Text("verdict")] = Text(VERDICTS[fold(verdict)]).at(verdict)
+        if result.get(Text("winners")) not in root.get(Text("players"), ()):
+            _split_names(result, "winners")
         if isinstance(winner := result.get(Text("winners")), Text):
             result[Text("winners")] = YamlList([] if winner in NOTHING else [winner])
 

@@ -15,8 +15,9 @@ from referee.logs.notation.read import get_reader
 from referee.logs.position import Position, possible_keys
 from referee.logs.read import Log, RawLog
 from referee.logs.setting import load_machine, make_setting
-from referee.logs.sheets.cells import Sheet, advise_on_columns, sort_by_phase
-from referee.logs.sheets.read import misplaced_settings
+from referee.logs.sheets.above import misplaced_settings
+from referee.logs.sheets.cells import Sheet, advise_on_columns
+from referee.logs.sheets.order import likely_order
 from referee.logs.spelling import fold_keys
 from referee.text import indent_of
 from referee.yamlfile import Located, YamlMap
@@ -113,7 +114,7 @@ def resolve_log(log: Log, overrides: Overrides = Overrides(), machine: Machine |
     if not isinstance(document, Sheet):
         return ResolvedLog(log, setting, position, entries.read_all(moves))
     advise_on_columns(moves, get_reader(setting))
-    found = entries.read_all(sort_by_phase(moves, get_reader(setting)))
+    found = likely_order(entries.read_all(moves), setting.ruleset)
     if errors := [*document.errors, *misplaced_settings(document, setting.ruleset)]:
         # Keep only the errors: with the unreadable cells missing, the other moves might look like fouls.
         unread = [

@@ -10,7 +10,7 @@ from referee.engine.scoring import Result, Score
 from referee.engine.state import State
 from referee.errors import Place, RulesetError
 from referee.language.model.values import Unknown, Unseen
-from referee.logs.entries import Round, WrittenMove
+from referee.logs.entries import Round, WrittenMove, bare_cell_error
 from referee.logs.position import FieldValue
 from referee.logs.resolve import ResolvedLog
 from referee.logs.sheets.cells import Sheet
@@ -19,6 +19,7 @@ from referee.replay.driver import Replay
 from referee.replay.events import Scored
 from referee.replay.plain import StopAt
 from referee.replay.problems import Mismatch, OutOfPlace, Problem, ScoreMissing, Verdict
+from referee.replay.reordering import reordered
 from referee.replay.stepper import Recording
 
 # Limits on trying a hint: more entries than a few rounds have, and a list that one move could need.
@@ -80,6 +81,14 @@ def play(
     if may_be_half_changed and recording is Recording.FAST and replay.begun:
         # A step may have failed halfway, which only a replay that rolls back can undo.
         return play(resolved, Recording.ROLLBACK, stop_at)
+    if (problem or resolved.setting.machine.any_time) and (
+        other := reordered(resolved, stop_at)
+    ) is not resolved:
+        resolved, replay = (
+            other,
+            Replay(resolved.setting, resolved.position, max(recording, Recording.ROLLBACK)),
+        )
+        problem = replay.run(resolved.entries, stop_at)
     return conclude(resolved, replay, problem)
 
 
@@ -108,7 +117,13 @@ def conclude(resolved: ResolvedLog, replay: Replay, problem: Problem | None) -> 
     """Scores the current table, and adds details to the problem that need the whole log."""
     outcome, stepper = Outcome(resolved, replay, problem, [], Result([], [])), replay.stepper
     if problem and (place := place_of(resolved, problem)) and place.cell:
-        problem.place = place
+        problem.place, move = place, problem.move
+        if (
+            move
+            and isinstance(problem, problems.BrokenRule)
+            and (error := bare_cell_error(resolved.setting, move, place))
+        ):
+            outcome.problem = problems.unreadable_input(error, move.line)
     if not replay.begun:
         return outcome
     if isinstance(problem, OutOfPlace):

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 from enum import Enum, auto
+from itertools import takewhile
 from typing import NamedTuple
 
 from referee.engine import flow, judge
@@ -114,7 +115,7 @@ class Placer:
 
     def written_before(self, move: WrittenMove) -> list[WrittenMove]:
         """The waiting moves that stand before this one in the log."""
-        return [waiting.move for waiting in self.waiting if waiting.move[:2] < move[:2]]
+        return list(takewhile(lambda other: other is not move, (waiting.move for waiting in self.waiting)))
 
     def play_waiting(self) -> bool:
         """Plays the waiting moves that can now be played, and says whether anything happened."""

@@ -1,11 +1,11 @@
 """A sheet's cells, which know their row and column, and what the headings of columns say about them."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from enum import Enum, auto
 from functools import lru_cache
-from itertools import accumulate, groupby
+from itertools import accumulate
 
 from referee.errors import Place, Unreadable
 from referee.i18n import _
@@ -139,24 +139,3 @@ def _has_a_move(reader: Reader, cell: Cell) -> bool:
     with suppress(Unreadable):
         return bool(reader.moves(split_moves(cell)[0].strip()))
     return False
-
-
-def sort_by_phase(values: Iterable[Located], vocabulary: Vocabulary) -> Iterator[Located]:
-    """Yields each row's cells from left to right, but moves a column ahead of any for a later phase."""
-    for _row, group in groupby(values, lambda value: value.line):
-        row: list[Located] = []
-        # For each cell so far, the phase that the row has reached there.
-        reached: list[int] = []
-        for value in group:
-            phases = _phases(vocabulary, value.heading if type(value) is Cell else "")
-            at = bisect_right(reached, phases[-1]) if phases else len(row)
-            row.insert(at, value)
-            reached.insert(at, max([*reached[at - 1 : at], *phases[:1]], default=0))
-        yield from row
-
-
-def _phases(vocabulary: Vocabulary, heading: str) -> list[int]:
-    """The phases of a round in which a column's moves can come up."""
-    ruleset, moves = vocabulary.ruleset, moves_by_heading(vocabulary, heading)
-    played = list(enumerate(ruleset.phases))[ruleset.first_phase :]
-    return [at for at, phase in played if not phase.offers.isdisjoint(moves)]

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime, time
 from functools import lru_cache
 from io import BytesIO, StringIO
-from typing import Any
+from itertools import islice
+from typing import Any, NamedTuple
 from zipfile import ZipFile
 
 from referee import limits
@@ -27,6 +28,12 @@ _LATER_COLUMN = rf"""(?im)([,;\t]) ?"?(?:{spelling_pattern(ENTRY_KEYS, "round")}
 _YAML_KEY = rf"""(?im)^[^,;\t\n]*(?:{spelling_pattern(TOP_KEYS, "players")})["']?[ \t]*[:：]\s*[-\[［#]"""
 # The leading apostrophe that stops a spreadsheet from treating a text as a formula.
 _GUARD = re.compile("^'(?=[-=+@－＝＋＠])")
+# Excel's way to give the delimiter, on a first line of its own.
+_SEP = re.compile(r'(?i)"?sep=(.)"?[,;\t]*(?=\n)')
+# Number formats that are dates in East Asian Excel (ISO 29500, 18.8.30), which openpyxl doesn't know.
+_EAST_ASIAN_DATES = frozenset((*range(27, 37), *range(50, 59)))
+_ROWS_SAMPLED = 1_000
+PLAYER = ("player", "players", "name", "who", "玩家", "名字", "姓名", "玩家名稱")
 
 
 def read_rows(data: bytes, file: str) -> Rows | None:
@@ -57,7 +64,9 @@ def find_header(rows: Rows) -> int | None:
 
 def _text_rows(text: str, file: str) -> Rows:
     """Reads CSV or TSV. Moves hold semicolons and commas too, so only the header row tells the delimiter."""
-    found = re.search(_HEADER, text) or re.search(_LATER_COLUMN, text)
+    if given := _SEP.match(text):
+        text = text[given.end() :]
+    found = re.search(_HEADER, text) or given or re.search(_LATER_COLUMN, text)
     delimiter = found[1] if found else ","
     # Add a sentinel row, which an unclosed quote would swallow.
     reader = csv.reader(StringIO(f"{text}\n."), delimiter=delimiter, skipinitialspace=True)
@@ -77,13 +86,13 @@ def _text_rows(text: str, file: str) -> Rows:
 
 @lru_cache(maxsize=1)
 def _workbook_rows(data: bytes, file: str) -> Rows:
-    """Reads the one worksheet that has a header row. It is cached, as a file with errors is read again."""
+    """Reads a workbook's game. It is cached, as a file with errors is read again."""
     try:
         _check_size(data, file)
         with warnings.catch_warnings():
             # openpyxl warns about each feature that it couldn't save again, but we only read.
             warnings.simplefilter("ignore")
-            sheets = _worksheets(data, file)
+            return _game_tab(data, file)
     except Unreadable:
         raise
     except Exception:
@@ -92,90 +101,127 @@ def _workbook_rows(data: bytes, file: str) -> Rows:
             "this isn't a workbook that can be read; open it, and save it as xlsx with no password, or as CSV"
         )
         raise Unreadable(message, Place(file, 1)) from None
-    headed = {title: rows for title, rows in sheets.items() if find_header(rows) is not None}
-    begun = {title: rows for title, rows in headed.items() if _has_moves(rows)}
-    if len(begun) > 1:
-        message = _("this workbook has a game on several tabs ({tabs}); keep one game in each file")
-        raise Unreadable(message.format(tabs=_(", ").join(begun)), Place(file, 1))
-    return next(iter((begun or headed or sheets).values()), [])
-
-
-def _has_moves(rows: Rows) -> bool:
-    return any(sum(map(bool, row)) > 1 for row in rows[(find_header(rows) or 0) + 1 :])
 
 
 def _check_size(data: bytes, file: str) -> None:
     """Limits a workbook's unpacked size. The declared sizes will do, as zipfile never reads beyond them."""
     with ZipFile(BytesIO(data)) as archive:
         sizes = [part.file_size for part in archive.infolist()]
-    if sum(sizes) > limits.FILE_BYTES or len(sizes) > limits.WORKBOOK_PARTS:
+    if sum(sizes) > limits.WORKBOOK_BYTES or len(sizes) > limits.WORKBOOK_PARTS:
         message = _(
             "unpacked, this workbook is past the limit of {size:,} bytes or {parts:,} parts; save it as CSV"
-        )
-        raise Unreadable(message.format(size=limits.FILE_BYTES, parts=limits.WORKBOOK_PARTS), Place(file, 1))
+        ).format(size=limits.WORKBOOK_BYTES, parts=limits.WORKBOOK_PARTS)
+        raise Unreadable(message, Place(file, 1))
 
 
-def _worksheets(data: bytes, file: str) -> dict[str, Rows]:
+def _game_tab(data: bytes, file: str) -> Rows:
+    """The rows of the tab that looks most like a game. Of the others, only the top is read."""
     from openpyxl import load_workbook
 
     values, formulas = (
-        load_workbook(BytesIO(data), read_only=True, data_only=worked_out, keep_links=False).worksheets
+        load_workbook(BytesIO(data), read_only=True, data_only=worked_out, keep_links=False)
         for worked_out in (True, False)
     )
-    titles: list[str] = []
-
-    def every_row() -> Iterator[list[str]]:
-        for pair in zip(values, formulas, strict=True):
-            if pair[0].sheet_state == "visible":
-                for row in _worksheet_rows(*pair, file=file):
-                    titles.append(pair[0].title)
-                    yield row
-
-    sheets: dict[str, Rows] = {}
-    for row, title in zip(_collect(every_row(), file), titles, strict=True):
-        sheets.setdefault(title, []).append(row)
-    return sheets
+    tabs = {
+        tab.title: _Signs.of(map(_clean, _top_of(tab, file)))
+        for tab in values.worksheets
+        if tab.sheet_state == "visible"
+    }
+    best = [title for title, signs in tabs.items() if signs == max(tabs.values())]
+    if len(best) > 1 and tabs[best[0]].is_filled_in:
+        message = _("this workbook has a game on several tabs ({tabs}); keep one game in each file")
+        raise Unreadable(message.format(tabs=_(", ").join(best)), Place(file, 1))
+    return _collect(_tab_rows(values[best[0]], formulas[best[0]], file), file) if best else []
 
 
-def _worksheet_rows(values: Any, formulas: Any, file: str) -> Iterator[list[str]]:
-    """The rows of one worksheet, from its values and its formulas. A formula with no value is refused."""
+class _Signs(NamedTuple):
+    """The signs that a tab holds a game, the strongest first. A tab of scores has only numbers and names."""
+
+    has_header: bool = False
+    has_words: bool = False
+    names_a_game: bool = False
+    is_filled_in: bool = False
+
+    @classmethod
+    def of(cls, top: Iterable[list[str]]) -> "_Signs":
+        rows = list(top)
+        if (header := find_header(rows)) is None:
+            return cls()
+        headings, body = rows[header], rows[header + 1 :]
+        labels = [at for at, word in enumerate(headings) if is_round_heading(word) or fold(word) in PLAYER]
+        cells = {cell for row in body for at, cell in enumerate(row) if cell and at not in labels}
+        names = {*headings, *(cell for row in body for at, cell in enumerate(row) if at in labels)}
+        keys = (re.split("[=:：]", next(filter(None, row), ""))[0] for row in rows[:header])
+        has_words = any(re.search(r"[^\W\d]", cell) for cell in cells - names)
+        return cls(True, has_words, any(TOP_KEYS.get(fold(key)) == "game" for key in keys), bool(cells))
+
+
+def _stored_rows(tab: Any, file: str) -> Iterator[tuple[Any, ...]]:
+    """A tab's rows of openpyxl's cells, with the blank ones that it puts between those that are stored."""
     # The size that a worksheet claims may be wrong.
-    values.reset_dimensions()
-    formulas.reset_dimensions()
-    for row, typed in zip(values.iter_rows(), formulas.iter_rows(), strict=True):
-        for cell, source in zip(row, typed, strict=True):
+    tab.reset_dimensions()
+    passed = 0
+    for row in tab.iter_rows():
+        if (passed := passed + (len(row) or 1)) > limits.WORKBOOK_SPREAD:
+            message = _("this tab is spread over more than the limit of {limit:,} cells; save it as CSV")
+            raise Unreadable(message.format(limit=limits.WORKBOOK_SPREAD), Place(file, 1))
+        yield row
+
+
+def _top_of(tab: Any, file: str) -> Iterator[list[str]]:
+    rows = islice(_stored_rows(tab, file), _ROWS_SAMPLED)
+    return ([*map(_as_text, row[: limits.SHEET_COLUMNS])] for row in rows if row)
+
+
+def _tab_rows(values: Any, formulas: Any, file: str) -> Iterator[list[str]]:
+    """The rows of one tab, from its values and its formulas. A formula with no value is refused."""
+    for row, typed in zip(_stored_rows(values, file), _stored_rows(formulas, file), strict=True):
+        for cell, source in zip(row, typed, strict=True) if row else ():
             if source.data_type == "f" and cell.value is None and cell.data_type == "n":
                 message = _(
                     "the formula in cell {cell} has never been worked out; open the workbook, and save it"
                 )
                 raise Unreadable(message.format(cell=source.coordinate), Place(file, source.row))
-        yield [_as_text(cell.value) for cell in row]
+        yield [*map(_as_text, row)]
 
 
-def _as_text(value: object) -> str:
+def _as_text(cell: Any) -> str:
+    if (value := cell.value) is None:
+        return ""
+    from openpyxl.utils import datetime as dates
+    from openpyxl.utils.escape import unescape
+
+    if type(value) in (int, float) and cell.style_array.numFmtId in _EAST_ASIAN_DATES:
+        value = dates.from_excel(value, cell.parent.parent.epoch)
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    return "" if value is None else str(value)
+    return unescape(str(value))
+
+
+def _clean(row: list[str]) -> list[str]:
+    """A row's cells, each on one line and without outer spaces. Blank cells at its end are dropped."""
+    cells = [
+        cell and _GUARD.sub("", one_line(strip_invisible(cell).replace("\r", "")).strip()) for cell in row
+    ]
+    return cells[: max((at + 1 for at, cell in enumerate(cells) if cell), default=0)]
 
 
 def _collect(rows: Iterable[list[str]], file: str) -> Rows:
-    """Collects rows within the limits, and cleans their cells."""
+    """Collects and cleans rows, down to the last that is filled in. Only what is filled in is limited."""
     found, cells, letters = Rows(), 0, 0
-    for row in rows:
+    for index, row in enumerate(rows):
+        if not (any(row) and (row := _clean(row))):
+            continue
         # Count characters too: a workbook stores a repeated text once, so a small file can expand hugely.
-        cells, letters = cells + max(1, len(row)), letters + sum(map(len, row))
+        cells, letters = cells + len(row) - row.count(""), letters + sum(map(len, row))
         if cells > limits.SHEET_CELLS or letters > limits.FILE_BYTES:
-            message = _(
-                "this sheet is past the limit of {cells:,} cells, blank ones included, or {size:,} characters"
-            )
+            message = _("this sheet is past the limit of {cells:,} filled cells or {size:,} characters")
             raise Unreadable(message.format(cells=limits.SHEET_CELLS, size=limits.FILE_BYTES), Place(file, 1))
-        texts = [
-            cell and _GUARD.sub("", one_line(strip_invisible(cell).replace("\r", "")).strip()) for cell in row
-        ]
-        if any(texts[limits.SHEET_COLUMNS :]):
-            message = _("this sheet is past the limit of {limit} columns").format(limit=limits.SHEET_COLUMNS)
-            raise Unreadable(message, Place(file, len(found) + 1))
-        found.append(texts[: limits.SHEET_COLUMNS])
+        if len(row) > limits.SHEET_COLUMNS or index >= limits.SHEET_ROWS:
+            message = _("this row is past the limit of {columns} columns or {rows:,} rows")
+            message = message.format(columns=limits.SHEET_COLUMNS, rows=limits.SHEET_ROWS)
+            raise Unreadable(message, Place(file, index + 1))
+        found += [*[[]] * (index - len(found)), row]
     return found

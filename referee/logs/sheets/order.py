@@ -1,0 +1,54 @@
+"""What a sheet says of the order of its moves, and the order in which they are tried first."""
+
+import re
+from heapq import merge
+from itertools import groupby
+from math import inf
+
+from referee.language.model.ruleset import Ruleset
+from referee.logs.entries import Entry, WrittenMove
+from referee.logs.sheets.cells import Order
+from referee.text import plain
+
+
+def must_precede(first: WrittenMove, second: WrittenMove, ruleset: Ruleset) -> bool:
+    """Whether the sheet or the order of the phases keeps a move before one that now comes after it."""
+    if first.seat != second.seat:
+        return first.order is not Order.OWN
+    if first.line != second.line or _column(first) == _column(second):
+        return True
+    return _phases(first, ruleset)[1] < _phases(second, ruleset)[0] < inf
+
+
+def likely_order(entries: list[Entry], ruleset: Ruleset) -> list[Entry]:
+    """Puts the moves of each player's row in the order of the rules, whatever the order of the columns."""
+    ranks = {name: rank for rank, name in enumerate(ruleset.moves)}
+
+    def rank(move: WrittenMove) -> tuple[float, float, int]:
+        return *_phases(move, ruleset), ranks[move.parses[0][0].name]
+
+    found: list[Entry] = []
+    for _line, group in groupby(entries, lambda entry: entry.line):
+        row, columns = list(group), dict[str, list[WrittenMove]]()
+        for move in (entry for entry in row if type(entry) is WrittenMove):
+            columns.setdefault(_column(move), []).append(move)
+        if len(columns) > 1:
+            first = next(at for at, entry in enumerate(row) if type(entry) is WrittenMove)
+            others = (entry for entry in row[first:] if type(entry) is not WrittenMove)
+            row[first:] = [*merge(*columns.values(), key=rank), *others]
+        found += row
+    return found
+
+
+def _column(move: WrittenMove) -> str:
+    """Columns such as 'move 1' and 'move 2' are one, which is read from left to right."""
+    return move.heading and re.sub(r"[\d ]", "", plain(move.heading))
+
+
+def _phases(move: WrittenMove, ruleset: Ruleset) -> tuple[float, float]:
+    """The first and the last phase in which a move can come up. One that has none sorts last."""
+    played = (
+        range(ruleset.first_phase) if move.round == 0 else range(ruleset.first_phase, len(ruleset.phases))
+    )
+    found = [at for at in played for kind, _values in move.parses if kind.name in ruleset.phases[at].offers]
+    return (found[0], found[-1]) if found else (inf, inf)
