@@ -1,8 +1,12 @@
 """The beginnings of logs that several test files go on from. Tests count on their line numbers."""
 
 import io
+from pathlib import Path
 
 import openpyxl
+
+from referee.logs.setting import load_machine, make_setting
+from referee.replay.random_game import RandomGame
 
 BONES = """\
 game: bad-bones
@@ -32,6 +36,15 @@ SHEET = """round,player,hero,trap,draws
 1,Mei,b2,,T3 R3 L3
 1,Ming,d2,wall a5 /,T3 L4 R1
 """
+
+
+def random_game(name, random):
+    """A game that has yet to begin, for any number of players and under any rulings, and its log's header."""
+    ruleset = (machine := load_machine([name], Path())).ruleset
+    names = ["Ann", "Bo", "Cy", "Di", "Ed", "Flo"][: random.choice(list(ruleset.player_counts))]
+    rulings = {key: random.choice(list(ruling.readings)) for key, ruling in ruleset.rulings.items()}
+    setting = make_setting(machine, names, [], list(rulings.items()))
+    return RandomGame(setting, random), {"game": name, "players": names, "rulings": rulings}
 
 
 def workbook(*tabs):

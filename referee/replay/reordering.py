@@ -1,9 +1,10 @@
 """Finds an order of play that the rules allow, where a sheet leaves the order open."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import permutations
+from itertools import chain, product
 from typing import NamedTuple
 
 from referee import limits
@@ -21,8 +22,8 @@ from referee.replay.events import Moved, Notice
 from referee.replay.plain import StopAt
 from referee.replay.problems import Problem, UnreadableInput
 
-# In a row of more moves than this, only those nearest to the problem are shifted.
-_MOST_IN_A_ROW = 30
+# Orders of all the entries, each with the places of the round that is changed.
+_Orders = Iterator[tuple[list[Entry], range]]
 
 
 def reordered(resolved: ResolvedLog, stop_at: StopAt = StopAt.END_OF_ROUND) -> ResolvedLog:
@@ -40,133 +41,162 @@ def reordered(resolved: ResolvedLog, stop_at: StopAt = StopAt.END_OF_ROUND) -> R
 
 
 class _Trial(NamedTuple):
-    """The entries in one order, their problem, and the seat of each move that was played before it."""
+    """The entries in one order, their problem, and how many moves of each seat were played before it."""
 
     entries: list[Entry]
     problem: Problem | None
-    seats: list[int]
+    played: Counter[int | None]
     state: State
+
+    def stopped_at(self) -> int | None:
+        """The place of the problem's move, or else of the last entry of its line."""
+        if not (problem := self.problem) or isinstance(problem, UnreadableInput):
+            return None
+        spot, entries = problem.move and problem.move[:2], self.entries
+        moves = (at for at, one in enumerate(entries) if type(one) is WrittenMove and one[:2] == spot)
+        lines = (at for at in reversed(range(len(entries))) if entries[at].line == problem.line)
+        return next(chain(moves, lines), None)
+
+    def played_by(self, seat: int | None) -> set[int]:
+        """The ids of a player's moves that were played."""
+        own = [id(one) for one in self.entries if type(one) is WrittenMove and one.seat == seat]
+        return {*own[: self.played[seat]]}
+
+    def gets_past(self, stuck: "_Trial", stopped: Entry) -> bool:
+        """Whether more is played than in the trial that stopped at an entry, and nothing is given up."""
+        if self.problem and self.played.total() <= stuck.played.total():
+            return False
+        if not self.problem or type(stopped) is not WrittenMove:
+            return True
+        if self.played_by(stopped.seat) >= stuck.played_by(stopped.seat) | {id(stopped)}:
+            return True
+        # Several other rows may have to be put right before the move can be played.
+        changed = (pair for pair in zip(self.entries, stuck.entries, strict=True) if pair[0] is not pair[1])
+        is_elsewhere = all(one.line == other.line != stopped.line for one, other in changed)
+        return is_elsewhere and self.problem.order == (stopped.line, stopped.column)
 
 
 class _Search:
-    """Shifts one move at a time, and keeps each shift that lets more moves be played."""
+    """Gets past one problem at a time, by trying the other orders that the sheet allows."""
 
     def __init__(self, resolved: ResolvedLog, stop_at: StopAt) -> None:
-        self.resolved, self.stop_at = resolved, stop_at
+        self.resolved, self.ruleset, self.stop_at = resolved, resolved.setting.ruleset, stop_at
         self.moves_left = limits.MOVES_REORDERED + 10 * len(resolved.entries)
-        # Trials start from here: a replay of the first `done` entries, which played the moves of `seats`.
-        self.start, self.done, self.seats = Replay(resolved.setting, resolved.position), 0, list[int]()
-
-    def play(self, entries: list[Entry], end: int | None = None) -> _Trial:
-        """Tries an order. With an `end`, it plays only so far, and later trials start from there."""
-        replay, seats = self.start.checkpoint(), list(self.seats)
-
-        def count(notice: Notice) -> None:
-            if isinstance(notice, Moved) and notice.move and not notice.filled:
-                seats.append(notice.move.seat)
-
-        stop_at = self.stop_at if end is None else StopAt.LAST_ENTRY
-        problem = replay.run(entries[self.done : end], stop_at, count)
-        self.moves_left -= 1 + len(seats) - len(self.seats) + len(replay.waiting)
-        if end is not None and not problem:
-            self.start, self.done, self.seats = replay, end, seats
-        return _Trial(entries, problem, seats, replay.state)
+        # Trials start from here: a replay of the first `done` entries, with the moves that it `played`.
+        self.start, self.done = Replay(resolved.setting, resolved.position), 0
+        self.played = Counter[int | None]()
 
     def mended(self, entries: list[Entry]) -> _Trial:
-        self._start_from(entries, 0)
-        best = self.play(entries)
-        while best.problem and (better := self._past(best)):
+        best = self._play(entries, 0)
+        while (at := best.stopped_at()) is not None and (better := self._past(best, at)):
             best = better
         return best
 
     def check_timing(self, found: _Trial) -> None:
         """Raises Unreadable if the sheet also holds, with other scores, with an any-time move elsewhere."""
-        for at, move in _moves_in(entries := found.entries, 0, len(entries)).items():
-            first, end = _round_at(entries, at) if move.any_time and move.order is Order.OWN else (0, 0)
-            for target in (first, end - 1) if end else ():
-                other = self.mended(self._shifted(entries, at, target))
-                if not other.problem and _scores(other.state) != _scores(found.state):
-                    message = _("the scores depend on when '{move}' came, which this sheet doesn't say")
-                    raise self._refusal(message.format(move=move.text), move)
+        for at, move in _moves_in(entries := found.entries, range(len(entries))).items():
+            if move.any_time and move.order is Order.OWN:
+                for target in ((round_ := _round_at(entries, at))[0], round_[-1]):
+                    other = self.mended(_shifted(entries, at, target))
+                    if not other.problem and _scores(other.state) != _scores(found.state):
+                        message = _("the scores depend on when '{move}' came, which this sheet doesn't say")
+                        raise self._refusal(message.format(move=move.text), move)
 
     def _refusal(self, message: str, entry: Entry) -> Unreadable:
         span = entry.span if type(entry) is WrittenMove else ()
         advice = _("; give each move a row of its own, in the order of play")
         return Unreadable(message + advice, self.resolved.log.document.at(entry.line, *span))
 
-    def _start_from(self, entries: list[Entry], at: int) -> None:
-        if at < self.done:
-            self.start, self.done, self.seats = self.start.new_replay(), 0, []
-        if at > self.done:
-            self.play(entries, at)
+    def _play(self, entries: list[Entry], same: int, end: int | None = None) -> _Trial:
+        """Tries an order, whose first entries are the `same` as in the last trial."""
+        if same < self.done:
+            self.start, self.done, self.played = self.start.new_replay(), 0, Counter()
+        if same > self.done:
+            self._play(entries, self.done, same)
+        replay, played = self.start.checkpoint(), self.played.copy()
 
-    def _past(self, stuck: _Trial) -> _Trial | None:
-        """An order that gets past a problem, or None. It may take several shifts of the player's moves."""
-        assert stuck.problem
-        if (
-            isinstance(stuck.problem, UnreadableInput)
-            or (at := _index_of(stuck.entries, stuck.problem)) is None
-        ):
-            return None
-        stopped, trial = stuck.entries[at], stuck
-        seat = stopped.seat if isinstance(stopped, WrittenMove) else None
-        while True:
-            for other in self._neighbours(trial.entries, stopped):
+        def count(notice: Notice) -> None:
+            if isinstance(notice, Moved) and notice.move and not notice.filled:
+                played[notice.move.seat] += 1
+
+        problem = replay.run(entries[self.done : end], StopAt.LAST_ENTRY if end else self.stop_at, count)
+        self.moves_left -= 1 + played.total() - self.played.total() + len(replay.waiting)
+        if end and not problem:
+            self.start, self.done, self.played = replay, end, played
+        return _Trial(entries, problem, played, replay.state)
+
+    def _past(self, stuck: _Trial, here: int) -> _Trial | None:
+        """An order that gets past a problem, or None.
+
+        The row in which a trial fails is searched in full, depth first. Other changes are made one at a time.
+        """
+        stopped, round_ = stuck.entries[here], _round_at(stuck.entries, here)
+        places = {id(entry): at for at, entry in enumerate(stuck.entries)}
+        seen = {(round_, tuple(map(id, stuck.entries[round_.start : round_.stop])))}
+        stack = [self._changes(stuck, here, places), self._in_row(stuck, here, places)]
+        while stack:
+            entries, changed = next(stack[-1], None) or (None, round_)
+            if entries is None:
+                stack.pop()
+            elif (key := (changed, tuple(map(id, entries[changed.start : changed.stop])))) not in seen:
                 if self.moves_left < 0:
                     raise self._refusal(_("this round's moves have too many orders to try"), stopped)
-                if other.problem is None or _gets_past(other, stuck, stopped):
-                    return other
-                if seat is not None and other.seats.count(seat) > trial.seats.count(seat):
-                    trial = other
-                    break
-            else:
-                return None
+                seen.add(key)
+                if (trial := self._play(entries, changed.start)).gets_past(stuck, stopped):
+                    return trial
+                if changed == round_ and (at := trial.stopped_at()) is not None and at in round_:
+                    stack.append(self._in_row(trial, at, places))
+        return None
 
-    def _neighbours(self, entries: list[Entry], stopped: Entry) -> Iterator[_Trial]:
-        """Tries the orders that differ by one shift, in the round of the entry or at an any-time move."""
-        here = next(at for at, entry in enumerate(entries) if entry is stopped)
-        any_time = [at for at, one in enumerate(entries[:here]) if type(one) is WrittenMove and one.any_time]
-        for at in dict.fromkeys([here, *reversed(any_time)]):
-            first, end = _round_at(entries, at)
-            if not (shifts := list(self._shifts(entries, at, first, end))):
-                continue
-            self._start_from(entries, first)
-            seen = {tuple(map(id, entries[first:end]))}
-            for order in (self._shifted(entries, *shift) for shift in shifts):
-                if (key := tuple(map(id, order[first:end]))) not in seen:
-                    seen.add(key)
-                    yield self.play(order)
+    def _in_row(self, trial: _Trial, here: int, places: dict[int, int]) -> _Orders:
+        """The orders in which another move of its row takes the place of a move, or of an earlier one.
 
-    def _shifts(self, entries: list[Entry], at: int, first: int, end: int) -> Iterator[tuple[int, int]]:
-        """From where to where to shift a move: within its player's row, and then past other players."""
-        if type(move := entries[at]) is not WrittenMove:
-            return
-        ruleset, moves = self.resolved.setting.ruleset, _moves_in(entries, first, end)
-        row = [index for index, other in moves.items() if (other.line, other.seat) == (move.line, move.seat)]
-        if len({moves[index].heading for index in row}) > 1:
-            row = sorted(row, key=lambda index: abs(index - at))[:_MOST_IN_A_ROW]
-            for source, target in permutations(row, 2):
-                if not must_precede(moves[min(source, target)], moves[max(source, target)], ruleset):
-                    yield source, target
-        if move.order is Order.OWN:
-            firsts = {other.seat: index for index, other in reversed(moves.items())}
-            targets = moves if move.any_time else (*sorted(firsts.values()), end - 1)
-            yield from ((at, target) for target in targets)
+        The rest of the row goes by `places`, so that each way to begin the row is tried only once.
+        """
+        moves = _moves_in(trial.entries, round_ := _round_at(trial.entries, here))
+        slots = [at for at, one in moves.items() if here in moves and _row(one) == _row(moves[here])]
+        for kept in reversed(range(slots.index(here) + 1 if slots else 0)):
+            rest = sorted((moves[at] for at in slots[kept:]), key=lambda move: places[id(move)])
+            for index, move in enumerate(rest):
+                if not any(must_precede(other, move, self.ruleset) for other in rest[:index]):
+                    row = dict(zip(slots[kept:], [move, *rest[:index], *rest[index + 1 :]], strict=True))
+                    yield [row.get(at, entry) for at, entry in enumerate(trial.entries)], round_
 
-    def _shifted(self, entries: list[Entry], source: int, target: int) -> list[Entry]:
-        """Shifts a move, with all those on its way that must stay on the same side of it."""
-        ruleset, is_later = self.resolved.setting.ruleset, target > source
-        low, high = sorted((source, target))
-        taken, passed = list[WrittenMove](), list[Entry]()
-        for entry in entries[low : high + 1][:: 1 if is_later else -1]:
-            if type(entry) is WrittenMove and (
-                not taken
-                or any(must_precede(*((one, entry) if is_later else (entry, one)), ruleset) for one in taken)
-            ):
-                taken.append(entry)
-            else:
-                passed.append(entry)
-        return [*entries[:low], *[*passed, *taken][:: 1 if is_later else -1], *entries[high + 1 :]]
+    def _changes(self, stuck: _Trial, here: int, places: dict[int, int]) -> _Orders:
+        """The orders with a change in another row that has moves left, or between players."""
+        moves = _moves_in(entries := stuck.entries, _round_at(entries, here))
+        for seat in dict.fromkeys(move.seat for move in moves.values()):
+            played = stuck.played_by(seat)
+            for at in [at for at, move in moves.items() if move.seat == seat and id(move) not in played][:1]:
+                yield from self._in_row(stuck, at, places)
+        # When an any-time move was made may show only in a later round.
+        any_time = [at for at, move in _moves_in(entries, range(here)).items() if move.any_time]
+        for round_ in dict.fromkeys(_round_at(entries, at) for at in (here, *reversed(any_time))):
+            yield from ((order, round_) for order in _between_players(entries, round_, here))
+
+
+def _between_players(entries: list[Entry], round_: range, here: int) -> Iterator[list[Entry]]:
+    """Each shift of the problem's move, or of an any-time move, past the moves of other players."""
+    free = {at: move for at, move in _moves_in(entries, round_).items() if move.order is Order.OWN}
+    late = entries
+    for at in reversed(any_time := [at for at, move in free.items() if move.any_time]):
+        late = _shifted(late, at, max(free))
+    yield late
+    firsts = {move.seat: at for at, move in reversed(free.items())}
+    shifts = product([here], [*sorted(firsts.values()), max(free)]) if here in free else ()
+    yield from (_shifted(entries, *shift) for shift in chain(shifts, product(any_time, free)))
+
+
+def _shifted(entries: list[Entry], source: int, target: int) -> list[Entry]:
+    """Shifts a move, and takes along those of its player that are in the way."""
+    (low, high), way = sorted((source, target)), 1 if target > source else -1
+    taken, passed = list[WrittenMove](), list[Entry]()
+    for entry in entries[low : high + 1][::way]:
+        if type(entry) is WrittenMove and (not taken or entry.seat == taken[0].seat):
+            taken.append(entry)
+        else:
+            passed.append(entry)
+    return [*entries[:low], *[*passed, *taken][::way], *entries[high + 1 :]]
 
 
 def _scores(state: State) -> list[int | None] | None:
@@ -175,29 +205,16 @@ def _scores(state: State) -> list[int | None] | None:
     return None
 
 
-def _gets_past(trial: _Trial, stuck: _Trial, stopped: Entry) -> bool:
-    """Whether more moves are played than before, among them the one at which the replay stopped."""
-    if type(stopped) is not WrittenMove or stopped.seat is None:
-        return len(trial.seats) > len(stuck.seats)
-    own = [one for one in trial.entries if type(one) is WrittenMove and one.seat == stopped.seat]
-    is_played = any(one is stopped for one in own[: trial.seats.count(stopped.seat)])
-    return is_played and len(trial.seats) > len(stuck.seats)
+def _row(move: WrittenMove) -> tuple[int, int | None]:
+    return move.line, move.seat
 
 
-def _index_of(entries: list[Entry], problem: Problem) -> int | None:
-    """Where the problem's move is, or else the last entry of its line."""
-    spot = problem.move and problem.move[:2]
-    moves = (at for at, one in enumerate(entries) if type(one) is WrittenMove and one[:2] == spot)
-    lines = (at for at in reversed(range(len(entries))) if entries[at].line == problem.line)
-    return next(moves, next(lines, None))
-
-
-def _round_at(entries: list[Entry], at: int) -> tuple[int, int]:
-    """The slice of the entries around one in which no round begins, and nothing is expected or fixed."""
+def _round_at(entries: list[Entry], at: int) -> range:
+    """The places around an entry in which no round begins, and nothing is expected or fixed."""
     first = next((one for one in range(at, 0, -1) if isinstance(entries[one - 1], Round | Expect | Fix)), 0)
     ends = (one for one in range(at, len(entries)) if isinstance(entries[one], Round | Expect | Fix))
-    return first, next(ends, len(entries))
+    return range(first, next(ends, len(entries)))
 
 
-def _moves_in(entries: list[Entry], first: int, end: int) -> dict[int, WrittenMove]:
-    return {at: move for at in range(first, end) if type(move := entries[at]) is WrittenMove}
+def _moves_in(entries: list[Entry], places: range) -> dict[int, WrittenMove]:
+    return {at: move for at in places if type(move := entries[at]) is WrittenMove}

@@ -252,7 +252,8 @@ def _too_soon_text(writer: Writer, problem: OutOfPlace, early: Turn) -> str:
         )
     else:
         text = _(
-            "{early} moved too soon with '{move}' on line {line}: it belongs {when}, after {player}'s '{waited}'"
+            "{early} moved too soon with '{move}' on line {line}: "
+            "it belongs {when}, after {player}'s '{waited}'"
         )
         text += _(", by the rule {rule}") if rule else ""
     return text.format(

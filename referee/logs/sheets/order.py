@@ -3,29 +3,29 @@
 import re
 from heapq import merge
 from itertools import groupby
-from math import inf
+from sys import maxsize
 
 from referee.language.model.ruleset import Ruleset
 from referee.logs.entries import Entry, WrittenMove
-from referee.logs.sheets.cells import Order
 from referee.text import plain
 
 
 def must_precede(first: WrittenMove, second: WrittenMove, ruleset: Ruleset) -> bool:
-    """Whether the sheet or the order of the phases keeps a move before one that now comes after it."""
-    if first.seat != second.seat:
-        return first.order is not Order.OWN
-    if first.line != second.line or _column(first) == _column(second):
-        return True
-    return _phases(first, ruleset)[1] < _phases(second, ruleset)[0] < inf
+    """Whether a move of a row must stay before a later one: by sharing its cell, or by their phases."""
+    return (
+        _column(first) == _column(second)
+        or _phases(first, ruleset)[1] < _phases(second, ruleset)[0] < maxsize
+    )
 
 
 def likely_order(entries: list[Entry], ruleset: Ruleset) -> list[Entry]:
     """Puts the moves of each player's row in the order of the rules, whatever the order of the columns."""
-    ranks = {name: rank for rank, name in enumerate(ruleset.moves)}
 
-    def rank(move: WrittenMove) -> tuple[float, float, int]:
-        return *_phases(move, ruleset), ranks[move.parses[0][0].name]
+    def rank(move: WrittenMove) -> tuple[int, ...]:
+        first, last = _phases(move, ruleset)
+        names = {kind.name for kind, _values in move.parses}
+        steps = (step for phase in ruleset.phases[first : first + 1] for step in phase.steps)
+        return first, last, next((at for at, step in enumerate(steps) if names & {*step.moves}), maxsize)
 
     found: list[Entry] = []
     for _line, group in groupby(entries, lambda entry: entry.line):
@@ -45,10 +45,10 @@ def _column(move: WrittenMove) -> str:
     return move.heading and re.sub(r"[\d ]", "", plain(move.heading))
 
 
-def _phases(move: WrittenMove, ruleset: Ruleset) -> tuple[float, float]:
+def _phases(move: WrittenMove, ruleset: Ruleset) -> tuple[int, int]:
     """The first and the last phase in which a move can come up. One that has none sorts last."""
     played = (
         range(ruleset.first_phase) if move.round == 0 else range(ruleset.first_phase, len(ruleset.phases))
     )
     found = [at for at in played for kind, _values in move.parses if kind.name in ruleset.phases[at].offers]
-    return (found[0], found[-1]) if found else (inf, inf)
+    return (found[0], found[-1]) if found else (maxsize, maxsize)
