@@ -22,9 +22,7 @@ _BYTE_ORDER_MARKS = {
 # The characters that YAML forbids.
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
 _ENTRIES_ON_ONE_LINE = "(?m)^ *[-－–—].*?\u2028 *[-－–—][^:：\n]{1,70}[:：]"
-_NOT_UTF8 = N_(
-    "the file isn't UTF-8 text; save it as UTF-8 in your editor, or in Excel as 'CSV UTF-8' or xlsx"
-)
+_NOT_UTF8 = N_("the file isn't UTF-8 text; save as UTF-8 in your editor, or in Excel as 'CSV UTF-8' or xlsx")
 
 
 def read_stream(stream: BinaryIO, name: str, limit: int) -> bytes:

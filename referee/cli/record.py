@@ -1,6 +1,7 @@
 """`referee record`: opens a log, or starts one, and hands it to the dialogue."""
 
 import os
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,6 +23,7 @@ from referee.logs.read import SHEET_SUFFIXES, YAML_SUFFIXES, Log, RawLog, parse_
 from referee.logs.resolve import Overrides, resolve_file, resolve_log
 from referee.logs.setting import load_machine, make_setting
 from referee.logs.write import header_lines, make_header_data, split_names
+from referee.standings.contents import Contents
 from referee.text import fold, plain
 
 
@@ -89,11 +91,16 @@ def _prepare_file(name: str, flags: Flags, keyboard: Keyboard) -> LogFile:
 
 def _copy_sheet(raw: RawLog, flags: Flags, keyboard: Keyboard) -> LogFile:
     """Finds or makes a sheet's copy as a log, in the same folder. The sheet is never written to."""
-    sheet, name = Path(raw.file).name, str(Path(raw.file).with_suffix(YAML_SUFFIXES[0]))
-    copy = LogFile(name)
-    text = sheet_as_log(resolve_file(raw), sheet) if copy.data is None else copy.decode(copy.data)
-    if (log := parse_log(text.encode(), name, raw.folder)).get("copy-of") != sheet:
-        refuse_to_overwrite(copy.path)
+    sheet, resolved = Path(raw.file), resolve_file(raw)
+    for number in count(1):
+        name = str(sheet.with_name(sheet.stem + f"-{number}" * (number > 1) + YAML_SUFFIXES[0]))
+        copy = LogFile(name)
+        text = sheet_as_log(resolved, sheet.name) if copy.data is None else copy.decode(copy.data)
+        if (log := parse_log(text.encode(), name, raw.folder)).get("copy-of") != sheet.name:
+            refuse_to_overwrite(copy.path)
+        # An earlier copy may be of another game, or of the sheet before it was changed.
+        if copy.data is None or Contents.of(resolve_log(log)).holds(Contents.of(resolved)):
+            break
     _check_flags(log, flags)
     if copy.data is None:
         copy.save(text)

@@ -10,7 +10,8 @@ from referee.logs.sheets.rows import OTHER_SUFFIXES
 from referee.render.document import format_text
 from referee.render.spreadsheet import write_csv
 from referee.standings import report as view
-from referee.standings.tally import read_dates, read_game_result, tally
+from referee.standings.results import read_game_result
+from referee.standings.tally import read_dates, tally
 
 
 @click.command()
@@ -31,8 +32,9 @@ def command(
 ) -> None:
     """Count games, wins and scores by player.
 
-    PATHS are logs, sheets or folders of them. A log with only a 'result' counts, and is marked as
-    unchecked. One that isn't legal or isn't finished is listed, and not counted.
+    PATHS are logs, sheets or folders of them. A log whose 'result' names the winners counts even
+    if its moves don't reach the end, and is marked as unchecked. Each game counts once, and
+    whatever isn't counted is listed.
 
     \b
     Example:

@@ -3,7 +3,7 @@
 import re
 from calendar import monthrange
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 
 from referee.errors import Unreadable, suggest
@@ -76,13 +76,16 @@ def parse_date(text: str) -> list[date]:
     elif found := re.search(_YEAR_LAST, text):
         ways = [(found[3], found[2], found[1]), (found[3], found[1], found[2])]
     elif found := re.search(f"{_DAY}[ -]{_MONTH}{_YEAR}", text) or re.search(f"{_MONTH} {_DAY}{_YEAR}", text):
-        months = (number for number, name in enumerate(_MONTHS.split(), 1) if name.startswith(found["month"]))
-        ways = [(found["year"], month, found["day"]) for month in months]
+        ways = [(found["year"], month, found["day"]) for month in _months(found["month"])]
     days = set()
     for way in ways:
         with suppress(ValueError):
             days.add(date(*map(int, way)))
     return sorted(days)
+
+
+def _months(word: str) -> list[int]:
+    return [number for number, name in enumerate(_MONTHS.split(), 1) if name.startswith(word)]
 
 
 def _with_western_year(text: str) -> str:
@@ -91,10 +94,21 @@ def _with_western_year(text: str) -> str:
     return re.sub(year, lambda found: str(int(found[1]) + _TAIWAN_YEAR_ZERO), fold(text[:100]))
 
 
+def parse_days(text: str) -> list[date]:
+    """The days that a log's date can mean, which are many if it gives only a month or a year."""
+    with suppress(Unreadable):
+        first, last = parse_period(text)
+        return [first + timedelta(days) for days in range((last - first).days + 1)]
+    return parse_date(text)
+
+
 def parse_period(text: str) -> tuple[date, date]:
     """The first and the last day of a year, a month or a day."""
+    typed = re.sub(r"^(\d\d?)[-/.](\d{4})$", r"\2-\1", _with_western_year(text))
+    if (found := re.fullmatch(_MONTH + _YEAR, typed)) and (months := _months(found["month"])):
+        typed = f"{found['year']}-{months[0]}"
     with suppress(ValueError):
-        if found := re.fullmatch(r"(\d{4})(?:[-/.年] ?(\d\d?)月?|年)?", _with_western_year(text)):
+        if found := re.fullmatch(r"(\d{4})(?: ?[-/.年] ?(\d\d?) ?月?| ?年)?", typed):
             year, first, last = int(found[1]), int(found[2] or 1), int(found[2] or 12)
             return date(year, first, 1), date(year, last, monthrange(year, last)[1])
     if len(days := parse_date(text)) == 1:

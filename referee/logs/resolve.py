@@ -12,12 +12,12 @@ from referee.language.loader import FileLoader
 from referee.language.model.ruleset import Ruleset
 from referee.logs.entries import Entry, EntryReader, UnreadableEntry, too_many_moves_error, unreadable_entry
 from referee.logs.notation.read import get_reader
+from referee.logs.order import likely_order
 from referee.logs.position import Position, possible_keys
 from referee.logs.read import Log, RawLog
 from referee.logs.setting import load_machine, make_setting
 from referee.logs.sheets.above import misplaced_settings
 from referee.logs.sheets.cells import Sheet, advise_on_columns
-from referee.logs.sheets.order import likely_order
 from referee.logs.spelling import fold_keys
 from referee.text import indent_of
 from referee.yamlfile import Located, YamlMap

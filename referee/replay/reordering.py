@@ -14,9 +14,9 @@ from referee.errors import Unreadable
 from referee.i18n import _
 from referee.language.model.values import Unseen
 from referee.logs.entries import Entry, Expect, Fix, Round, WrittenMove
+from referee.logs.order import must_precede
 from referee.logs.resolve import ResolvedLog
 from referee.logs.sheets.cells import Order, Sheet
-from referee.logs.sheets.order import must_precede
 from referee.replay.driver import Replay
 from referee.replay.events import Moved, Notice
 from referee.replay.plain import StopAt

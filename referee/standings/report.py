@@ -10,7 +10,8 @@ from referee.logs.metadata import parse_date
 from referee.render.document import Block, BulletList, Heading, Paragraph, Tabular
 from referee.render.spreadsheet import Row
 from referee.replay.problems import Verdict
-from referee.standings.tally import Counted, GameStandings, NotCounted, PlayerTotals, Standings
+from referee.standings.results import Counted, NotCounted
+from referee.standings.tally import GameStandings, PlayerTotals, Standings
 from referee.text import one_line
 
 
@@ -34,10 +35,10 @@ def remark_blocks(standings: Standings) -> Iterator[Block]:
     for one in standings.results:
         if isinstance(result := one.result, NotCounted):
             left_out.append(one.file + _(": ") + _omission_text(result))
-        elif not result.checked:
-            unchecked.append(one.file)
         elif result.remark:
             doubtful.append(one.file + _(": ") + result.remark)
+        elif not result.checked:
+            unchecked.append(one.file)
     for heading, lines in (
         (_("Counted, but unchecked, as there is only a result:"), unchecked),
         (_("Counted, but take a look:"), doubtful),
@@ -102,7 +103,7 @@ def standings_data(standings: Standings) -> dict[str, Any]:
         head = {"file": one.file, "date": days[0].isoformat() if len(days) == 1 else None}
         if isinstance(result, Counted):
             details = {
-                "game": result.ruleset.name,
+                "game": standings.names[result.rules],
                 "checked": result.checked,
                 "remark": result.remark or None,
             }

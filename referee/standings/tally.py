@@ -1,144 +1,22 @@
-"""What each log counts for, and the totals for each game and player."""
+"""The totals for each game and player, in which each game counts once."""
 
 import os
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from datetime import date
-from enum import StrEnum
 from pathlib import Path
 from statistics import fmean, mode
 from typing import NamedTuple
 
-from referee.errors import RulesetError, Unreadable, with_sheet_cell
-from referee.explain.checking import check_log
-from referee.explain.report import Report
+from referee.errors import Unreadable
 from referee.i18n import _
-from referee.language.loader import FileLoader
-from referee.language.model.ruleset import Ruleset
-from referee.logs.entries import WrittenNote
-from referee.logs.metadata import parse_date, parse_period, read_result, unclear_date_message
+from referee.language.loader import is_bundled
+from referee.logs.metadata import parse_days, parse_period, unclear_date_message
 from referee.logs.notation.write import game_title
-from referee.logs.read import Log, RawLog
-from referee.logs.resolve import Overrides, ResolvedLog
-from referee.replay.problems import Verdict
-from referee.text import plain
-
-
-class Omission(StrEnum):
-    """Why a log isn't counted, where that isn't its verdict."""
-
-    UNFINISHED = "unfinished"
-    NO_WINNERS = "no-winners"
-    UNDATED = "undated"
-    COPIED = "copied"
-
-
-@dataclass(frozen=True)
-class NotCounted:
-    """Why a log is left out of the totals."""
-
-    reason: Omission | Verdict
-    message: str
-    line: int | None = None
-
-
-@dataclass(frozen=True)
-class Counted:
-    """A game's result. `checked` is false if the log only states a result, with no moves to replay."""
-
-    ruleset: Ruleset = field(repr=False)
-    winners: list[str]
-    scores: dict[str, int | None]
-    checked: bool
-    remark: str = ""
-
-
-@dataclass(frozen=True)
-class GameResult:
-    """What one log counts for. `date` is as typed, and `copy_of` is the sheet that the log replaces."""
-
-    file: str
-    result: Counted | NotCounted
-    date: str = ""
-    copy_of: str = ""
-
-
-def read_game_result(file: str, read: Callable[[], RawLog], fence: Path | None = None) -> GameResult:
-    """Checks a log, and returns its result for the standings. If given, `fence` must contain its rulesets."""
-    report, outcome, error = check_log(file, read, Overrides(), FileLoader(fence=fence))
-    result: Counted | NotCounted
-    if outcome and not report.problem:
-        resolved = outcome.resolved
-        result = _count_replayed(resolved, report) if report.finished else _count_result_only(resolved)
-    elif isinstance(error, RulesetError):
-        message = _("its ruleset has a mistake, which is no fault of the players")
-        result = NotCounted(Verdict.UNREADABLE, message)
-    else:
-        assert report.problem
-        result = NotCounted(Verdict(report.verdict), report.problem.message, report.problem.line)
-    with suppress(Unreadable):
-        log = outcome.resolved.log if outcome else read().parse()
-        copy_of = log.get("copy-of") and str(Path(file).parent / log.get("copy-of"))
-        return GameResult(file, result, str(log.get("date", "")), copy_of or "")
-    return GameResult(file, result)
-
-
-def _count_replayed(resolved: ResolvedLog, report: Report) -> Counted:
-    remark = _("its 'result' differs from what its moves lead to, and it is the moves that count")
-    agrees = _result_agrees(resolved.log, report)
-    return Counted(resolved.setting.ruleset, report.winners, report.scores, True, "" if agrees else remark)
-
-
-def _result_agrees(log: Log, report: Report) -> bool:
-    """Whether any `result` that the log gives matches what its moves lead to."""
-    with suppress(Unreadable):
-        written, winners = read_result(log), sorted(report.winners)
-        scores_agree: bool = written.get("scores", {}).items() <= report.scores.items()
-        return written.get("winners", winners) == winners and scores_agree
-    return False
-
-
-def _count_result_only(resolved: ResolvedLog) -> Counted | NotCounted:
-    """Counts a log that has a `result` and no moves. Any other that isn't over is unfinished."""
-    unfinished = NotCounted(Omission.UNFINISHED, _("the game isn't over"))
-    if resolved.position or not all(isinstance(entry, WrittenNote) for entry in resolved.entries):
-        return unfinished
-    try:
-        written, ruleset = read_result(resolved.log), resolved.setting.ruleset
-    except Unreadable as error:
-        line = error.place.line if error.place else None
-        return NotCounted(Verdict.UNREADABLE, with_sheet_cell(error.message, error.place), line)
-    finished = written.get("finished", "winners" in written or "scores" in written)
-    if written.get("verdict") != Verdict.LEGAL or not finished:
-        return unfinished
-    given = written.get("scores", {})
-    scores = {name: given.get(name) for name in resolved.setting.names}
-    winners = written["winners"] if "winners" in written else _sole_leader(ruleset, given, len(scores))
-    if winners is None:
-        message = _("its 'result' doesn't say who won; add 'winners: [NAME]' to it")
-        return NotCounted(Omission.NO_WINNERS, message)
-    return Counted(ruleset, [name for name in scores if name in winners], scores, checked=False)
-
-
-def _best_score(ruleset: Ruleset) -> Callable[[list[int]], int] | None:
-    """`max` or `min`, whichever picks the best score. None unless winners are ranked by score first."""
-    if not (ruleset.winning and ruleset.winning.ranks) or ruleset.winning.ranks[0].label != "score":
-        return None
-    return max if ruleset.winning.ranks[0].highest else min
-
-
-def _sole_leader(ruleset: Ruleset, scores: dict[str, int | None], players: int) -> list[str] | None:
-    """The winner by the scores alone, or None if they don't decide it, as when a tie-break might apply."""
-    known = [score for score in scores.values() if score is not None]
-    best = _best_score(ruleset)
-    if len(scores) < players or players == 1 or ruleset.teams or not known or not best:
-        return None
-    leaders = [name for name, score in scores.items() if score == best(known)]
-    return leaders if len(leaders) == 1 else None
-
-
-# ---- The totals
+from referee.standings.contents import when
+from referee.standings.results import Counted, GameResult, Omission, best_score
+from referee.text import fold, plain
 
 
 class DateRange(NamedTuple):
@@ -149,6 +27,10 @@ class DateRange(NamedTuple):
 
     def has(self, day: date) -> bool:
         return (self.first or date.min) <= day <= (self.last or date.max)
+
+    def places(self, text: str) -> set[bool]:
+        """For the days that a date can mean, whether they are in the range."""
+        return {*map(self.has, parse_days(text))} if any(self) else {True}
 
 
 def read_dates(first: str | None, last: str | None) -> DateRange:
@@ -189,50 +71,90 @@ class Standings:
     games: list[GameStandings] = field(default_factory=list)
     results: list[GameResult] = field(default_factory=list)
     outside: int = 0
+    # The name of the table for each set of rules.
+    names: dict[frozenset[str], str] = field(default_factory=dict)
 
 
 def tally(results: Iterable[GameResult], dates: DateRange) -> Standings:
     """Adds up the results that lie within the dates."""
-    standings, results = Standings(dates), list(results)
-    copies = {os.path.abspath(one.copy_of): one.file for one in results if one.copy_of}
-    by_game: dict[tuple[str, str], list[Counted]] = {}
-    for one in results:
-        within = {*map(dates.has, parse_date(one.date))} if any(dates) else {True}
-        if within == {False}:
+    standings, tables = Standings(dates), defaultdict[frozenset[str], list[Counted]](list)
+    for one in _without_twins(_without_copied(list(results))):
+        if (within := dates.places(one.date)) == {False}:
             standings.outside += 1
             continue
-        if (copy := copies.get(os.path.abspath(one.file), one.file)) != one.file:
-            message = _("the game goes on in {file}, which takes its place")
-            one = replace(
-                one, result=NotCounted(Omission.COPIED, message.format(file=os.path.basename(copy)))
-            )
-        elif within != {True} and isinstance(one.result, Counted):
+        if within != {True} and isinstance(one.result, Counted):
             no_date = _("it has no date; add a line like 'date: 2026-05-01'")
-            message = unclear_date_message(one.date) if one.date else no_date
-            one = replace(one, result=NotCounted(Omission.UNDATED, message))
+            one = one.left_out(Omission.UNDATED, unclear_date_message(one.date) if one.date else no_date)
         standings.results.append(one)
-        if isinstance(counted := one.result, Counted):
-            by_game.setdefault((counted.ruleset.name, counted.ruleset.title), []).append(counted)
-    standings.games = sorted(map(_game_standings, by_game.values()), key=lambda one: (-one.games, one.game))
+        if isinstance(one.result, Counted):
+            tables[one.result.rules].append(one.result)
+    for (rules, games), (name, title) in zip(tables.items(), _names([*tables.values()]), strict=True):
+        standings.names[rules] = name
+        standings.games.append(_game_standings(name, title, games))
+    standings.games.sort(key=lambda one: (-one.games, one.game))
     return standings
 
 
-def _game_standings(games: list[Counted]) -> GameStandings:
-    ruleset, played = games[0].ruleset, dict[str, list[tuple[str, Counted]]]()
-    for game in games:
-        for name in game.scores:
-            played.setdefault(plain(name), []).append((name, game))
+def _without_copied(results: list[GameResult]) -> list[GameResult]:
+    """Leaves out each sheet of which a copy holds everything."""
+    copies, found = defaultdict[str, list[GameResult]](list), []
+    for one in (one for one in results if one.copy_of):
+        copies[os.path.abspath(one.copy_of)].append(one)
+    for one in results:
+        if copy := next((copy for copy in copies[os.path.abspath(one.file)] if copy.holds(one)), None):
+            message = _("the game goes on in {file}, which takes its place")
+            one = one.left_out(Omission.COPIED, message.format(file=os.path.basename(copy.file)))
+        found.append(one)
+    return found
+
+
+def _without_twins(results: list[GameResult]) -> list[GameResult]:
+    """Of the files that hold one game, leaves out all but the one with the shortest name."""
+    alike, twins = defaultdict[object, list[GameResult]](list), {}
+    for one in sorted(results, key=lambda one: len(os.path.basename(one.file))):
+        if isinstance(counted := one.result, Counted) and counted.has_moves:
+            # Only logs with the same outcome are replayed again, to compare their moves.
+            players = frozenset((plain(name), name in counted.winners) for name in counted.scores)
+            earlier = alike[counted.rules, when(one.date), players, counted.ending]
+            if first := next((other for other in earlier if other.is_twin_of(one)), None):
+                message = _("it is the same game as {file}: the same players, date and moves")
+                twins[one.file] = one.left_out(Omission.TWIN, message.format(file=first.file))
+            else:
+                earlier.append(one)
+    return [twins.get(one.file, one) for one in results]
+
+
+def _names(tables: list[list[Counted]]) -> Iterator[tuple[str, str]]:
+    """Each table's name and title. Where two would be the same, the files of one's own rules are added."""
+    rulesets = [min((game.ruleset for game in games), key=lambda one: one.name) for games in tables]
+    own = [[os.path.abspath(file) for file in one.files if not is_bundled(Path(file))] for one in rulesets]
+    names, titles = [one.name for one in rulesets], [*map(game_title, rulesets)]
+    folder = os.path.dirname(os.path.commonprefix([file for files in own for file in files]))
+    for name, title, files in zip(names, titles, own, strict=True):
+        label = f" ({', '.join(os.path.relpath(file, folder) for file in files)})" if files else ""
+        shares_title = [*map(_unordered, titles)].count(_unordered(title)) > 1
+        yield name + label * (names.count(name) > 1), title + label * shares_title
+
+
+def _unordered(title: str) -> list[str]:
+    return sorted(fold(title).split(" + "))
+
+
+def _game_standings(game: str, title: str, games: list[Counted]) -> GameStandings:
+    played = dict[str, list[tuple[str, Counted]]]()
+    for one in games:
+        for name in one.scores:
+            played.setdefault(plain(name), []).append((name, one))
     players = [_player_totals(own) for own in played.values()]
     players.sort(key=lambda one: (-one.wins, -one.win_share, plain(one.player)))
-    unchecked = sum(not one.checked for one in games)
-    return GameStandings(ruleset.name, game_title(ruleset), len(games), unchecked, players)
+    return GameStandings(game, title, len(games), sum(not one.checked for one in games), players)
 
 
 def _player_totals(games: list[tuple[str, Counted]]) -> PlayerTotals:
     """Adds up one player's games, under the spelling of their name that is used most."""
     wins = sum(name in game.winners for name, game in games)
     scores = [score for name, game in games if (score := game.scores[name]) is not None]
-    best = _best_score(games[0][1].ruleset) or max
+    best = best_score(games[0][1].ruleset) or max
     return PlayerTotals(
         mode(name for name, _game in games),
         len(games),

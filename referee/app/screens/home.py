@@ -1,5 +1,6 @@
 """The home screen, and the two read-only screens: the rulebook and the standings."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 
@@ -19,7 +20,8 @@ from referee.render.lookup import search_rulebook
 from referee.render.rulebook import Rulebook
 from referee.render.spreadsheet import csv_file
 from referee.standings.report import standings_blocks, standings_rows
-from referee.standings.tally import GameResult, Standings, read_dates, read_game_result, tally
+from referee.standings.results import GameResult, read_game_result
+from referee.standings.tally import Standings, read_dates, tally
 
 _NEWEST_GAMES = 12
 
@@ -51,10 +53,14 @@ class HomeScreen(Screen[HomeState]):
 
     @property
     def sheets(self) -> list[str]:
-        """The folder's sheets that haven't yet been copied to a log."""
+        """The folder's sheets, but for those of which a copy holds everything."""
         if not (names := self.folder.names(SHEET_SUFFIXES)):
             return []
-        copied = {header.get("copy-of") for header in self.folder.headers()}
+        copies = [
+            (one.file, one.get("copy-of")) for one in self.folder.headers() if one.get("copy-of") in names
+        ]
+        result = _result_reader(self.folder)
+        copied = {sheet for copy, sheet in copies if result(copy).holds(result(sheet))}
         return [name for name in names if name not in copied]
 
     def on_sheet(self, name: str) -> None:
@@ -116,9 +122,14 @@ class RulebookScreen(Screen[RulebookState]):
         self.state.games = [find_choice(name, [info.name for info in self.rulesets if info.is_game])]
 
 
+def _result_reader(folder: GameFolder) -> Callable[[str], GameResult]:
+    """Checks logs by name. A result is cached until the log, the folder's rules or the language changes."""
+    version = language(), *((name, folder.stamp(name)) for name in folder.names((SUFFIX,)))
+    return lambda name: _game_result(folder, name, (folder.stamp(name), version))
+
+
 @lru_cache(maxsize=4096)
 def _game_result(folder: GameFolder, name: str, _version: object) -> GameResult:
-    """Checks a log. The result is cached until the log, the folder's rules or the language changes."""
     return read_game_result(name, partial(folder.read_raw, name), folder.root)
 
 
@@ -135,10 +146,7 @@ class StandingsScreen(Screen[StandingsState]):
     template = "standings.html"
 
     def _standings(self) -> Standings:
-        folder = self.folder
-        version = language(), *((name, folder.stamp(name)) for name in folder.names((SUFFIX,)))
-        names = sorted(folder.names(LOG_SUFFIXES))
-        results = (_game_result(folder, name, (folder.stamp(name), version)) for name in names)
+        results = map(_result_reader(self.folder), sorted(self.folder.names(LOG_SUFFIXES)))
         return tally(results, read_dates(self.state.first_day, self.state.last_day))
 
     @property

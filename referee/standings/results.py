@@ -1,0 +1,226 @@
+"""What one log counts for in the standings, or why it doesn't count."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from functools import cache, partial
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from referee.engine.scoring import team_of
+from referee.engine.state import Setting, State
+from referee.errors import RulesetError, Unreadable, with_sheet_cell
+from referee.explain.checking import check_log
+from referee.explain.report import Report
+from referee.explain.words.speaker import join_words
+from referee.i18n import _
+from referee.language.loader import FileLoader
+from referee.language.model.ruleset import Ruleset
+from referee.logs.entries import WrittenMove, WrittenNote
+from referee.logs.metadata import read_result
+from referee.logs.read import Log, RawLog
+from referee.logs.resolve import Overrides, resolve_file
+from referee.replay.outcome import Outcome
+from referee.replay.problems import Verdict
+from referee.standings.contents import Contents, rules_of
+from referee.text import plain
+
+# The names of a team, or of a player who has none.
+Side = tuple[str, ...]
+
+
+class Omission(StrEnum):
+    """Why a log isn't counted, where that isn't its verdict."""
+
+    UNFINISHED = "unfinished"
+    NO_WINNERS = "no-winners"
+    UNDATED = "undated"
+    COPIED = "copied"
+    TWIN = "twin"
+    IMPOSSIBLE = "impossible"
+
+
+@dataclass(frozen=True)
+class NotCounted:
+    """Why a log is left out of the totals."""
+
+    reason: Omission | Verdict
+    message: str
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Counted:
+    """A game's result. `checked` is false if it is only the log's word, with no moves or too few.
+
+    `ending` is the same for logs with the same moves: the scores where they stop.
+    """
+
+    ruleset: Ruleset = field(repr=False)
+    rules: frozenset[str] = field(repr=False)
+    has_moves: bool
+    ending: object
+    winners: list[str]
+    scores: dict[str, int | None]
+    checked: bool
+    remark: str = ""
+
+
+@dataclass(frozen=True)
+class GameResult:
+    """What one log counts for. `date` is as typed, and `copy_of` is the sheet that it was copied from.
+
+    `contents` replays the log again, so it is called only for logs that may be of one game.
+    """
+
+    file: str
+    result: Counted | NotCounted
+    contents: Callable[[], Contents | None]
+    date: str = ""
+    copy_of: str = ""
+
+    def left_out(self, reason: Omission, message: str) -> "GameResult":
+        return replace(self, result=NotCounted(reason, message))
+
+    def holds(self, other: "GameResult") -> bool:
+        mine, theirs = self.contents(), other.contents()
+        return bool(mine and theirs and other.file != self.file and mine.holds(theirs))
+
+    def is_twin_of(self, other: "GameResult") -> bool:
+        mine, theirs = self.contents(), other.contents()
+        return bool(mine and theirs and mine.is_twin_of(theirs))
+
+
+def read_game_result(file: str, read: Callable[[], RawLog], fence: Path | None = None) -> GameResult:
+    """Checks a log, and returns its result for the standings. If given, `fence` must contain its rulesets."""
+    report, outcome, error = check_log(file, read, Overrides(), loader := FileLoader(fence=fence))
+
+    @cache
+    def contents() -> Contents | None:
+        with suppress(Unreadable):
+            return Contents.of(resolve_file(read(), loader=loader))
+        return None
+
+    result: Counted | NotCounted
+    if outcome and not report.problem:
+        result = _count(outcome, report)
+    elif isinstance(error, RulesetError):
+        message = _("its ruleset has a mistake, which is no fault of the players")
+        result = NotCounted(Verdict.UNREADABLE, message)
+    else:
+        assert report.problem
+        result = NotCounted(Verdict(report.verdict), report.problem.message, report.problem.line)
+    with suppress(Unreadable):
+        log = outcome.resolved.log if outcome else read().parse()
+        copy_of = log.get("copy-of") and str(Path(file).parent / log.get("copy-of"))
+        return GameResult(file, result, contents, str(log.get("date", "")), copy_of or "")
+    return GameResult(file, result, contents)
+
+
+def _count(outcome: Outcome, report: Report) -> Counted | NotCounted:
+    """Counts a legal log by its moves if the game is over, and otherwise by its `result`."""
+    resolved, setting = outcome.resolved, outcome.resolved.setting
+    has_moves = any(isinstance(entry, WrittenMove) for entry in resolved.entries)
+    ending = frozenset((plain(name), score) for name, score in report.scores.items())
+    counted = partial(Counted, setting.ruleset, rules_of(setting.machine), has_moves, ending)
+    if report.finished:
+        remark = _("its 'result' differs from what its moves lead to, and it is the moves that count")
+        return counted(
+            report.winners, report.scores, True, remark * (not _result_agrees(resolved.log, report))
+        )
+    try:
+        written = read_result(resolved.log)
+    except Unreadable as error:
+        line = error.place.line if error.place else None
+        return NotCounted(Verdict.UNREADABLE, with_sheet_cell(error.message, error.place), line)
+    is_begun = bool(resolved.position) or not all(isinstance(one, WrittenNote) for one in resolved.entries)
+    if not _says_it_is_over(written, is_begun):
+        return NotCounted(Omission.UNFINISHED, _("the game isn't over"))
+    given = written.get("scores", {})
+    winners = written["winners"] if "winners" in written else _sole_leader(setting, given)
+    if winners is None:
+        message = _("its 'result' doesn't say who won; add 'winners: [NAME]' to it")
+        return NotCounted(Omission.NO_WINNERS, message)
+    # Whoever resigns may be ahead, so then the scores prove nothing.
+    if cause := _why_impossible(outcome.state, winners, {} if is_begun else given):
+        return NotCounted(Omission.IMPOSSIBLE, _("its 'result' can't be: {cause}").format(cause=cause))
+    remark = _("its moves are legal but stop before the end, so the result is the players' word")
+    scores = {name: given.get(name) for name in setting.names}
+    return counted([name for name in scores if name in winners], scores, False, remark * is_begun)
+
+
+def _says_it_is_over(written: dict[str, Any], is_begun: bool) -> bool:
+    """Whether a `result` ends a game that its moves don't. After moves, it needs winners or a draw."""
+    if written.get("verdict") != Verdict.LEGAL:
+        return False
+    if is_begun:
+        return bool(written.get("winners") or ("winners" in written and written.get("finished")))
+    return bool(written.get("finished", "winners" in written or "scores" in written))
+
+
+def _result_agrees(log: Log, report: Report) -> bool:
+    """Whether any `result` that the log gives matches what its moves lead to."""
+    with suppress(Unreadable):
+        written, winners = read_result(log), sorted(report.winners)
+        scores_agree: bool = written.get("scores", {}).items() <= report.scores.items()
+        return written.get("winners", winners) == winners and scores_agree
+    return False
+
+
+def best_score(ruleset: Ruleset) -> Callable[[list[int]], int] | None:
+    """`max` or `min`, whichever picks the best score. None unless winners are ranked by score first."""
+    if not (ruleset.winning and ruleset.winning.ranks) or ruleset.winning.ranks[0].label != "score":
+        return None
+    return max if ruleset.winning.ranks[0].highest else min
+
+
+def _sole_leader(setting: Setting, scores: dict[str, int | None]) -> list[str] | None:
+    """The winner by the scores alone, or None if they don't decide it, as when a tie-break might apply."""
+    known = [score for score in scores.values() if score is not None]
+    best, players = best_score(ruleset := setting.ruleset), len(setting.names)
+    if len(scores) < players or players == 1 or ruleset.teams or not known or not best:
+        return None
+    leaders = [name for name, score in scores.items() if score == best(known)]
+    return leaders if len(leaders) == 1 else None
+
+
+def _why_impossible(state: State, winners: list[str], scores: dict[str, int | None]) -> str | None:
+    """Why the game can't end with these winners and scores, if its way of winning shows that."""
+    ruleset, names = state.ruleset, state.setting.names
+    if ruleset.teams and ruleset.teams.by:
+        # Who is on whose side depends on how play went.
+        return None
+    sides = dict.fromkeys(tuple(names[at] for at in team_of(state, seat)) for seat in range(len(names)))
+    won = [side for side in sides if any(name in winners for name in side)]
+    for side in won:
+        if not {*side} <= {*winners}:
+            return _("{players} win or lose together").format(players=join_words(side))
+        if all(scores.get(name, 0) is None or names.index(name) not in state.seats for name in side):
+            return _("{player} is out, and so can't win").format(player=side[0])
+    if len(won) > 1 and ruleset.winning and not ruleset.winning.shared:
+        return _("a win isn't shared in this game; for a draw, write 'winners: []'")
+    totals = {side: sum(scores[name] or 0 for name in side) for side in sides if {*side} <= {*scores}}
+    scored = {side: total for side, total in totals.items() if any(scores[name] is not None for name in side)}
+    return _against_the_scores(ruleset, won, scored, len(totals) == len(sides) > 1)
+
+
+def _against_the_scores(
+    ruleset: Ruleset, won: list[Side], totals: dict[Side, int], has_all: bool
+) -> str | None:
+    """Why the sides that won aren't those that the scores make win."""
+    winning, best = ruleset.winning, best_score(ruleset) if ruleset.winning else max
+    if not (best and totals) or (winning and ruleset.rules[winning.rule].has_when):
+        return None
+    top = [side for side, total in totals.items() if total == best([*totals.values()])]
+    if behind := [side for side in won if side in totals and side not in top]:
+        message = _("{winner} is named as a winner, but {player} has the better score")
+        return message.format(winner=behind[0][0], player=top[0][0])
+    if not has_all or (len(top) > 1 and winning and len(winning.ranks) > 1 and (won or not winning.shared)):
+        return None
+    if won == (right := top if len(top) == 1 or not winning or winning.shared else []):
+        return None
+    if not right:
+        return _("the best scores are level, which is a draw")
+    return _("the best score is that of {players}").format(players=join_words([*chain(*right)]))
