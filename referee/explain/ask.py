@@ -94,12 +94,11 @@ def _refuse_contradictions(setting: Setting, asked: ParsedQuestion) -> None:
         if phrase.per_player or identical(values, later):
             continue
         rest = asked._replace(parts=[*parts[:index], *parts[index + 1 :]])
-        with suppress(Unreadable, Unseen):
-            if not same_values(set_table(setting, asked).state, set_table(setting, rest).state):
-                continue
-            one, other = (Writer(setting).move(phrase.kind, each) for each in (values, later))
-            message = _("the question has both '{one}' and '{other}'; keep one").format(one=one, other=other)
-            raise Undetermined(message)
+        with suppress(_QuestionRefused, Unseen):
+            if same_values(set_table(setting, asked).state, set_table(setting, rest).state):
+                one, other = (Writer(setting).move(phrase.kind, each) for each in (values, later))
+                message = _("the question has both '{one}' and '{other}'; keep one")
+                raise Undetermined(message.format(one=one, other=other))
 
 
 def question_setting(machine: Machine, asked: ParsedQuestion, overrides: Overrides) -> Setting:

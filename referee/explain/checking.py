@@ -208,10 +208,6 @@ def _case_lines(name: str, cases: list[UnknownCase]) -> Iterator[str]:
     """Lines giving the log's outcome for each possible value of the unknown called `name`."""
     fitting = [case for case in cases if case.verdict in (Verdict.LEGAL, Verdict.UNDETERMINED)]
     legal = [case for case in fitting if case.verdict == Verdict.LEGAL]
-    if not fitting:
-        text = _("no value of {name} makes the rest of the log hold, so something else is wrong too")
-        yield text.format(name=name)
-        return
     if fitting == cases and not legal:
         text = _("more is missing than {name}, and the values either matter or are too many to try")
         yield text.format(name=name)

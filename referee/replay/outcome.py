@@ -128,7 +128,9 @@ def conclude(resolved: ResolvedLog, replay: Replay, problem: Problem | None) -> 
         return outcome
     if isinstance(problem, OutOfPlace):
         problem.omitted_list, number = _needed_list(resolved, problem), problem.missing_round
-        if number is not None and not _lacks_round_line(resolved, problem.line or 0, number):
+        if number is not None and (
+            problem.omitted_list or not _lacks_round_line(resolved, problem.line or 0, number)
+        ):
             problem.missing_round = None
     elif isinstance(problem, problems.WrongRound) and problem.place and problem.number == 1:
         problem.is_set_up = _counts_rounds_from_one(resolved)

@@ -306,11 +306,11 @@ class PlainReplay:
         if not (passed or isinstance(problem, problems.OutOfPlace | problems.WrongRound)):
             return None
         # Of the limits that let the lines get furthest, the highest wins.
-        best, limit = _progress(problem), None
+        best, limit = progress(problem), None
         for fewer in reversed(range(steps)):
-            if (progress := _progress(self._try_running_on(entry, how, fewer, lines)[1])) > best:
-                best, limit = progress, fewer
-            if best == _progress(None):
+            if (reached := progress(self._try_running_on(entry, how, fewer, lines)[1])) > best:
+                best, limit = reached, fewer
+            if best == progress(None):
                 break
         return limit
 
@@ -350,6 +350,6 @@ def _is_wrong(differences: list[Difference]) -> bool:
     return any(difference.sure for difference in differences)
 
 
-def _progress(problem: Problem | None) -> tuple[float, int, bool]:
+def progress(problem: Problem | None) -> tuple[float, int, bool]:
     """A sort key for how far the lines got. A foul counts as further than a move with no place."""
     return (*problem.order, isinstance(problem, problems.BrokenRule)) if problem else (inf, 0, True)

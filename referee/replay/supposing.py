@@ -11,7 +11,7 @@ from referee.engine.lots import NoDeal
 from referee.engine.state import State
 from referee.language.model.values import Unknown, Value
 from referee.logs.entries import Entry
-from referee.replay.plain import PlainReplay, Run, StopAt
+from referee.replay.plain import PlainReplay, Run, StopAt, progress
 from referee.replay.problems import BrokenRule, Mismatch, Problem, SupposedValue, Verdict
 
 R = TypeVar("R", bound=PlainReplay)
@@ -92,6 +92,8 @@ class _Search:
         self.entries, self.stop_at = entries, stop_at
         self.merger = TableMerger()
         self.steps_left = limits.TRYING_STEPS
+        # While one unknown has failed under every value so far, there is more time to prove the foul.
+        self.spare_steps = limits.PROVING_STEPS - limits.TRYING_STEPS
 
     def agreement(self, start: PlainReplay) -> Agreement | None:
         legal: _Case | None = None
@@ -100,6 +102,7 @@ class _Search:
         table, warnings = None, set[tuple[int | None, str | None]]()
         for case in self._cases(start, 0, ()):
             if case.problem is None:
+                self.spare_steps = 0
                 # A value that the log never shows may prove a foul, but never that all was well.
                 if any(one.supposed.unshown for one in case.suppositions):
                     return None
@@ -118,7 +121,7 @@ class _Search:
         if disproved:
             fouls = [case for case in fouls if not self._is_disproved_later(case)] or fouls + disproved
         # A log is wrong at the first line by which every case has failed.
-        last = max(fouls, key=lambda case: case.problem.order if case.problem else (), default=None)
+        last = max(fouls, key=lambda case: progress(case.problem), default=None)
         return last and Agreement(last.suppositions, len(fouls) == 1)
 
     def _cases(
@@ -127,10 +130,12 @@ class _Search:
         """Yields every case from entry `at` on. `ways` estimates how many branches are like this one."""
         if len(so_far) > limits.NESTING:
             raise _TooManyCases
+        if len(so_far) > 1:
+            self.spare_steps = 0
         run, cost = self._run(trial := start.checkpoint(), at)
         if run.needs is None:
             # Give up early if the other branches, at this one's cost, would far exceed the budget.
-            if ways * cost > 3 * limits.TRYING_STEPS:
+            if ways * cost > 3 * (limits.TRYING_STEPS + self.spare_steps):
                 raise _TooManyCases
             yield _Case(so_far, start, at, trial, run.problem)
         # A blurred value is tried by way of those that it came from, so don't play on past them.
@@ -151,7 +156,7 @@ class _Search:
         before = trial.stepper.steps_spent
         run = trial.run_plain(self.entries[at:], self.stop_at)
         self.steps_left -= (cost := trial.stepper.steps_spent - before + hidden.STEPS_PER_CASE)
-        if self.steps_left < 0:
+        if self.steps_left + self.spare_steps < 0:
             raise _TooManyCases
         return run, cost
 

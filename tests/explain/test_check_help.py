@@ -67,9 +67,9 @@ def test_a_later_unknown_is_not_called_legal(check, run, write):
     assert "it holds as far as line 13" in run("check", write(text)).output
 
 
-def test_no_value_fits(run, write):
-    output = run("check", write(NEVER_SHOWN.replace("collects", "lures Z8 to Cy"))).output
-    assert "no value of Bo's card (round 1) makes the rest of the log hold" in output
+def test_if_no_value_fits_the_line_is_illegal(check):
+    report = check(NEVER_SHOWN.replace("collects", "lures Z8 to Cy"))
+    assert (report.verdict, report.problem.line, report.problem.rule) == ("illegal", 10, "lure")
 
 
 def test_several_unknowns_are_named_and_not_tried(check):

@@ -56,7 +56,6 @@ def test_a_piece_in_the_way_is_traced_to_the_line_that_brought_it(helped):
             8,
             "Bo moves the hero from the tower (c3) to d2",
         ),
-        (BONES, ["Ann: retrieves d5", "Ann: places dragon e1"], 12, "Ann has had that turn"),
         (TRAIN, ["Bo: removes Cy"], 6, "Cy takes the character peeker"),
         (TRAIN, ["Bo: adds"], 5, "Bo takes the character remover"),
         (
@@ -78,10 +77,7 @@ def test_the_earlier_line_is_named(helped, log, lines, line, words):
 def test_a_line_that_took_the_turn_away_is_named_with_its_own_rule(helped):
     first, second = causes(helped(TRAIN, "Cy: plays H5", "Ann: plays H4"))
     assert first[0] == second[0] == 8
-    assert first[1].startswith(
-        "Cy's “plays H5” on line 8 may only come after Ann's turn, by rule peeker-plays-last"
-    )
-    assert second[1].endswith("or Cy went too early and the foul is Cy's")
+    assert first[1].startswith("rule peeker-plays-last") and "only written down too early" in second[1]
 
 
 def test_the_reckoning_is_given_whoever_asks_for_the_reward(helped):

@@ -39,10 +39,10 @@ BONES, TRAIN = (ROOT / "scenarios" / game / "full-game.yaml" for game in ("bad-b
             "cemetery\n",
         ),
         ("check chain-to-a-catapult", "Mei is to choose whom the catapult on a1 throws at.", "<"),
-        ("check supply-left-out", "Mei's 27 counts 4 in the supply that the position doesn't list", "Ming's"),
+        ("check supply-left-out", "what is in Mei's supply?", "Ming's"),
         (
             "check peeker-plays-first",
-            "on line 8 may only come after B's turn, by rule peeker-plays-last",
+            "A moved too soon with 'plays H4' on line 8: it belongs in the peek phase",
             "filled in",
         ),
         ("dispute wall-beside-the-treasure", "no ruling changes the result; only the last position", "→"),

@@ -121,10 +121,11 @@ def test_a_variant_may_owe_a_move_for_reasons_of_its_own(at, write):
 
 
 def test_a_game_that_is_said_to_be_over_cites_only_a_rule_that_ends_it(at):
-    report = at("bad-bones", "round: 4, phase: over, players: {Ann: {tower: 1}}", "Ann: hero b2")
-    assert (report.winners, report.problem.rule, len(report.warnings)) == (["Bo"], None, 2)
+    over = "round: 4, phase: over, players: {Ann: {tower: %d, supply: []}, Bo: {supply: []}}"
+    report = at("bad-bones", over % 1, "Ann: hero b2")
+    assert (report.winners, report.problem.rule, len(report.warnings)) == (["Bo"], None, 1)
     assert at("survival-begins", "round: 4, phase: over", "Ann: adds").problem.rule is None
-    report = at("bad-bones", "round: 4, phase: over, players: {Ann: {tower: 0}}", "Ann: hero b2")
+    report = at("bad-bones", over % 0, "Ann: hero b2")
     assert (report.winners, report.problem.rule, report.warnings) == (["Bo"], "elimination", [])
 
 

@@ -12,7 +12,7 @@ HEAD = "game: bad-bones\nplayers: [Ann, Bo]\n"
 FULL_GAME = ROOT / "scenarios" / "bad-bones" / "full-game.yaml"
 FALLEN = HEAD + (
     "position: {round: 3, phase: over, ended-by: 淘汰與遊戲結束,"
-    " players: {Ann: {tower: 0}, Bo: {tower: 0}}}\n"
+    " players: {Ann: {tower: 0, supply: []}, Bo: {tower: 0, supply: []}}}\n"
 )
 
 

@@ -9,6 +9,7 @@ from collections import defaultdict
 from itertools import cycle, product
 from random import Random
 
+import openpyxl
 import pytest
 from conftest import CASES, ROOT
 from samples import SHEET, workbook
@@ -101,7 +102,7 @@ def test_a_sheet_gives_the_logs_result_however_it_is_saved(check, write, name, t
 def test_named_columns_may_stand_in_any_order(check, write):
     rows = [[*row[:2], *row[:1:-1]] for row in rows_of(BY_TURN)]
     assert outcome(referee.check(write(as_csv(rows), "game.csv"))) == outcome(check(LOG))
-    rows[1][2:] = "first", "second", "third"
+    rows[1][2:] = "move 1", "move 2", "move 3"
     rows[-2][2:] = "draws T3 R3 L3", "", "hero b2"
     rows[2][2], rows[3][2] = f"draws {rows[2][2]}", f"draws {rows[3][2]}"
     assert referee.check(write(as_csv(rows[:-1]), "game.csv")).verdict == "illegal"
@@ -285,8 +286,13 @@ PROBLEMS = {
     "no player": (changed(BY_TURN, "1,Ming", "1,"), "unreadable", 6, "whose move"),
     "a cell too many": (changed(BY_PLAYER, "T3 R3 L3", "T3 R3, L3"), "unreadable", 6, "column D"),
     "a misspelt name": (changed(BY_TURN, "1,Ming", "1,Mign"), "unreadable", 6, "did you mean 'Ming'"),
-    "a move of the next round": (BY_PLAYER.strip() + "; hero c2", "illegal", 6, "round 1 has no place left"),
-    "set-up as round 1": (changed(BY_PLAYER, "0,draws", "1,draws"), "illegal", 5, "set-up is round 0"),
+    "a move of the next round": (BY_PLAYER.strip() + "; hero c2", "illegal", 6, "Ming has had that turn"),
+    "set-up as round 1": (
+        changed(changed(BY_PLAYER, "1,hero", "2,hero"), "0,", "1,"),
+        "illegal",
+        5,
+        "set-up is round 0",
+    ),
     "an option as a title": ("Floors,1\n" + BY_TURN, "unreadable", 1, "with 'options' in the first cell"),
     "a ruling in a title": ("Friday,all-fall=nobody\n" + BY_TURN, "unreadable", 1, "with 'rulings'"),
     "a variant as a title": ("variant,portals\n" + BY_TURN, "unreadable", 1, "after the game's name"),
@@ -299,7 +305,11 @@ PROBLEMS = {
     "Big5": (CHINESE.encode("big5"), "unreadable", 1, "save as UTF-8"),
     "too many columns": (BY_TURN + "2," * 201, "unreadable", 7, "200 columns"),
     "too many titles": ("title\n" * 201 + BY_TURN, "unreadable", 203, "limit of 200"),
-    "too many cells": (BY_TURN + "," * 300_000, "unreadable", 1, "300,000 cells"),
+    "too many cells": (BY_TURN + ("x," * 100 + "\n") * 3_000, "unreadable", 1, "300,000 filled cells"),
+    "Big5 from Excel": (CHINESE.encode("big5"), "unreadable", 1, "as 'CSV UTF-8' or xlsx"),
+    "a bare cell": (changed(BY_TURN, "wall a5 /", "a5"), "unreadable", 6, "retrieves a5 · places <trap>"),
+    "a whole move": (changed(BY_TURN, "wall a5 /", "retrieves a5"), "illegal", 6, "'retrieves a5'"),
+    "a foul in a row": (changed(BY_TURN, "wall a5 /", "wall c3 /"), "illegal", 6, "'places wall c3 rising'"),
 }
 
 
@@ -307,6 +317,71 @@ PROBLEMS = {
 def test_a_problem_names_its_row_and_its_cause(write, text, verdict, row, words):
     report = referee.check(write(text, "game.csv"))
     assert (report.verdict, report.problem.line) == (verdict, row) and words in report.problem.message
+
+
+SETTINGS = [
+    *("Variant: childrens-game", "Children's game", "Bad Bones with portals", "house rule,no dragons"),
+    *("player,Mei,Ming", "First player: Ming", "floor,3", "Floors 3", "3 floors", "Friday,with 3 houses"),
+    *("dragon split together", "date,2026-05-01,floors=3", "Winer: Mei", "Won by,Mei", "tower,2"),
+    *("村規：傳送門", "塔層3", "先手,Ming"),
+]
+
+
+@pytest.mark.parametrize("row", SETTINGS)
+def test_a_row_that_looks_like_a_setting_is_never_a_title(write, row):
+    report = referee.check(write(f"{row}\n{BY_TURN}", "game.csv"))
+    assert (report.verdict, report.problem.line) == ("unreadable", 1)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "Bad Bones",
+        "Club night,table 2",
+        "Venue: Mei's house",
+        "Game 3",
+        "Game night: May",
+        "週五桌遊夜",
+        "sep=,",
+    ],
+)
+def test_a_title_stays_one(write, row):
+    assert referee.check(write(f"{row}\n{BY_TURN}", "game.csv")).verdict == "legal"
+
+
+@pytest.mark.parametrize("rows", ["winners,Ming", "Winner: Ming", "贏家,Ming\nscores,Mei,3,Ming,9"])
+def test_the_winners_may_have_a_row(write, rows):
+    log = read_log(write(f"{rows}\n{BY_TURN}", "game.csv"))
+    assert log.get("result")["winners"] == ["Ming"]
+
+
+AIR_DROP = """game,bad-bones
+position,"{round: 2, phase: hero, players: {Ann: {skeletons: [T2 b1 down, L1 a1 right]}}}"
+round,player,hero,trap,repels,sends
+2,Ann,d4,dragon b1,T2 up; L1 down,T2 to %s
+2,Bo,d4
+2,Cy,d4
+"""
+
+
+def test_the_moves_of_a_row_may_go_back_and_forth_between_its_columns(write, run):
+    sheet = write(AIR_DROP % "Bo", "game.csv")
+    assert all(run(command, sheet).exit_code == 0 for command in ("check", "show", "explain", "dispute"))
+    problem = referee.check(write(AIR_DROP % "Ann", "game.csv")).problem
+    assert (problem.rule, "cell F4" in problem.message) == ("top-forest", True)
+
+
+def test_a_concession_comes_after_the_moves_that_need_it_to(write):
+    top = "game,conceding\nround,Ann,Bo\n0,draws T1 R2 L2 R5,draws L5 T2 R4 L1\n"
+    assert referee.check(write(top + "1,hero b2; concedes,hero d2", "game.csv")).winners == ["Bo"]
+
+
+def test_a_concession_whose_time_changes_the_scores_is_not_guessed(write):
+    text = """game,conceding
+    position,"{round: 2, phase: hero, players: {Bo: {skeletons: [T3 c2 down]}}}"
+    round,Ann,Bo
+    2,hero b2; passes; concedes,hero d4; passes"""
+    assert "depend on when 'concedes' came" in referee.check(write(text, "game.csv")).problem.message
 
 
 def test_a_row_is_counted_as_a_spreadsheet_counts_it(write):
@@ -330,10 +405,40 @@ def with_tab(change):
     return zipped(parts | {tab: change(parts[tab])})
 
 
+SCORES = [["Round", "Mei", "Ming", "ahead"], [1, 46, 45, "Mei"]]
+LAST_ROW = b'<row r="1048576" ht="12"><c r="AMJ1048576" s="0"/></row></sheetData>'
+AS_SAVED = {
+    "an empty last row": lambda: with_tab(lambda xml: xml.replace(b"</sheetData>", LAST_ROW)),
+    "a carriage return": lambda: with_tab(lambda xml: xml.replace(b"T3 R3", b"T3_x000D_\nR3")),
+    "a tab of scores": lambda: workbook(SCORES, rows_of(BY_TURN)),
+    "a large tab": lambda: workbook([["=A9", *["x"] * 210]] * 20, rows_of(BY_TURN)),
+}
+
+
+@pytest.mark.parametrize("make", AS_SAVED.values(), ids=AS_SAVED)
+def test_only_what_is_filled_in_on_the_games_tab_counts(write, check, monkeypatch, make):
+    monkeypatch.setattr("referee.limits.SHEET_CELLS", 3_000)
+    assert outcome(referee.check(write(make(), "game.xlsx"))) == outcome(check(LOG))
+
+
+def test_what_a_spreadsheet_makes_of_a_date_and_a_plus_is_undone(write):
+    book = openpyxl.load_workbook(io.BytesIO(workbook("date,46143\ngame,survival-begins\nplayers,A,B,C")))
+    for row in (["round", "player", "picks"], [0, "A", 2]):
+        book.active.append(row)
+    book.active["B1"].number_format = "0.00"
+    book.save(data := io.BytesIO())
+    with zipfile.ZipFile(data) as archive:
+        parts = {
+            name: archive.read(name).replace(b'numFmtId="2"', b'numFmtId="31"') for name in archive.namelist()
+        }
+    resolved = resolve_log(read_log(write(zipped(parts), "game.xlsx")))
+    assert (resolved.log.get("date"), resolved.entries[0].text) == ("2026-05-01", "picks +2")
+
+
 WORKBOOKS = {
-    "too large unpacked": (lambda: with_tab(lambda xml: xml + b" " * 5_000_000), "unpacked"),
+    "too large unpacked": (lambda: with_tab(lambda xml: xml + b" " * 50_000_000), "unpacked"),
     "too many parts": (lambda: zipped(dict.fromkeys(map(str, range(1_001)), "")), "unpacked"),
-    "a far row": (lambda: with_tab(lambda xml: xml.replace(b'<row r="6"', b'<row r="999999999"')), "cells"),
+    "a far row": (lambda: with_tab(lambda xml: xml.replace(b'<row r="6"', b'<row r="999999999"')), "spread"),
     "entities": (lambda: with_tab(lambda xml: b'<!DOCTYPE x [<!ENTITY a "b">]>' + xml), "isn't a workbook"),
     "not a zip": (BY_TURN.encode, "isn't a workbook"),
     "cut short": (lambda: with_tab(lambda xml: xml[:-200]), "isn't a workbook"),

@@ -3,6 +3,7 @@ import json
 from datetime import date
 
 import pytest
+from samples import TRAIN
 
 from referee.logs.metadata import parse_date
 
@@ -56,7 +57,17 @@ def test_each_game_and_player_has_a_row(standings, write):
     ("log", "reason"),
     [
         (noughts("Ann, Bo", "a1 a1", "result: {winners: [Ann]}"), "illegal"),
-        (noughts("Ann, Bo", "a1", "result: {winners: [Ann]}"), "unfinished"),
+        (noughts("Ann, Bo", "a1", "result: {finished: false, winners: []}"), "unfinished"),
+        (noughts("Ann, Bo", "a1", "result: {scores: {Ann: 1, Bo: 0}}"), "unfinished"),
+        (noughts("Ann, Bo", "a1", "result: {winners: [Ann, Bo]}"), "impossible"),
+        (noughts("Ann, Bo", "", "result: {winners: [Ann], scores: {Ann: 0, Bo: 0}}"), "impossible"),
+        (noughts("Ann, Bo", "", "result: {winners: [], scores: {Ann: 1, Bo: 0}}"), "impossible"),
+        (told("winners: [Ann], scores: {Ann: 21, Bo: 30}"), "impossible"),
+        (told("winners: [Ann, Bo], scores: {Ann: 21, Bo: 30}"), "impossible"),
+        (told("winners: [Ann], scores: {Ann: out, Bo: 30}"), "impossible"),
+        (told("winners: [Ann]").replace("bad-bones", "co-operative"), "impossible"),
+        ("game: teams\nplayers: [A, B, C, D]\nresult: {winners: [A]}", "impossible"),
+        ("game: teams\nplayers: [A, B, C, D]\nresult: {winners: [A, B]}", "impossible"),
         (noughts("Ann, Bo", "z9"), "unreadable"),
         ("shopping: [milk]", "unreadable"),
         (told("winners: [Cy]"), "unreadable"),
@@ -135,6 +146,84 @@ def test_a_game_counts_once_however_it_is_reached(standings, write, run):
     run("record", sheet, input="")
     found = standings(flags=[sheet, sheet.with_suffix(".yaml")])
     assert (len(found["counted"]), [one["reason"] for one in found["not_counted"]]) == (1, ["copied"])
+
+
+def reasons(found):
+    return len(found["counted"]), [one["reason"] for one in found["not_counted"]]
+
+
+def test_a_level_score_may_be_won_on_a_tie_break_and_a_team_wins_together(standings):
+    team = (
+        "game: teams\nplayers: [A, B, C, D]\nresult: {winners: [A, C], scores: {A: out, B: 9, C: 20, D: 9}}"
+    )
+    assert reasons(standings(told("winners: [Ann], scores: {Ann: 21, Bo: 21}"), team)) == (2, [])
+
+
+def test_a_game_that_was_given_up_is_counted_and_marked(standings):
+    (game,) = standings(noughts("Ann, Bo", "a1 b2", "result: {winners: Bo}"))["counted"]
+    assert (game["winners"], game["checked"], game["scores"]) == (["Bo"], False, {"Ann": None, "Bo": None})
+    assert "the players' word" in game["remark"]
+
+
+@pytest.mark.parametrize(
+    ("other", "counted"),
+    [
+        (noughts("Ann, Bo", "first", "date: 2026/5/1\ntitle: again"), 1),
+        (noughts("ann, BO", "'ann: a1', b1, a2, b2, a3", "date: 1 May 2026"), 1),
+        ("game,tic-tac-toe\ndate,2026-05-01\nround,Ann,Bo\n1,a1,b1\n2,a2,b2\n3,a3", 1),
+        (noughts("Ann, Bo", "first", "date: 2026-05-02"), 2),
+        (noughts("Ann, Cy", "first", "date: 2026-05-01"), 2),
+        (noughts("Ann, Bo", "a2 b1 a1 b2 a3", "date: 2026-05-01"), 2),
+    ],
+)
+def test_the_same_players_date_and_moves_count_once(standings, write, other, counted):
+    write(other, "other.csv")
+    found = standings(noughts("Ann, Bo", "first", "date: 2026-05-01"))
+    assert reasons(found) == (counted, ["twin"] * (2 - counted))
+
+
+def test_two_results_with_no_moves_are_two_games(standings):
+    assert reasons(standings(*[told("winners: [Bo]", "date: 2026-05-01")] * 2)) == (2, [])
+
+
+def test_a_twin_may_leave_out_what_is_secret(standings):
+    shown = "  - Ann: shows H4\n  - Bo: shows H1\n  - Cy: shows H3\n  - Ann: collects\nresult: {winners: Ann}"
+    played = "  - Ann: plays H4; passes\n  - Bo: plays H1\n  - Cy: plays H3\n"
+    assert reasons(standings(TRAIN + shown, TRAIN + played + shown)) == (1, ["twin"])
+
+
+def test_a_sheet_that_is_used_again_is_another_game(standings, write, run, tmp_path):
+    sheet = write("game,tic-tac-toe\nround,Bo,Cy\n1,a1,b1\n2,a2,b2\n", "sheet.csv")
+    run("record", sheet, input="a3")
+    assert reasons(standings()) == (1, ["copied"])
+    write("game,tic-tac-toe\nround,Bo,Cy\n1,c1,b1\n2,c2,b2\n3,c3\n", "sheet.csv")
+    assert reasons(standings()) == (2, [])
+    assert all("sheet-2.yaml" in run("record", sheet, input="").output for _again in range(2))
+    assert reasons(standings()) == (2, ["copied"])
+
+
+def test_a_stack_is_one_table_in_any_order_and_no_two_tables_have_one_title(standings, write, tmp_path):
+    for folder, floors in (("a", 2), ("b", 3), ("c", 3)):
+        (tmp_path / folder).mkdir()
+        write(f'game "Bad Bones" extends bad-bones\noption floors = {floors}\n', f"{folder}/ours.rules")
+    stacks = ["[portals, rising-tide]", "[bad-bones, rising-tide, portals]", "bad-bones"]
+    games = [*stacks, "a/ours.rules", "b/ours.rules", "c/ours.rules"]
+    tables = standings(*(told("winners: [Bo]").replace("bad-bones", game) for game in games))["standings"]
+    assert [(one["game"], one["games"]) for one in tables] == [
+        ("ours (b/ours.rules)", 2),
+        ("portals+rising-tide", 2),
+        ("bad-bones", 1),
+        ("ours (a/ours.rules)", 1),
+    ]
+    assert len({one["title"] for one in tables}) == 4
+
+
+@pytest.mark.parametrize("month", ["2026-05", "2026年5月", "115年5月", "May 2026", "5/2026"])
+def test_a_month_is_counted_where_all_of_it_is_within_the_dates(standings, month):
+    log = told("winners: [Bo]", f"date: {month}")
+    assert reasons(standings(log, flags=["--from", "2026", "--to", "2026"])) == (1, [])
+    assert reasons(standings(log, flags=["--from", "2026-05-10", "--to", "2026-05-20"])) == (0, ["undated"])
+    assert standings(log, flags=["--from", "2026-06"])["outside"] == 1
 
 
 def test_the_table_and_the_csv_keep_names_as_text(run, write, tmp_path):

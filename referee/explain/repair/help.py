@@ -89,7 +89,10 @@ def unknown_help(outcome: Outcome, budget: Budget) -> JsonObject:
         found["not_tried"] = "too-many"
     else:
         try:
-            found.update(cases=_cases(outcome, unknown, values, budget), tried=len(values))
+            cases = _cases(outcome, unknown, values, budget)
+            # If none fits, the replay ran into its limit before it could prove the foul.
+            fits = cases and cases[0].verdict in (Verdict.LEGAL, Verdict.UNDETERMINED)
+            found.update({"cases": cases, "tried": len(values)} if fits else {"not_tried": "too-many"})
         except OutOfTime:
             # Report no cases: a partial list would suggest that the other values had been ruled out.
             found["not_tried"] = "time"

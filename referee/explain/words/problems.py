@@ -236,7 +236,8 @@ def _no_place_text(writer: Writer, problem: OutOfPlace, move: WrittenMove) -> st
         text = _("{text} on line {line}").format(text=text, line=other.move.line)
     # What others are to do is beside the point, unless it is their turn for this very move.
     in_turn = [phase.name for phase in writer.ruleset.phases if phase.in_turn and phase.name in phases]
-    if (awaited := problem.awaited) and (awaited.owed[0].seat == move.seat or awaited.phase in in_turn):
+    awaited = problem.awaited if problem.awaited and problem.awaited.round == problem.round else None
+    if awaited and (awaited.owed[0].seat == move.seat or awaited.phase in in_turn):
         return _("{cause}; next, {owed}").format(cause=text, owed=owed_text(writer, awaited))
     return text
 
