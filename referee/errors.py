@@ -58,6 +58,9 @@ class RefereeError(Exception):
 class Unreadable(RefereeError):
     """A file, line, position or ruleset can't be understood. Never a player's foul."""
 
+    # The rule that says why a position can't exist.
+    rule: str | None = None
+
 
 class NotALog(Unreadable):
     """A file lacks something that every log has."""

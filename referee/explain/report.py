@@ -75,7 +75,7 @@ def unreadable_report(file: str, game: str | None, error: Unreadable) -> Report:
 
 def _error_record(error: Unreadable) -> JsonObject:
     line = error.place.line if error.place else None
-    return JsonObject(line=line, rule=None, message=with_sheet_cell(error.message, error.place))
+    return JsonObject(line=line, rule=error.rule, message=with_sheet_cell(error.message, error.place))
 
 
 def build_report(outcome: Outcome) -> Report:

@@ -20,7 +20,7 @@ from referee.logs.sheets.cells import Order, Sheet
 from referee.replay.driver import Replay
 from referee.replay.events import Moved, Notice
 from referee.replay.plain import StopAt
-from referee.replay.problems import Problem, UnreadableInput
+from referee.replay.problems import BrokenRule, Problem, UnreadableInput
 
 # Orders of all the entries, each with the places of the round that is changed.
 _Orders = Iterator[tuple[list[Entry], range]]
@@ -62,13 +62,20 @@ class _Trial(NamedTuple):
         own = [id(one) for one in self.entries if type(one) is WrittenMove and one.seat == seat]
         return {*own[: self.played[seat]]}
 
+    def _reach(self) -> tuple[int, bool]:
+        """How far it got. A move that a rule refuses got further than one that found no place."""
+        return self.played.total(), isinstance(self.problem, BrokenRule)
+
     def gets_past(self, stuck: "_Trial", stopped: Entry) -> bool:
         """Whether more is played than in the trial that stopped at an entry, and nothing is given up."""
-        if self.problem and self.played.total() <= stuck.played.total():
+        if self.problem and self._reach() <= stuck._reach():
             return False
         if not self.problem or type(stopped) is not WrittenMove:
             return True
-        if self.played_by(stopped.seat) >= stuck.played_by(stopped.seat) | {id(stopped)}:
+        # A move with no place may only be waiting for another of its row, which is the real foul.
+        is_real_foul = self._reach()[1] > stuck._reach()[1] and self.problem.line == stopped.line
+        needed = stuck.played_by(stopped.seat) | (set() if is_real_foul else {id(stopped)})
+        if self.played_by(stopped.seat) >= needed:
             return True
         # Several other rows may have to be put right before the move can be played.
         changed = (pair for pair in zip(self.entries, stuck.entries, strict=True) if pair[0] is not pair[1])
@@ -199,9 +206,9 @@ def _shifted(entries: list[Entry], source: int, target: int) -> list[Entry]:
     return [*entries[:low], *[*passed, *taken][::way], *entries[high + 1 :]]
 
 
-def _scores(state: State) -> list[int | None] | None:
+def _scores(state: State) -> object:
     with suppress(Unseen):
-        return [score and score.total for score in scoring.scores(state)]
+        return state.ended is None, [score and score.total for score in scoring.scores(state)]
     return None
 
 

@@ -1,4 +1,5 @@
 title: A position can't have a card of somebody who is still to play
+# Ann is the conductor, and nobody has moved yet.
 game: survival-begins
 players: [Ann, Bo, Cy]
 position:

@@ -1,4 +1,5 @@
 title: A position can't have a character who has completed the mission
+# It would have scored, and been replaced.
 game: survival-begins
 players: [Ann, Bo, Cy]
 position:

@@ -1,4 +1,5 @@
 title: A position can't have a character alive under enough zombies
+# It dies of zombies that add up to its two numbers, and is replaced.
 game: survival-begins
 players: [Ann, Bo, Cy]
 position:

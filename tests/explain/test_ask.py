@@ -70,6 +70,9 @@ TRAIN, BONES = "survival-begins", "bad-bones"
         ),
         ("屍數列車", "誰贏 屍8 人4 人6 --lang zh-TW", "殭屍 8 獲勝：人類 10 比殭屍 8 多，所以比大。"),
         ("屍數列車", "誰贏屍8人4人6？", "Z8 wins"),
+        (BONES, "score 3 floors, 1 house, 2 walls damaged, catapult, dragon, treasure", "26: "),
+        (BONES, "score 2 floors, 2 houses --rules teams", "14: "),
+        (TRAIN, "mission Z2 H4, evacuated H4, masks Z5 ?", "No: "),
         ("骷髏來襲", "計分 2層高塔，2座家園，城牆，受損的火龍 --lang zh-TW", "18：2 層高塔 8 分"),
     ],
 )
@@ -118,6 +121,8 @@ def test_each_way_from_a_dragon_is_told(run):
         (BONES, "score 1 floor 1 house dragon damaged catapult", 2, "more than one way"),
         (BONES, "score 1 floor, 1 house, wall, wall, wall", 2, "more traps than the box"),
         (BONES, "score " + "wall " * 100, 2, "limit of 60 parts"),
+        (BONES, "march skeleton b2 down, dragon b2", 2, "resting on the dragon"),
+        (BONES, "score 1 floor, 2 floors, 1 house", 3, "both '1 floors' and '2 floors'"),
         ("othello", "who wins", 2, "has no questions"),
     ],
 )

@@ -378,9 +378,9 @@ def test_a_concession_comes_after_the_moves_that_need_it_to(write):
 
 def test_a_concession_whose_time_changes_the_scores_is_not_guessed(write):
     text = """game,conceding
-    position,"{round: 2, phase: hero, players: {Bo: {skeletons: [T3 c2 down]}}}"
-    round,Ann,Bo
-    2,hero b2; passes; concedes,hero d4; passes"""
+    position,"{round: 2, phase: hero, players: {Ann: {tower: 1, skeletons: [T3 c2 down]}}}"
+    round,Ann,Bo,Cy
+    2,hero b4; passes; concedes,hero d4; passes,hero d4; passes"""
     assert "depend on when 'concedes' came" in referee.check(write(text, "game.csv")).problem.message
 
 
@@ -456,6 +456,11 @@ def test_a_workbook_that_cannot_be_read_says_why(write, monkeypatch, make, words
 
 def test_another_kind_of_spreadsheet_is_told_how_to_be_saved(write):
     assert "save it as xlsx or CSV" in referee.check(write(b"\xd0\xcf\x11\xe0", "game.xls")).problem.message
+
+
+@pytest.mark.parametrize("names", ["Mei, Ming", "Mei，Ming", "Mei、Ming"])
+def test_names_need_no_brackets(check, names):
+    assert outcome(check(LOG.replace("[Mei, Ming]", names))) == outcome(check(LOG))
 
 
 def test_yaml_under_a_sheets_name_is_still_yaml(write, check):

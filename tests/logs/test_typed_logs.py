@@ -143,7 +143,7 @@ REFUSED = {
     "names alike": (changed("Bo]", "ann]"), 2, "differ only in case"),
     "a reserved name": (changed("Bo]", "Note]"), 2, "can't be called"),
     "too few players": (changed(", Bo]", "]"), 2, "2–6 players"),
-    "players without brackets": (changed("[Ann, Bo]", "Ann, Bo"), 2, "players: [Ann, Bo]"),
+    "players without commas": (changed("[Ann, Bo]", "Ann Bo"), 2, "players: [Ann, Bo]"),
     "two documents": (CLEAN + "---\n" + CLEAN, 11, "second document"),
     "misspelt key": (changed("players: [", "palyers: ["), 2, "did you mean 'players'"),
     "misspelt game": (changed("bad-bones", "bad-bone"), 1, "did you mean 'bad-bones'"),

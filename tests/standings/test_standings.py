@@ -188,7 +188,7 @@ def test_two_results_with_no_moves_are_two_games(standings):
 
 def test_a_twin_may_leave_out_what_is_secret(standings):
     shown = "  - Ann: shows H4\n  - Bo: shows H1\n  - Cy: shows H3\n  - Ann: collects\nresult: {winners: Ann}"
-    played = "  - Ann: plays H4; passes\n  - Bo: plays H1\n  - Cy: plays H3\n"
+    played = "  - Ann: plays H4\n  - Bo: plays H1\n  - Ann: passes\n  - Cy: plays H3\n"
     assert reasons(standings(TRAIN + shown, TRAIN + played + shown)) == (1, ["twin"])
 
 

@@ -106,8 +106,11 @@ def foul_lines(found: dict[str, Any]) -> Iterator[str]:
 def require_table(replay: Replay, problem: Problem | None) -> None:
     """Raises Unreadable where a log can't even be begun, so that there is no table to work on."""
     if problem and not replay.begun:
-        text = problem_text(Writer(replay.setting), problem)
-        raise problem.error if isinstance(problem, UnreadableInput) else Unreadable(text, problem.place)
+        if isinstance(problem, UnreadableInput):
+            raise problem.error
+        error = Unreadable(problem_text(Writer(replay.setting), problem), problem.place)
+        error.rule = problem.rule
+        raise error
 
 
 def _example_words(writer: Writer, example: Sequence[SupposedValue]) -> dict[str, str]:
@@ -166,7 +169,7 @@ def _missing_text(writer: Writer, problem: problems.ValuesMissing) -> str:
         message = _("I can't tell the final scores, because the log doesn't give {values}")
         if all(one.type.is_list and one.origin for one in unknowns):
             lists = [writer.field_name(one.origin.seat, one.origin.name) for one in unknowns if one.origin]
-            message = _("I can't tell the final scores: what is in {lists}? Write [] for nothing")
+            message = _("I can't tell the final scores: what is in {lists}? Write '[]' for nothing")
             return message.format(lists=join_words(list(dict.fromkeys(lists))))
     message = message.format(values=_unknowns_text(writer, unknowns))
     return message + _("; ") + owed_text(writer, owed) if owed else message
