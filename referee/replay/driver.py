@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import Self
 
 from referee.engine.state import State
+from referee.language.model.values import is_known
 from referee.logs.entries import Entry
 from referee.replay.events import Notice
 from referee.replay.plain import PlainReplay, StopAt
@@ -76,7 +77,7 @@ class Replay(PlainReplay):
                 suppose(self, place, supposed)
         line = entries[played].line if played < len(entries) else stepper.line
         run = self.run_plain(entries[played:], stop_at, observer)
-        example = [one.supposed for one in agreement.example]
+        example = [one.supposed for one in agreement.example if is_known(one.supposed.value)]
         if agreement.only:
             return run.problem
         if run.problem and before:

@@ -9,7 +9,7 @@ from referee.engine import hidden, scoring
 from referee.engine.hidden import TableMerger, TablesDiffer
 from referee.engine.lots import NoDeal
 from referee.engine.state import State
-from referee.language.model.values import Unknown, Value
+from referee.language.model.values import Unknown, Value, is_known
 from referee.logs.entries import Entry
 from referee.replay.plain import PlainReplay, Run, StopAt, progress
 from referee.replay.problems import BrokenRule, Mismatch, Problem, SupposedValue, Verdict
@@ -80,6 +80,11 @@ class _Case(NamedTuple):
     replay: PlainReplay
     problem: Problem | None
 
+    @property
+    def is_exact(self) -> bool:
+        """Whether each supposed value is a whole one."""
+        return all(is_known(one.supposed.value) for one in self.suppositions)
+
 
 class _TooManyCases(Exception):
     """The values can't be listed, or not all tried within the budget."""
@@ -103,8 +108,8 @@ class _Search:
         for case in self._cases(start, 0, ()):
             if case.problem is None:
                 self.spare_steps = 0
-                # A value that the log never shows may prove a foul, but never that all was well.
-                if any(one.supposed.unshown for one in case.suppositions):
+                # A value that is never shown, or is tried in parts, may prove a foul but nothing else.
+                if not case.is_exact or any(one.supposed.unshown for one in case.suppositions):
                     return None
                 own = {warning[:2] for warning in case.replay.stepper.warnings}
                 table, warnings = (self._shared(table, legal, case), warnings & own) if legal else (None, own)
@@ -122,7 +127,7 @@ class _Search:
             fouls = [case for case in fouls if not self._is_disproved_later(case)] or fouls + disproved
         # A log is wrong at the first line by which every case has failed.
         last = max(fouls, key=lambda case: progress(case.problem), default=None)
-        return last and Agreement(last.suppositions, len(fouls) == 1)
+        return last and Agreement(last.suppositions, len(fouls) == 1 and last.is_exact)
 
     def _cases(
         self, start: PlainReplay, at: int, so_far: tuple[Supposition, ...], ways: int = 1
@@ -145,7 +150,7 @@ class _Search:
         else:
             unknown, place = _unknown_to_try(start, run.needs)
             if (values := hidden.possible_values(start.state, unknown)) is None:
-                raise _TooManyCases
+                values = [_in_parts(start.state, unknown)]
             self.merger.add_tried(start.state, unknown, values)
             for value, fork in with_each_value(start, unknown, values, place, run.skips_a_reveal):
                 supposition = Supposition(at, place, SupposedValue(unknown, value, run.skips_a_reveal))
@@ -180,6 +185,14 @@ class _Search:
         elif len(first.replay.unchecked) != len(case.replay.unchecked):
             raise TablesDiffer
         return self.merger.merge(table or one, other)
+
+
+def _in_parts(state: State, unknown: Unknown) -> Value:
+    """A piece with an unknown for each part, so that only the parts which a rule reads need be tried."""
+    piece = state.ruleset.pieces.get(unknown.type.name)
+    if not piece or piece.changeable or unknown.type.is_list:
+        raise _TooManyCases
+    return [Unknown(part.type, unknown.origin) for part in piece.fields]
 
 
 def _unknown_to_try(start: PlainReplay, needed: Unknown) -> tuple[Unknown, int | None]:

@@ -5,13 +5,14 @@ from samples import BONES, TRAIN
 
 ROUND_TWO = """game: survival-begins
 players: [Ann, Bo, Cy]
-position: {round: 2, phase: %s, players: {Ann: {character: remover Z2 H4 +2}, Bo: {character: remover Z2 H4 +2}}}
+position: {round: 2, phase: %s,
+  players: {Ann: {character: remover Z2 H4 +2}, Bo: {character: remover Z2 H4 +2}}}
 moves:
 """
 FOULS = {
     "too late": (
         BONES.replace("R3 L3", "R3 L3; places wall a5 rising"),
-        "Ann can't make the move 'places wall a5 rising' here: it is too late, as it belongs in the trap phase",
+        "'places wall a5 rising' here: it is too late, as it belongs in the trap phase of round 1, before Ann",
         "Bo",
     ),
     "twice": (
@@ -26,7 +27,7 @@ FOULS = {
     ),
     "out of turn": (
         ROUND_TWO % "play" + "  - Bo: plays H9\n  - Ann: plays H1\n",
-        "Bo moved out of turn with 'plays H9' on line 5: in the play phase of round 2, it was Ann's turn first",
+        "Bo moved out of turn with 'plays H9' on line 6: in the play phase of round 2, it was Ann's turn",
         "missing",
     ),
     "a hint that mends the log": (

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from random import Random
 
 import pytest
@@ -26,7 +27,10 @@ FROZEN = sorted(ROOT.glob("tests/releases/*/[ve]*/*.rules"))
         *(pytest.param(str(one), marks=pytest.mark.slow, id=one.parts[-3] + one.stem) for one in FROZEN),
     ],
 )
-def test_the_positions_of_a_random_game_open_with_every_check_on(name):
+def test_the_positions_of_a_random_game_open_with_every_check_on(name, run, tmp_path):
+    if name not in bundled_rulesets():
+        name = shutil.copy(name, tmp_path)
+        assert run("upgrade", name).exit_code == 0
     for seed in range(GAMES_EACH):
         game, header = random_game(name, random := Random(seed))
         positions = []

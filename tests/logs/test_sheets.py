@@ -378,9 +378,11 @@ def test_a_concession_comes_after_the_moves_that_need_it_to(write):
 
 def test_a_concession_whose_time_changes_the_scores_is_not_guessed(write):
     text = """game,conceding
-    position,"{round: 2, phase: hero, players: {Ann: {tower: 1, skeletons: [T3 c2 down]}}}"
+    options,draws=0
+    position,"{round: 2, phase: hero, players: {Ann: {skeletons: [T3 a2 left]}}}"
     round,Ann,Bo,Cy
-    2,hero b4; passes; concedes,hero d4; passes,hero d4; passes"""
+    2,hero b4; passes; concedes,hero d4; passes,hero d4; passes
+    """ + "".join(f"{round_},,hero d{4 + round_ % 2},hero d{4 + round_ % 2}\n" for round_ in range(3, 7))
     assert "depend on when 'concedes' came" in referee.check(write(text, "game.csv")).problem.message
 
 
