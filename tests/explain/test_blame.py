@@ -12,7 +12,7 @@ moves:
 FOULS = {
     "too late": (
         BONES.replace("R3 L3", "R3 L3; places wall a5 rising"),
-        "'places wall a5 rising' here: it is too late, as it belongs in the trap phase of round 1, before Ann",
+        "it is too late, as it belongs in the trap phase of round 1, before Ann",
         "Bo",
     ),
     "twice": (
