@@ -194,6 +194,7 @@ def display_name(name: str) -> str:
     return next(iter(_titles(file)), name) if file else name
 
 
+@cache
 def bundled_names() -> dict[str, Path]:
     """The bundled rulesets by their names and by their translated titles."""
     return bundled_rulesets() | {

@@ -16,8 +16,8 @@ from referee.logs.order import likely_order
 from referee.logs.position import Position, possible_keys
 from referee.logs.read import Log, RawLog
 from referee.logs.setting import load_machine, make_setting
-from referee.logs.sheets.above import misplaced_settings
 from referee.logs.sheets.cells import Sheet, advise_on_columns
+from referee.logs.sheets.titles import misplaced_settings
 from referee.logs.spelling import fold_keys
 from referee.text import indent_of
 from referee.yamlfile import Located, YamlMap
@@ -115,7 +115,7 @@ def resolve_log(log: Log, overrides: Overrides = Overrides(), machine: Machine |
         return ResolvedLog(log, setting, position, entries.read_all(moves))
     advise_on_columns(moves, get_reader(setting))
     found = likely_order(entries.read_all(moves), setting.ruleset)
-    if errors := [*document.errors, *misplaced_settings(document, setting.ruleset)]:
+    if errors := [*document.errors, *misplaced_settings(document, setting)]:
         # Keep only the errors: with the unreadable cells missing, the other moves might look like fouls.
         unread = [
             *map(unreadable_entry, errors),

@@ -45,6 +45,16 @@ RESULT_KEYS = _spellings(
         "rule": "規則",
     }
 )
+# The keys that a row above a sheet's header can begin with.
+SHEET_KEYS = (
+    {
+        spelling: key
+        for spelling, key in (TOP_KEYS | RESULT_KEYS).items()
+        if key not in ("moves", "line", "rule")
+    }
+    | {"note": "notes", "winner": "winners", "score": "scores"}
+    | dict.fromkeys(("date played", "played on", "比賽日期", "對局日期", "遊戲日期"), "date")
+)
 VERDICTS = _spellings(
     {
         "legal": "合法",

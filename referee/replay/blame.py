@@ -65,6 +65,10 @@ def _find_lost_turn(
         problem.instead = next((one for one in own if one.phase > max(places) and not one.filled), None)
         if problem.instead or (state.round, state.phase) > (round_, max(places)):
             problem.passed_phases = list(places.values())
+        elif state.phase in places and move.seat not in (None, *flow.movers(state)):
+            # Nobody asked the player for this move, and what the others are asked for is beside the point.
+            is_asked_for = not any(_offers(step, move) for step in state.current_phase.steps)
+            problem.passed_phases = [places[state.phase]] * is_asked_for
 
 
 def _offers(step: Step, move: WrittenMove) -> bool:

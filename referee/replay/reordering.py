@@ -73,7 +73,8 @@ class _Trial(NamedTuple):
         if not self.problem or type(stopped) is not WrittenMove:
             return True
         # A move with no place may only be waiting for another of its row, which is the real foul.
-        is_real_foul = self._reach()[1] > stuck._reach()[1] and self.problem.line == stopped.line
+        is_other = self._reach()[1] or self.problem.order != (stopped.line, stopped.column)
+        is_real_foul = is_other and not stuck._reach()[1] and self.problem.line == stopped.line
         needed = stuck.played_by(stopped.seat) | (set() if is_real_foul else {id(stopped)})
         if self.played_by(stopped.seat) >= needed:
             return True
@@ -95,8 +96,17 @@ class _Search:
 
     def mended(self, entries: list[Entry]) -> _Trial:
         best = self._play(entries, 0)
-        while (at := best.stopped_at()) is not None and (better := self._past(best, at)):
-            best = better
+        while (at := best.stopped_at()) is not None:
+            foul = None
+            for trial in self._trials(best, at):
+                if trial.gets_past(best, best.entries[at]):
+                    best = trial
+                    break
+                if not foul and isinstance(trial.problem, BrokenRule) and best.problem:
+                    foul = trial if trial.problem.order == best.problem.order else None
+            else:
+                # If the move has a place in some order, the rule that it breaks there is the real reason.
+                return best if isinstance(best.problem, BrokenRule) else foul or best
         return best
 
     def check_timing(self, found: _Trial) -> None:
@@ -132,8 +142,8 @@ class _Search:
             self.start, self.done, self.played = replay, end, played
         return _Trial(entries, problem, played, replay.state)
 
-    def _past(self, stuck: _Trial, here: int) -> _Trial | None:
-        """An order that gets past a problem, or None.
+    def _trials(self, stuck: _Trial, here: int) -> Iterator[_Trial]:
+        """Tries the orders that might get past a problem.
 
         The row in which a trial fails is searched in full, depth first. Other changes are made one at a time.
         """
@@ -149,11 +159,11 @@ class _Search:
                 if self.moves_left < 0:
                     raise self._refusal(_("this round's moves have too many orders to try"), stopped)
                 seen.add(key)
-                if (trial := self._play(entries, changed.start)).gets_past(stuck, stopped):
-                    return trial
-                if changed == round_ and (at := trial.stopped_at()) is not None and at in round_:
+                yield (trial := self._play(entries, changed.start))
+                if (at := trial.stopped_at()) is None or changed != round_ or at not in round_:
+                    continue
+                if len(stack) > 1 or entries[at] is not stopped:
                     stack.append(self._in_row(trial, at, places))
-        return None
 
     def _in_row(self, trial: _Trial, here: int, places: dict[int, int]) -> _Orders:
         """The orders in which another move of its row takes the place of a move, or of an earlier one.

@@ -1,6 +1,7 @@
 """What a log holds, by which two files are known to be one game."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -13,7 +14,6 @@ from referee.i18n import ENGLISH
 from referee.language.loader import FileLoader
 from referee.language.model.ruleset import MoveKind
 from referee.language.model.terms import PASS
-from referee.logs.edit import to_plain_data
 from referee.logs.entries import Fix, WrittenMove
 from referee.logs.metadata import parse_days
 from referee.logs.notation.write import Writer
@@ -24,7 +24,6 @@ from referee.replay.events import Moved, Notice, Started
 from referee.replay.plain import StopAt
 from referee.replay.reordering import reordered
 from referee.text import fold, plain
-from referee.yamlfile import YamlMap
 
 
 @lru_cache(maxsize=64)
@@ -34,28 +33,34 @@ def rules_of(machine: Machine) -> frozenset[str]:
 
 
 def when(date: str) -> tuple[object, ...]:
-    """What a date says, however it is written: its days, and its time if it has one."""
-    clock = re.search(r"(\d\d?):(\d\d)", fold(date))
-    return tuple(parse_days(date)) or fold(date), clock and (int(clock[1]), int(clock[2]))
+    """What a date says, however it is written: its days, and its time if it has one. Empty with no date."""
+    clock = re.search(r"(?<!\d)(\d\d?)(?::(\d\d)| ?[點時] ?(\d\d?)?| ?(?=[ap]m))", text := fold(date))
+    hours = clock and int(clock[1]) + 12 * (int(clock[1]) < 12 and bool(re.search(r"p\.?m\b|下午|晚", text)))
+    minutes = clock and int(clock[2] or clock[3] or 0)
+    return (tuple(parse_days(date)) or text, hours, minutes) if text else ()
 
 
 class _Move(NamedTuple):
+    """A move by its player, its round and its words. The round is None if the replay didn't get to it."""
+
+    player: str
+    round: int | None
     text: str
     is_secret: bool
-    is_written: bool
 
 
 @dataclass(frozen=True)
 class Contents:
-    """A log's game, whatever its layout. `moves` has each player's, with the implied ones and no passes."""
+    """A log's game, whatever its layout. The order within a round is left out, as a sheet may do."""
 
-    rules: frozenset[str]
+    # The rules, the players and the starting position.
+    start: object
     date: tuple[object, ...]
-    start: dict[str, Any]
-    moves: dict[str, list[_Move]]
+    # No pass is among the moves. Those that are `implied` weren't written.
+    written: Counter[_Move]
+    implied: Counter[_Move]
     # What a copy must have too, but what doesn't make another game of the same moves.
     settings: object
-    result: dict[str, Any]
     fixes: int
 
     @classmethod
@@ -63,59 +68,45 @@ class Contents:
         """Replays a log to find what it holds. Raises Unreadable if any of it can't be read."""
         for error in resolved.entry_errors:
             raise error
-        setting, log, entries = resolved.setting, resolved.log, reordered(resolved).entries
-        replay, writer, start = Replay(setting, resolved.position), Writer(setting, ENGLISH), dict[str, Any]()
-        moves: dict[str, list[_Move]] = {plain(name): [] for name in setting.names}
+        setting, entries, position = resolved.setting, reordered(resolved).entries, dict[str, Any]()
+        replay, writer = Replay(setting, resolved.position), Writer(setting, ENGLISH)
+        written, implied = Counter[_Move](), Counter[_Move]()
 
-        def add(seat: int, kind: MoveKind, values: Values, is_written: bool = True) -> None:
-            if kind.name != PASS and (is_written or not kind.secret):
-                text = plain(writer.move(kind, values))
-                moves[plain(setting.names[seat])].append(_Move(text, kind.secret, is_written))
+        def add(moves: Counter[_Move], round_: int | None, seat: int, kind: MoveKind, values: Values) -> None:
+            if kind.name != PASS and (moves is written or not kind.secret):
+                words = plain(writer.move(kind, values)).split()
+                text = " ".join(sorted(words) if any(slot.type.is_list for slot in kind.slots) else words)
+                moves[_Move(plain(setting.names[seat]), round_, text, kind.secret)] += 1
 
         def observe(notice: Notice) -> None:
             if isinstance(notice, Started) and resolved.position:
-                start.update(write_position(replay.state))
+                position.update(write_position(replay.state))
             elif isinstance(notice, Moved) and notice.move:
-                add(*notice.move, not notice.filled)
+                add(implied if notice.filled else written, notice.round, *notice.move)
 
         if problem := replay.run(entries, StopAt.END_OF_ROUND, observe):
-            # The replay didn't get through the log, so go by what is written.
-            moves = {name: [] for name in moves}
+            written.clear()
         for entry in entries if problem else replay.unchecked:
             if type(entry) is WrittenMove:
-                add(entry.seat or 0, *entry.parses[0])
-        date, result = when(str(log.get("date", ""))), to_plain_data(log.get("result", YamlMap()))
+                add(written, None, entry.seat or 0, *entry.parses[0])
+        start = rules_of(setting.machine), {*map(plain, setting.names)}, position
         settings, fixes = (setting.options, setting.rulings), sum(type(one) is Fix for one in entries)
-        return cls(rules_of(setting.machine), date, start, moves, settings, result, fixes)
+        return cls(start, when(str(resolved.log.get("date", ""))), written, implied, settings, fixes)
 
-    def is_twin_of(self, other: "Contents") -> bool:
-        """Whether both have the same players, date and moves. Either may leave out secret moves."""
-
-        def agree(mine: list[_Move], theirs: list[_Move]) -> bool:
-            shown = [[move.text for move in moves if not move.is_secret] for moves in (mine, theirs)]
-            return shown[0] == shown[1] and _is_within(*sorted((mine, theirs), key=len))
-
-        return self._begins_as(other) and all(
-            agree(own, other.moves[name]) for name, own in self.moves.items()
+    def has_the_moves_of(self, other: "Contents") -> bool:
+        """Whether both have the same players and moves. One may leave out secret moves that the other has."""
+        mine, theirs = self.written + self.implied, other.written + other.implied
+        more, fewer = mine - theirs, theirs - mine
+        return (
+            self.start == other.start and not (more and fewer) and all(one.is_secret for one in more + fewer)
         )
 
     def holds(self, other: "Contents") -> bool:
-        """Whether this log has all that is written in the other, and perhaps more."""
-        written = {name: [move for move in own if move.is_written] for name, own in other.moves.items()}
-        return (
-            self._begins_as(other)
-            and self.settings == other.settings
-            and other.result in ({}, self.result)
-            and self.fixes >= other.fixes
-            and all(_is_within(written[name], own) for name, own in self.moves.items())
-        )
-
-    def _begins_as(self, other: "Contents") -> bool:
-        same_players = self.moves.keys() == other.moves.keys()
-        return same_players and (self.rules, self.date, self.start) == (other.rules, other.date, other.start)
-
-
-def _is_within(part: list[_Move], whole: list[_Move]) -> bool:
-    """Whether the moves are among those of the whole, in the same order."""
-    rest = (move.text for move in whole)
-    return all(move.text in rest for move in part)
+        """Whether this log has the date, the settings and all the moves that are written in the other."""
+        mine, theirs = self.written + self.implied, other.written
+        if any(move.round is None for move in mine + theirs):
+            mine, theirs = (
+                Counter(one._replace(round=None) for one in each.elements()) for each in (mine, theirs)
+            )
+        same = (self.start, self.settings) == (other.start, other.settings) and other.date in ((), self.date)
+        return same and self.fixes >= other.fixes and theirs <= mine

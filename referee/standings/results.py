@@ -85,12 +85,21 @@ class GameResult:
         return replace(self, result=NotCounted(reason, message))
 
     def holds(self, other: "GameResult") -> bool:
+        """Whether this log has all that the other has, and if the other counts, gives the same result."""
+        if isinstance(told := other.result, Counted):
+            found, scores = self.result, {one for one in told.scores.items() if one[1] is not None}
+            if not (
+                isinstance(found, Counted)
+                and found.winners == told.winners
+                and scores <= found.scores.items()
+            ):
+                return False
         mine, theirs = self.contents(), other.contents()
         return bool(mine and theirs and other.file != self.file and mine.holds(theirs))
 
-    def is_twin_of(self, other: "GameResult") -> bool:
+    def has_the_moves_of(self, other: "GameResult") -> bool:
         mine, theirs = self.contents(), other.contents()
-        return bool(mine and theirs and mine.is_twin_of(theirs))
+        return bool(mine and theirs and mine.has_the_moves_of(theirs))
 
 
 def read_game_result(file: str, read: Callable[[], RawLog], fence: Path | None = None) -> GameResult:

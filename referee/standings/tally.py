@@ -109,18 +109,26 @@ def _without_copied(results: list[GameResult]) -> list[GameResult]:
 
 
 def _without_twins(results: list[GameResult]) -> list[GameResult]:
-    """Of the files that hold one game, leaves out all but the one with the shortest name."""
+    """Of the files that hold one game, leaves out all but one, for choice with a date and a short name."""
     alike, twins = defaultdict[object, list[GameResult]](list), {}
-    for one in sorted(results, key=lambda one: len(os.path.basename(one.file))):
-        if isinstance(counted := one.result, Counted) and counted.has_moves:
-            # Only logs with the same outcome are replayed again, to compare their moves.
-            players = frozenset((plain(name), name in counted.winners) for name in counted.scores)
-            earlier = alike[counted.rules, when(one.date), players, counted.ending]
-            if first := next((other for other in earlier if other.is_twin_of(one)), None):
-                message = _("it is the same game as {file}: the same players, date and moves")
-                twins[one.file] = one.left_out(Omission.TWIN, message.format(file=first.file))
-            else:
-                earlier.append(one)
+    for one in sorted(results, key=lambda one: (not one.date, len(os.path.basename(one.file)))):
+        if not (isinstance(counted := one.result, Counted) and counted.has_moves):
+            continue
+        # Only logs with the same outcome are replayed again, to compare their moves.
+        same_day = alike[counted.rules, counted.ending, when(one.date)]
+        # A sheet may have been given its date after it was copied.
+        same_sheet = alike[os.path.abspath(one.copy_of or one.file)]
+        others = same_day if one.date else same_day + same_sheet
+        if first := next((other for other in others if other.has_the_moves_of(one)), None):
+            message = _("it is the same game as {file}: the same players, date and moves")
+            if isinstance(kept := first.result, Counted) and {*map(plain, kept.winners)} != {
+                *map(plain, counted.winners)
+            }:
+                message += _(". But the two name different winners, so correct one of them")
+            twins[one.file] = one.left_out(Omission.TWIN, message.format(file=first.file))
+        else:
+            same_day.append(one)
+            same_sheet.append(one)
     return [twins.get(one.file, one) for one in results]
 
 

@@ -323,6 +323,17 @@ SETTINGS = [
     *("Variant: childrens-game", "Children's game", "Bad Bones with portals", "house rule,no dragons"),
     *("player,Mei,Ming", "First player: Ming", "floor,3", "Floors 3", "3 floors", "Friday,with 3 houses"),
     *("dragon split together", "date,2026-05-01,floors=3", "Winer: Mei", "Won by,Mei", "tower,2"),
+    *(
+        "兒童版",
+        "焦油坑,有",
+        "co-op",
+        "房屋,3",
+        "Goal,6",
+        "First to 6",
+        "先到6分",
+        "1st place,Mei",
+        "Ming won",
+    ),
     *("村規：傳送門", "塔層3", "先手,Ming"),
 ]
 
@@ -340,6 +351,12 @@ def test_a_row_that_looks_like_a_setting_is_never_a_title(write, row):
         "Club night,table 2",
         "Venue: Mei's house",
         "Game 3",
+        "Mei's house,7pm",
+        "Dinner,pizza",
+        "Table,2",
+        "Scribe: Mei",
+        "winner,-",
+        "骷髏來襲",
         "Game night: May",
         "週五桌遊夜",
         "sep=,",
@@ -374,6 +391,20 @@ def test_the_moves_of_a_row_may_go_back_and_forth_between_its_columns(write, run
 def test_a_concession_comes_after_the_moves_that_need_it_to(write):
     top = "game,conceding\nround,Ann,Bo\n0,draws T1 R2 L2 R5,draws L5 T2 R4 L1\n"
     assert referee.check(write(top + "1,hero b2; concedes,hero d2", "game.csv")).winners == ["Bo"]
+
+
+def test_a_foul_beside_a_concession_is_given_its_own_reason(write):
+    top = "game,conceding\nround,Ann,Bo\n0,draws T1 R2 L2 R5,draws L5 T2 R4 L1\n"
+    assert referee.check(write(top + "1,concedes,hero e5", "game.csv")).problem.rule == "hero-step"
+
+
+def test_a_month_in_a_date_cell_is_not_its_first_day(write):
+    book = openpyxl.load_workbook(
+        io.BytesIO(workbook([["date", datetime.date(2026, 5, 1)], *rows_of(BY_TURN)]))
+    )
+    book.active["B1"].number_format = "mmm-yy"
+    book.save(data := io.BytesIO())
+    assert read_log(write(data.getvalue(), "game.xlsx")).get("date") == "2026-05"
 
 
 def test_a_concession_whose_time_changes_the_scores_is_not_guessed(write):
@@ -445,6 +476,11 @@ WORKBOOKS = {
     "not a zip": (BY_TURN.encode, "isn't a workbook"),
     "cut short": (lambda: with_tab(lambda xml: xml[:-200]), "isn't a workbook"),
     "two games": (lambda: workbook(rows_of(BY_TURN), rows_of(BY_PLAYER)), "several tabs"),
+    "a second result": (
+        lambda: workbook(rows_of(BY_TURN), "game,othello\nwinner,A\nround,A,B"),
+        "several tabs",
+    ),
+    "a second game unnamed": (lambda: workbook(rows_of(BY_TURN), SHEET), "several tabs"),
     "a bare formula": (lambda: workbook([*rows_of(BY_PLAYER), [2, "=B6"]]), "cell B7"),
 }
 

@@ -3,7 +3,7 @@ import json
 from datetime import date
 
 import pytest
-from samples import TRAIN
+from samples import BONES, TRAIN
 
 from referee.logs.metadata import parse_date
 
@@ -180,6 +180,30 @@ def test_the_same_players_date_and_moves_count_once(standings, write, other, cou
     write(other, "other.csv")
     found = standings(noughts("Ann, Bo", "first", "date: 2026-05-01"))
     assert reasons(found) == (counted, ["twin"] * (2 - counted))
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "counted"),
+    [("19:30", "7:30 pm", 1), ("7:30 am", "7:30 pm", 2), ("下午2點", "晚上7點", 2), ("晚上7點", "7pm", 1)],
+)
+def test_the_time_tells_two_games_apart(standings, one, other, counted):
+    logs = (noughts("Ann, Bo", "first", f"date: 2026-05-01 {time}") for time in (one, other))
+    assert len(standings(*logs)["counted"]) == counted
+
+
+def test_a_twin_may_list_its_tiles_in_another_order_and_is_told_if_its_winner_differs(standings):
+    found = standings(
+        BONES + "result: {winners: Ann}", BONES.replace("T3 R3", "R3 T3") + "result: {winners: Bo}"
+    )
+    assert reasons(found) == (1, ["twin"]) and "different winners" in found["not_counted"][0]["message"]
+
+
+@pytest.mark.parametrize("row", ["date,2026-05-01", "winner,Bo"])
+def test_a_sheet_that_is_touched_up_after_it_was_copied_still_counts_once(standings, write, run, row):
+    text = "game,tic-tac-toe\nround,Bo,Cy\n1,a1,b1\n2,a2,b2\n3,a3\n"
+    run("record", write(text, "sheet.csv"), input="")
+    run("record", write(f"{row}\n{text}", "sheet.csv"), input="")
+    assert len(standings()["counted"]) == 1
 
 
 def test_two_results_with_no_moves_are_two_games(standings):

@@ -8,6 +8,7 @@ from datetime import datetime, time
 from functools import lru_cache
 from io import BytesIO, StringIO
 from itertools import islice
+from operator import itemgetter
 from typing import Any, NamedTuple
 from zipfile import ZipFile
 
@@ -15,7 +16,7 @@ from referee import limits
 from referee.errors import Place, Unreadable
 from referee.files import decode
 from referee.i18n import _
-from referee.logs.spelling import ENTRY_KEYS, TOP_KEYS, spelling_pattern
+from referee.logs.spelling import ENTRY_KEYS, SHEET_KEYS, TOP_KEYS, spelling_pattern
 from referee.text import fold, one_line, strip_invisible
 
 Rows = list[list[str]]
@@ -71,7 +72,7 @@ def _text_rows(text: str, file: str) -> Rows:
     # Add a sentinel row, which an unclosed quote would swallow.
     reader = csv.reader(StringIO(f"{text}\n."), delimiter=delimiter, skipinitialspace=True)
     try:
-        *rows, last = _collect(reader, file)
+        *rows, last = _collect(enumerate(reader), file)
     except csv.Error:
         message = _(
             "a cell here is longer than the limit of {limit:,} characters, or has a quote that never closes"
@@ -127,8 +128,9 @@ def _game_tab(data: bytes, file: str) -> Rows:
         for tab in values.worksheets
         if tab.sheet_state == "visible"
     }
-    best = [title for title, signs in tabs.items() if signs == max(tabs.values())]
-    if len(best) > 1 and tabs[best[0]].is_filled_in:
+    best = [title for title, signs in tabs.items() if signs.has_a_game]
+    best = best or [title for title, signs in tabs.items() if signs == max(tabs.values())]
+    if len(best) > 1 and (tabs[best[0]].has_a_game or tabs[best[0]].is_filled_in):
         message = _("this workbook has a game on several tabs ({tabs}); keep one game in each file")
         raise Unreadable(message.format(tabs=_(", ").join(best)), Place(file, 1))
     return _collect(_tab_rows(values[best[0]], formulas[best[0]], file), file) if best else []
@@ -138,7 +140,8 @@ class _Signs(NamedTuple):
     """The signs that a tab holds a game, the strongest first. A tab of scores has only numbers and names."""
 
     has_header: bool = False
-    has_words: bool = False
+    # It has words for moves, or it names a game and its result.
+    has_a_game: bool = False
     names_a_game: bool = False
     is_filled_in: bool = False
 
@@ -151,38 +154,44 @@ class _Signs(NamedTuple):
         labels = [at for at, word in enumerate(headings) if is_round_heading(word) or fold(word) in PLAYER]
         cells = {cell for row in body for at, cell in enumerate(row) if cell and at not in labels}
         names = {*headings, *(cell for row in body for at, cell in enumerate(row) if at in labels)}
-        keys = (re.split("[=:：]", next(filter(None, row), ""))[0] for row in rows[:header])
+        keys = {fold(re.split("[=:：]", next(filter(None, row), ""))[0]) for row in rows[:header]}
+        names_a_game = "game" in map(TOP_KEYS.get, keys)
+        has_result = not {"result", "winners", "scores"}.isdisjoint(map(SHEET_KEYS.get, keys))
         has_words = any(re.search(r"[^\W\d]", cell) for cell in cells - names)
-        return cls(True, has_words, any(TOP_KEYS.get(fold(key)) == "game" for key in keys), bool(cells))
+        return cls(True, has_words or (names_a_game and has_result), names_a_game, bool(cells))
 
 
-def _stored_rows(tab: Any, file: str) -> Iterator[tuple[Any, ...]]:
-    """A tab's rows of openpyxl's cells, with the blank ones that it puts between those that are stored."""
+def _stored_rows(tab: Any, file: str) -> Iterator[tuple[int, tuple[Any, ...]]]:
+    """The rows that a tab stores, each with its index. openpyxl fills the gaps with blank rows and cells."""
     # The size that a worksheet claims may be wrong.
     tab.reset_dimensions()
-    passed = 0
-    for row in tab.iter_rows():
-        if (passed := passed + (len(row) or 1)) > limits.WORKBOOK_SPREAD:
-            message = _("this tab is spread over more than the limit of {limit:,} cells; save it as CSV")
-            raise Unreadable(message.format(limit=limits.WORKBOOK_SPREAD), Place(file, 1))
-        yield row
+    rows, passed = tab.iter_rows(), 0
+    for index, row in filter(itemgetter(1), enumerate(islice(rows, limits.SHEET_ROWS))):
+        if (passed := passed + len(row)) > limits.WORKBOOK_SPREAD:
+            break
+        yield index, row
+    if passed > limits.WORKBOOK_SPREAD or next(rows, None) is not None:
+        message = _("this tab is spread over more than the limit of {limit:,} cells; save it as CSV")
+        raise Unreadable(message.format(limit=limits.WORKBOOK_SPREAD), Place(file, 1))
 
 
 def _top_of(tab: Any, file: str) -> Iterator[list[str]]:
     rows = islice(_stored_rows(tab, file), _ROWS_SAMPLED)
-    return ([*map(_as_text, row[: limits.SHEET_COLUMNS])] for row in rows if row)
+    return ([*map(_as_text, row[: limits.SHEET_COLUMNS])] for _index, row in rows)
 
 
-def _tab_rows(values: Any, formulas: Any, file: str) -> Iterator[list[str]]:
+def _tab_rows(values: Any, formulas: Any, file: str) -> Iterator[tuple[int, list[str]]]:
     """The rows of one tab, from its values and its formulas. A formula with no value is refused."""
-    for row, typed in zip(_stored_rows(values, file), _stored_rows(formulas, file), strict=True):
-        for cell, source in zip(row, typed, strict=True) if row else ():
+    for (index, row), (_same, typed) in zip(
+        _stored_rows(values, file), _stored_rows(formulas, file), strict=True
+    ):
+        for cell, source in zip(row, typed, strict=True):
             if source.data_type == "f" and cell.value is None and cell.data_type == "n":
                 message = _(
                     "the formula in cell {cell} has never been worked out; open the workbook, and save it"
                 )
                 raise Unreadable(message.format(cell=source.coordinate), Place(file, source.row))
-        yield [*map(_as_text, row)]
+        yield index, [*map(_as_text, row)]
 
 
 def _as_text(cell: Any) -> str:
@@ -194,7 +203,9 @@ def _as_text(cell: Any) -> str:
     if type(value) in (int, float) and cell.style_array.numFmtId in _EAST_ASIAN_DATES:
         value = dates.from_excel(value, cell.parent.parent.epoch)
     if isinstance(value, datetime) and value.time() == time():
-        return value.date().isoformat()
+        # A spreadsheet stores a month as its first day.
+        is_month = "y" in (shown := cell.number_format.lower()) and "d" not in shown
+        return value.strftime("%Y-%m") if is_month else value.date().isoformat()
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return unescape(str(value))
@@ -208,10 +219,10 @@ def _clean(row: list[str]) -> list[str]:
     return cells[: max((at + 1 for at, cell in enumerate(cells) if cell), default=0)]
 
 
-def _collect(rows: Iterable[list[str]], file: str) -> Rows:
+def _collect(rows: Iterable[tuple[int, list[str]]], file: str) -> Rows:
     """Collects and cleans rows, down to the last that is filled in. Only what is filled in is limited."""
     found, cells, letters = Rows(), 0, 0
-    for index, row in enumerate(rows):
+    for index, row in rows:
         if not (any(row) and (row := _clean(row))):
             continue
         # Count characters too: a workbook stores a repeated text once, so a small file can expand hugely.
