@@ -1,6 +1,7 @@
 """The one judge: whether a move is legal, which moves are, and what a random draw may be."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from random import Random
 
@@ -86,6 +87,16 @@ def judge(state: State, seat: int, offer: Offer, values: Values, from_sources: b
         return _judge(state, seat, offer, values, from_sources)
     except BUGS as error:
         raise as_ruleset_error(error) from None
+
+
+def judge_anywhere(state: State, seat: int, kind: MoveKind, values: Values) -> Foul | None:
+    """The foul that a move would be on any table, or None."""
+    if kind.check_anywhere:
+        (state := state.copy()).set_trace(trace := Trace(state.ruleset))
+        with suppress(Unseen):
+            if state.within_budget(state.code[kind.check_anywhere], state, seat, (), values):
+                return next(Foul(one.rule, one.broke) for one in reversed(trace.firings) if one.broke)
+    return None
 
 
 def _judge(state: State, seat: int, offer: Offer, values: Values, from_sources: bool) -> Foul | None:

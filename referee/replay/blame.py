@@ -66,9 +66,10 @@ def _find_lost_turn(
         if problem.instead or (state.round, state.phase) > (round_, max(places)):
             problem.passed_phases = list(places.values())
         elif state.phase in places and move.seat not in (None, *flow.movers(state)):
-            # Nobody asked the player for this move, and what the others are asked for is beside the point.
-            is_asked_for = not any(_offers(step, move) for step in state.current_phase.steps)
-            problem.passed_phases = [places[state.phase]] * is_asked_for
+            # What the others are to do is beside the point, unless this very move is one other player's.
+            is_anothers = any(_offers(step, move) for step in state.current_phase.steps)
+            if not (is_anothers and (state.current_phase.in_turn or len(flow.movers(state)) == 1)):
+                problem.passed_phases = [places[state.phase]]
 
 
 def _offers(step: Step, move: WrittenMove) -> bool:

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable
 from itertools import groupby
 from typing import Self
 
+from referee.engine.judge import judge_anywhere
 from referee.engine.state import State
 from referee.language.model.values import is_known
 from referee.logs.entries import Entry
 from referee.replay.events import Notice
 from referee.replay.plain import PlainReplay, StopAt
-from referee.replay.problems import IrrelevantValues, Problem
+from referee.replay.problems import IrrelevantValues, Problem, ValuesMissing, broken_rule
 from referee.replay.stepper import Observer
 from referee.replay.supposing import Agreement, find_agreement, suppose
 
@@ -57,12 +58,19 @@ class Replay(PlainReplay):
         start, recorded, heard = self.checkpoint(), len(self.history), 0
         run = self.run_plain(entries, stop_at, listener)
         if run.needs is None or (agreement := find_agreement(start, entries, stop_at)) is None:
-            return run.problem
+            return self._foul_anywhere(run.problem) or run.problem
         self.restore(start)
         del self.history[recorded:]
         # Skip the notices that the observer already got, up to the point where the value was needed.
         repeats = heard
         return self._play_example(agreement, entries, stop_at, listener)
+
+    def _foul_anywhere(self, problem: Problem | None) -> Problem | None:
+        """The foul of a move that can't be placed for lack of values, but that no table would allow."""
+        if isinstance(problem, ValuesMissing) and (move := problem.move) and move.seat is not None:
+            fouls = [judge_anywhere(self.state, move.seat, *parse) for parse in move.parses]
+            return broken_rule(move, fouls[0]) if fouls[0] and all(fouls) else None
+        return None
 
     def _play_example(
         self, agreement: Agreement, entries: list[Entry], stop_at: StopAt, observer: Observer | None

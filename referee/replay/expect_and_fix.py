@@ -97,7 +97,7 @@ def _impossible(objection: Impossibility, position: Position) -> ImpossiblePosit
     """Builds the problem, pointing at a key that the objecting rule reads: one in its message, if any."""
     rule, message, seat, reads = objection
     given = [one for one in position.values if seat in (None, one.seat) or one.seat is None]
-    given.sort(key=lambda one: (f"{{{one.field.name}}}" not in message.template, not one.field.type.is_list))
+    given.sort(key=lambda one: (one.field.name not in message.template, not one.field.type.is_list))
     place = next((one.place for one in given if one.field.name in reads), position.place)
     return ImpossiblePosition(message, line=place.line, rule=rule, place=place)
 

@@ -184,12 +184,15 @@ def _needed_list(resolved: ResolvedLog, problem: OutOfPlace) -> str | None:
 
 
 def _lacks_round_line(resolved: ResolvedLog, line: int, number: int) -> bool:
-    """Whether all that round's lines would have a place, with its `round:` line before this one."""
+    """Whether a `round:` line before this one would mend the log, as far as the next that is missing."""
     before = [entry for entry in resolved.entries if entry.line < line]
     rest = resolved.entries[len(before) :][:_ENTRIES_TRIED]
+    if any(isinstance(entry, Round) and entry.number <= number for entry in rest):
+        return False
     trial = Replay(resolved.setting, resolved.position)
-    problem = trial.run_plain([*before, Round(line, number), *rest]).problem
-    return trial.state.round > number or not isinstance(problem, OutOfPlace | problems.WrongRound)
+    problem = trial.run([*before, Round(line, number), *rest])
+    lacks_another = isinstance(problem, OutOfPlace) and (problem.missing_round or 0) > number
+    return lacks_another or not problem or problem.verdict is not Verdict.ILLEGAL
 
 
 def _counts_rounds_from_one(resolved: ResolvedLog) -> bool:

@@ -225,7 +225,8 @@ class Placer:
             return WrongRound(number, ended=state.round, line=line, rule=state.ended or None)
         in_progress = self.begun_round >= state.round
         if number != state.round + in_progress:
-            return WrongRound(number, state.round + in_progress, line=line)
+            turns = (one for one in self.turns if self.named_round < one.round == number and not one.filled)
+            return WrongRound(number, state.round + in_progress, line=line, opened_by=next(turns, None))
         if not in_progress:
             return None
         self._settle()

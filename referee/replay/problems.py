@@ -132,6 +132,8 @@ class WrongRound(Problem):
     ended: int | None = None
     # Whether a sheet has given this number to its set-up.
     is_set_up: bool = False
+    # The move that began the round before its `round:` line.
+    opened_by: Turn | None = None
 
 
 @dataclass(eq=False, repr=False)

@@ -123,6 +123,7 @@ def test_each_way_from_a_dragon_is_told(run):
         (BONES, "score " + "wall " * 100, 2, "limit of 60 parts"),
         (BONES, "march skeleton b2 down, dragon b2", 2, "resting on the dragon"),
         (BONES, "score 1 floor, 2 floors, 1 house", 3, "both '1 floors' and '2 floors'"),
+        (TRAIN, "mission Z3 H4, evacuated H4, 2 masks, masks Z3 H1", 2, "given twice"),
         ("othello", "who wins", 2, "has no questions"),
     ],
 )

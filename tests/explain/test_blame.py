@@ -35,6 +35,21 @@ FOULS = {
         "no 'table' for Ann",
         "round: 3",
     ),
+    "a move before its round's line": (
+        BONES.replace("  - round: 2", "  - Bo: hero d1\n  - round: 2"),
+        "Bo made the move 'hero d1' on line 9 too soon: round 2 begins only here",
+        "round is 3",
+    ),
+    "a card that was removed": (
+        TRAIN + "  - Bo: removes Ann\n  - Ann: shows H1\n",
+        "Ann has no such move to make in the showdown phase",
+        "Cy",
+    ),
+    "no hint of a round's line that is there": (
+        TRAIN + "  - Ann: shows H1\n  - Bo: shows H2\n  - Cy: collects\n  - Cy: shows H9\n  - round: 2\n",
+        "Cy",
+        "missing",
+    ),
     "no hint of a move that the player can't make": (
         TRAIN + "  - Bo: shows H4 H5\n",
         "Bo has 1 on the table and shows 2",
@@ -51,3 +66,16 @@ def test_the_first_line(check, log, said, unsaid):
         and said in report.problem.message
         and unsaid not in report.problem.message
     )
+
+
+@pytest.mark.parametrize(
+    ("move", "verdict"),
+    [
+        ("lures H1 to Bo", "illegal"),
+        ("evacuates Z1", "illegal"),
+        ("lures Z1 to Cy", "illegal"),
+        ("lures Z1 to Bo", "undetermined"),
+    ],
+)
+def test_a_move_that_no_table_allows_is_illegal_however_much_is_unknown(check, move, verdict):
+    assert check(TRAIN + f"  - Cy: {move}\n").verdict == verdict

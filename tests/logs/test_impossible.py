@@ -120,6 +120,20 @@ def test_a_variant_may_owe_a_move_for_reasons_of_its_own(at, write):
     )
 
 
+@pytest.mark.parametrize(
+    ("game", "phase", "own", "verdict"),
+    [
+        ("bad-bones", "march", "traps: [treasure b2], skeletons: [T2 b2 down]", "unreadable"),
+        ("bad-bones", "march", "traps: [treasure b2, dragon b1 damaged], skeletons: [T2 b2 down]", "legal"),
+        ("survival-begins", "showdown", "character: peeker Z2 H4 +2, table: [H1, H2]", "unreadable"),
+        ("survival-begins", "showdown", "character: adder Z2 H4 +2, table: [H1, H2]", "legal"),
+        ("survival-begins", "recruit", "character: none, lured: [Z1]", "unreadable"),
+    ],
+)
+def test_what_only_an_air_drop_an_adder_or_a_character_explains(at, game, phase, own, verdict):
+    assert at(game, f"round: 3, phase: {phase}, players: {{Ann: {{{own}}}}}").verdict == verdict
+
+
 def test_a_game_that_is_said_to_be_over_cites_only_a_rule_that_ends_it(at):
     over = "round: 4, phase: over, players: {Ann: {tower: %d, supply: []}, Bo: {supply: []}}"
     report = at("bad-bones", over % 1, "Ann: hero b2")

@@ -130,17 +130,8 @@ def _plain_problem_text(writer: Writer, problem: Problem) -> str:
             return _refusal(writer, problem, _("the game ended in round {round}").format(round=round_))
         case OutOfPlace():
             return _out_of_place_text(writer, problem)
-        case problems.WrongRound(number) if owed:
-            message = _("round {number} can't begin yet: {when}, {owed}")
-            hint = _("; in a sheet, set-up is round 0") if problem.is_set_up else ""
-            when = phase_and_round_text(writer, owed)
-            return message.format(number=number, when=when, owed=owed_text(writer, owed)) + hint
-        case problems.WrongRound(number, None, ended_in):
-            message = _("there is no round {number}: the game ended in round {round}")
-            return message.format(number=number, round=ended_in)
-        case problems.WrongRound(number, expected):
-            message = _("round {number} can't begin here: the next round is {expected}")
-            return message.format(number=number, expected=expected)
+        case problems.WrongRound():
+            return _wrong_round_text(writer, problem)
         case problems.Mismatch(differences):
             return differences_text(writer, differences)
         case problems.ValuesMissing():
@@ -159,6 +150,26 @@ def _plain_problem_text(writer: Writer, problem: Problem) -> str:
             return _("this position can't exist: {cause}").format(cause=writer.message(cause))
     assert isinstance(problem, UnreadableInput)
     return problem.error.message
+
+
+def _wrong_round_text(writer: Writer, problem: problems.WrongRound) -> str:
+    number = problem.number
+    if owed := problem.awaited:
+        message = _("round {number} can't begin yet: {when}, {owed}")
+        hint = _("; in a sheet, set-up is round 0") if problem.is_set_up else ""
+        when = phase_and_round_text(writer, owed)
+        return message.format(number=number, when=when, owed=owed_text(writer, owed)) + hint
+    if problem.expected is None:
+        message = _("there is no round {number}: the game ended in round {round}")
+        return message.format(number=number, round=problem.ended)
+    if turn := problem.opened_by:
+        message = _(
+            "{player} made the move '{move}' on line {line} too soon: round {number} begins only here"
+        )
+        words = {"player": writer.setting.names[turn.seat or 0], "move": _move_text(writer, turn.move)}
+        return message.format(line=turn.move.line, number=number, **words)
+    message = _("round {number} can't begin here: the next round is {expected}")
+    return message.format(number=number, expected=problem.expected)
 
 
 def _missing_text(writer: Writer, problem: problems.ValuesMissing) -> str:

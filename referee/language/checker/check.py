@@ -2,6 +2,7 @@
 
 from referee.i18n import _
 from referee.language.checker import phases, state
+from referee.language.checker.anywhere import set_checks_anywhere
 from referee.language.checker.cost import set_charges
 from referee.language.checker.declare import Declarations, already_declared, check_notes
 from referee.language.checker.endings import set_end_tests, set_turn_order
@@ -205,6 +206,7 @@ def _analyse_play(checker: RuleChecker) -> None:
     phases.set_offers(checker)
     set_turn_order(tree, ruleset)
     set_end_tests(checker)
+    set_checks_anywhere(checker)
     left_out = {inner for node in tree.nodes if isinstance(node, ln.LeftOut) for inner in node.walk()}
     lines = (line for top in tree.top if not isinstance(top, ln.QuestionLine) for line in top.lines())
     names = (name for line in lines for name in line.find(Name))

@@ -203,6 +203,8 @@ class MoveKind:
     check: Function | None = None
     apply: Function | None = None
     owed: Function | None = None
+    # Checks only the `require` lines that read nothing of the table.
+    check_anywhere: Function | None = None
     any_time: bool = False
     drops_out: bool = False
     # Whether the move is made once for the whole table, by any player.
