@@ -113,9 +113,11 @@ class OutOfPlace(Problem):
 
     @property
     def went_early(self) -> Turn | None:
-        """Another player's move that came before this one, which had to be made and to come first."""
+        """Another player's move that didn't wait for this one, which was owed or was first in its phase."""
         gone, other = self.gone, self.instead
-        is_needed = gone and gone.step and PASS not in gone.step.moves
+        is_needed = (
+            gone and gone.step and (PASS not in gone.step.moves or (other and other.step is gone.step))
+        )
         return other if is_needed and gone and other and other.seat != gone.seat else None
 
 

@@ -62,26 +62,35 @@ class _Trial(NamedTuple):
         own = [id(one) for one in self.entries if type(one) is WrittenMove and one.seat == seat]
         return {*own[: self.played[seat]]}
 
-    def _reach(self) -> tuple[int, bool]:
-        """How far it got. A move that a rule refuses got further than one that found no place."""
-        return self.played.total(), isinstance(self.problem, BrokenRule)
-
     def gets_past(self, stuck: "_Trial", stopped: Entry) -> bool:
         """Whether more is played than in the trial that stopped at an entry, and nothing is given up."""
-        if self.problem and self._reach() <= stuck._reach():
+        if self.problem and self.played.total() <= stuck.played.total():
             return False
         if not self.problem or type(stopped) is not WrittenMove:
             return True
-        # A move with no place may only be waiting for another of its row, which is the real foul.
-        is_other = self._reach()[1] or self.problem.order != (stopped.line, stopped.column)
-        is_real_foul = is_other and not stuck._reach()[1] and self.problem.line == stopped.line
-        needed = stuck.played_by(stopped.seat) | (set() if is_real_foul else {id(stopped)})
-        if self.played_by(stopped.seat) >= needed:
+        if self.played_by(stopped.seat) >= stuck.played_by(stopped.seat) | {id(stopped)}:
             return True
         # Several other rows may have to be put right before the move can be played.
         changed = (pair for pair in zip(self.entries, stuck.entries, strict=True) if pair[0] is not pair[1])
         is_elsewhere = all(one.line == other.line != stopped.line for one, other in changed)
         return is_elsewhere and self.problem.order == (stopped.line, stopped.column)
+
+    def is_nearer_the_cause(self, other: "_Trial") -> bool:
+        """Whether this trial's problem is a better reason than that of another, whose move found no place.
+
+        That move may break a rule once it has a place, or may have been waiting for a wrong one of its row.
+        """
+        mine, theirs = self.problem, other.problem
+        if (
+            not (mine and theirs and theirs.move)
+            or isinstance(theirs, BrokenRule)
+            or mine.line != theirs.line
+        ):
+            return False
+        if mine.order == theirs.order:
+            return isinstance(mine, BrokenRule)
+        own, before = (trial.played_by(theirs.move.seat) for trial in (self, other))
+        return own > before or (own == before and isinstance(mine, BrokenRule))
 
 
 class _Search:
@@ -97,16 +106,14 @@ class _Search:
     def mended(self, entries: list[Entry]) -> _Trial:
         best = self._play(entries, 0)
         while (at := best.stopped_at()) is not None:
-            foul = None
+            likeliest = best
             for trial in self._trials(best, at):
                 if trial.gets_past(best, best.entries[at]):
                     best = trial
                     break
-                if not foul and isinstance(trial.problem, BrokenRule) and best.problem:
-                    foul = trial if trial.problem.order == best.problem.order else None
+                likeliest = trial if trial.is_nearer_the_cause(likeliest) else likeliest
             else:
-                # If the move has a place in some order, the rule that it breaks there is the real reason.
-                return best if isinstance(best.problem, BrokenRule) else foul or best
+                return likeliest
         return best
 
     def check_timing(self, found: _Trial) -> None:
@@ -162,7 +169,7 @@ class _Search:
                 yield (trial := self._play(entries, changed.start))
                 if (at := trial.stopped_at()) is None or changed != round_ or at not in round_:
                     continue
-                if len(stack) > 1 or entries[at] is not stopped:
+                if len(stack) > 1 or entries[at] is not stopped or self.resolved.setting.machine.any_time:
                     stack.append(self._in_row(trial, at, places))
 
     def _in_row(self, trial: _Trial, here: int, places: dict[int, int]) -> _Orders:

@@ -14,6 +14,7 @@ from referee.i18n import ENGLISH
 from referee.language.loader import FileLoader
 from referee.language.model.ruleset import MoveKind
 from referee.language.model.terms import PASS
+from referee.language.model.values import is_known
 from referee.logs.entries import Fix, WrittenMove
 from referee.logs.metadata import parse_days
 from referee.logs.notation.write import Writer
@@ -46,7 +47,8 @@ class _Move(NamedTuple):
     player: str
     round: int | None
     text: str
-    is_secret: bool
+    # Whether a log may leave it out, or leave its values unknown.
+    is_optional: bool
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ class Contents:
     # The rules, the players and the starting position.
     start: object
     date: tuple[object, ...]
-    # No pass is among the moves. Those that are `implied` weren't written.
+    # No pass is among the moves, nor one with an unknown value. Those that are `implied` weren't written.
     written: Counter[_Move]
     implied: Counter[_Move]
     # What a copy must have too, but what doesn't make another game of the same moves.
@@ -73,10 +75,11 @@ class Contents:
         written, implied = Counter[_Move](), Counter[_Move]()
 
         def add(moves: Counter[_Move], round_: int | None, seat: int, kind: MoveKind, values: Values) -> None:
-            if kind.name != PASS and (moves is written or not kind.secret):
+            if kind.name != PASS and is_known(values):
                 words = plain(writer.move(kind, values)).split()
                 text = " ".join(sorted(words) if any(slot.type.is_list for slot in kind.slots) else words)
-                moves[_Move(plain(setting.names[seat]), round_, text, kind.secret)] += 1
+                is_optional = kind.secret or kind.implied or bool(kind.random_slots)
+                moves[_Move(plain(setting.names[seat]), round_, text, is_optional)] += 1
 
         def observe(notice: Notice) -> None:
             if isinstance(notice, Started) and resolved.position:
@@ -94,11 +97,13 @@ class Contents:
         return cls(start, when(str(resolved.log.get("date", ""))), written, implied, settings, fixes)
 
     def has_the_moves_of(self, other: "Contents") -> bool:
-        """Whether both have the same players and moves. One may leave out secret moves that the other has."""
+        """Whether both have the same players and moves. One may lack those that can be left out."""
         mine, theirs = self.written + self.implied, other.written + other.implied
         more, fewer = mine - theirs, theirs - mine
         return (
-            self.start == other.start and not (more and fewer) and all(one.is_secret for one in more + fewer)
+            self.start == other.start
+            and not (more and fewer)
+            and all(one.is_optional for one in more + fewer)
         )
 
     def holds(self, other: "Contents") -> bool:

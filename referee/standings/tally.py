@@ -96,30 +96,31 @@ def tally(results: Iterable[GameResult], dates: DateRange) -> Standings:
 
 
 def _without_copied(results: list[GameResult]) -> list[GameResult]:
-    """Leaves out each sheet of which a copy holds everything."""
-    copies, found = defaultdict[str, list[GameResult]](list), []
-    for one in (one for one in results if one.copy_of):
-        copies[os.path.abspath(one.copy_of)].append(one)
-    for one in results:
-        if copy := next((copy for copy in copies[os.path.abspath(one.file)] if copy.holds(one)), None):
-            message = _("the game goes on in {file}, which takes its place")
-            one = one.left_out(Omission.COPIED, message.format(file=os.path.basename(copy.file)))
-        found.append(one)
-    return found
+    """Leaves out each sheet of which a copy holds everything, and each copy that its sheet has outgrown."""
+    by_path, left_out = {os.path.abspath(one.file): one for one in results}, {}
+    for copy in results:
+        if not (sheet := copy.copy_of and by_path.get(os.path.abspath(copy.copy_of))):
+            continue
+        # With no moves to go by, only the date shows that the sheet is still of the same game.
+        is_same = isinstance(copy.result, Counted) and (copy.result.has_moves or copy.date == sheet.date)
+        for kept, other in [(copy, sheet), (sheet, copy)][: 1 + is_same]:
+            if kept.holds(other):
+                message = _("the game goes on in {file}, which takes its place")
+                message = message.format(file=os.path.basename(kept.file))
+                left_out[other.file] = other.left_out(Omission.COPIED, message)
+                break
+    return [left_out.get(one.file, one) for one in results]
 
 
 def _without_twins(results: list[GameResult]) -> list[GameResult]:
-    """Of the files that hold one game, leaves out all but one, for choice with a date and a short name."""
+    """Of the files that hold one game, leaves out all but the one with the shortest name."""
     alike, twins = defaultdict[object, list[GameResult]](list), {}
-    for one in sorted(results, key=lambda one: (not one.date, len(os.path.basename(one.file)))):
+    for one in sorted(results, key=lambda one: len(os.path.basename(one.file))):
         if not (isinstance(counted := one.result, Counted) and counted.has_moves):
             continue
         # Only logs with the same outcome are replayed again, to compare their moves.
         same_day = alike[counted.rules, counted.ending, when(one.date)]
-        # A sheet may have been given its date after it was copied.
-        same_sheet = alike[os.path.abspath(one.copy_of or one.file)]
-        others = same_day if one.date else same_day + same_sheet
-        if first := next((other for other in others if other.has_the_moves_of(one)), None):
+        if first := next((other for other in same_day if other.has_the_moves_of(one)), None):
             message = _("it is the same game as {file}: the same players, date and moves")
             if isinstance(kept := first.result, Counted) and {*map(plain, kept.winners)} != {
                 *map(plain, counted.winners)
@@ -128,7 +129,6 @@ def _without_twins(results: list[GameResult]) -> list[GameResult]:
             twins[one.file] = one.left_out(Omission.TWIN, message.format(file=first.file))
         else:
             same_day.append(one)
-            same_sheet.append(one)
     return [twins.get(one.file, one) for one in results]
 
 

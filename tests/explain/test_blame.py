@@ -40,6 +40,11 @@ FOULS = {
         "Bo made the move 'hero d1' on line 9 too soon: round 2 begins only here",
         "round is 3",
     ),
+    "an adder out of turn": (
+        TRAIN.replace("remover", "adder") + "  - Bo: adds\n  - Ann: adds\n",
+        "Bo moved out of turn with 'adds' on line 8",
+        "too late",
+    ),
     "a card that was removed": (
         TRAIN + "  - Bo: removes Ann\n  - Ann: shows H1\n",
         "Ann has no such move to make in the showdown phase",

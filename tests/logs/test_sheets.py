@@ -334,6 +334,7 @@ SETTINGS = [
         "1st place,Mei",
         "Ming won",
     ),
+    *("塔高,2層", "每回合抽2張", "Ming draws only two", "To 8 points", "Tar pit on", "Ming conceded"),
     *("村規：傳送門", "塔層3", "先手,Ming"),
 ]
 
@@ -351,6 +352,12 @@ def test_a_row_that_looks_like_a_setting_is_never_a_title(write, row):
         "Club night,table 2",
         "Venue: Mei's house",
         "Game 3",
+        "Kept by,Mei",
+        "記分員,Mei",
+        "Time,19:30",
+        "Location,2nd floor",
+        "date,2026-05-01,19:30",
+        "Bad Bones night",
         "Mei's house,7pm",
         "Dinner,pizza",
         "Table,2",
@@ -391,6 +398,17 @@ def test_the_moves_of_a_row_may_go_back_and_forth_between_its_columns(write, run
 def test_a_concession_comes_after_the_moves_that_need_it_to(write):
     top = "game,conceding\nround,Ann,Bo\n0,draws T1 R2 L2 R5,draws L5 T2 R4 L1\n"
     assert referee.check(write(top + "1,hero b2; concedes,hero d2", "game.csv")).winners == ["Bo"]
+
+
+def test_several_concessions_each_find_their_place(write):
+    text = """game,conceding
+    position,"{round: 2, phase: hero, players: {Di: {traps: [catapult b2], skeletons: [T2 b1 down]}}}"
+    round,player,hero,other,catapults,draws
+    2,Ann,b3,passes
+    2,Bo,c2,concedes
+    2,Cy,c2,concedes
+    2,Di,b4,passes; concedes,b2 to Bo,R5 R5 L4"""
+    assert referee.check(write(text, "game.csv")).winners == ["Ann"]
 
 
 def test_a_foul_beside_a_concession_is_given_its_own_reason(write):
@@ -444,6 +462,7 @@ AS_SAVED = {
     "an empty last row": lambda: with_tab(lambda xml: xml.replace(b"</sheetData>", LAST_ROW)),
     "a carriage return": lambda: with_tab(lambda xml: xml.replace(b"T3 R3", b"T3_x000D_\nR3")),
     "a tab of scores": lambda: workbook(SCORES, rows_of(BY_TURN)),
+    "a tab of pairings": lambda: workbook("round,date,venue\n1,May,the club", rows_of(BY_TURN)),
     "a large tab": lambda: workbook([["=A9", *["x"] * 210]] * 20, rows_of(BY_TURN)),
 }
 

@@ -206,6 +206,20 @@ def test_a_sheet_that_is_touched_up_after_it_was_copied_still_counts_once(standi
     assert len(standings()["counted"]) == 1
 
 
+def test_a_twin_may_leave_a_drawn_card_unknown(standings):
+    log = TRAIN + "  - Ann: %s; shows H4 Z7\nresult: {winners: Ann}"
+    assert reasons(standings(log % "adds", log % "adds Z7")) == (1, ["twin"])
+
+
+def test_a_result_that_gains_a_score_after_it_was_copied_counts_once(standings, write, run):
+    text = "game,bad-bones\ndate,2026-05-01\nwinner,Ann\nround,Ann,Bo\n"
+    run("record", write(text, "sheet.csv"), input="")
+    write("scores,Ann=30\n" + text, "sheet.csv")
+    assert reasons(standings()) == (1, ["copied"])
+    write(text.replace("05-01", "05-08"), "sheet.csv")
+    assert reasons(standings()) == (2, [])
+
+
 def test_two_results_with_no_moves_are_two_games(standings):
     assert reasons(standings(*[told("winners: [Bo]", "date: 2026-05-01")] * 2)) == (2, [])
 

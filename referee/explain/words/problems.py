@@ -181,7 +181,8 @@ def _missing_text(writer: Writer, problem: problems.ValuesMissing) -> str:
         if all(one.type.is_list and one.origin for one in unknowns):
             lists = [writer.field_name(one.origin.seat, one.origin.name) for one in unknowns if one.origin]
             message = _(
-                "I can't tell the final scores: what is in {lists}? Add that to the position, even if it is empty"
+                "I can't tell the final scores: what is in {lists}? "
+                "Add that to the position, even if it is empty"
             )
             return message.format(lists=join_words(list(dict.fromkeys(lists))))
     message = message.format(values=_unknowns_text(writer, unknowns))

@@ -128,8 +128,8 @@ def _game_tab(data: bytes, file: str) -> Rows:
         for tab in values.worksheets
         if tab.sheet_state == "visible"
     }
-    best = [title for title, signs in tabs.items() if signs.has_a_game]
-    best = best or [title for title, signs in tabs.items() if signs == max(tabs.values())]
+    first = max(tabs.values(), key=lambda signs: signs[:-1], default=_Signs())
+    best = [title for title, signs in tabs.items() if signs[:-1] == first[:-1] or signs.rivals(first)]
     if len(best) > 1 and (tabs[best[0]].has_a_game or tabs[best[0]].is_filled_in):
         message = _("this workbook has a game on several tabs ({tabs}); keep one game in each file")
         raise Unreadable(message.format(tabs=_(", ").join(best)), Place(file, 1))
@@ -144,6 +144,11 @@ class _Signs(NamedTuple):
     has_a_game: bool = False
     names_a_game: bool = False
     is_filled_in: bool = False
+    words: frozenset[str] = frozenset()
+
+    def rivals(self, best: "_Signs") -> bool:
+        """Whether this tab has a second game. If it names none, its moves must be like the best tab's."""
+        return self.has_a_game and (self.names_a_game or 2 * len(self.words & best.words) > len(self.words))
 
     @classmethod
     def of(cls, top: Iterable[list[str]]) -> "_Signs":
@@ -157,8 +162,8 @@ class _Signs(NamedTuple):
         keys = {fold(re.split("[=:：]", next(filter(None, row), ""))[0]) for row in rows[:header]}
         names_a_game = "game" in map(TOP_KEYS.get, keys)
         has_result = not {"result", "winners", "scores"}.isdisjoint(map(SHEET_KEYS.get, keys))
-        has_words = any(re.search(r"[^\W\d]", cell) for cell in cells - names)
-        return cls(True, has_words or (names_a_game and has_result), names_a_game, bool(cells))
+        words = frozenset(re.findall(r"[^\W\d]\w*", fold(" ".join(cells - names))))
+        return cls(True, bool(words) or (names_a_game and has_result), names_a_game, bool(cells), words)
 
 
 def _stored_rows(tab: Any, file: str) -> Iterator[tuple[int, tuple[Any, ...]]]:

@@ -21,23 +21,26 @@ _LABELS = {
     "options": "option setting handicap 選項 設定 讓分",
     "rulings": "ruling 裁定",
     "position": "position 局面",
-    "winners": "winner won win beat loser lost champion resigned 贏 勝 冠軍 輸 第一名",
+    "winners": "winner won win beat loser lost champion resigned conceded 贏 勝 冠軍 輸 第一名",
     "players": "player seat seating order first dealer team 玩家 座位 順序 先手 起始 隊伍",
     "scores": "score point total 分數 得分 比分 總分",
     "date": "date 日期",
 }
 # Labels of a number or a name that has no bearing on play.
 _HARMLESS = (
-    "table room week season year time no number match game night scribe host recorder recorded written"
+    "table board room venue location page week season year time no number match game night fee vs "
+    "scribe host referee keeper scorekeeper kept recorder recorded written note signed witness "
+    "桌 室 地點 頁 週 季 年 時間 場 局 號 人數 費 記錄 紀錄 記分 填表 主持 主辦 裁判"
 )
-_HARMLESS += " 桌 室 週 季 年 時間 場 局 號 記錄 紀錄 主持"
-_TARGET = r"\b(?:first|play|played|race) to \d|(?:先|玩|打)到 ?\d"
+_TIME_OR_ORDINAL = r"\d\d?:\d\d|\d+ ?[點時] ?\d* ?分?|\d+(?:st|nd|rd|th)\b"
+# A target, or a count of pieces.
+_AMOUNT = r"\b(?:first|play|played|race) to \d|(?:先|玩|打)到 ?\d|\d ?(?:points?\b|[分張層間座](?!鐘))"
 
 
 def misplaced_settings(sheet: Sheet, setting: Setting) -> Iterator[Unreadable]:
     """An error for each title that seems to say how the game was played or won."""
     for row in sheet.titles:
-        texts = [fold(cell[: limits.LINE_LENGTH]) for cell in row]
+        texts = [re.sub(_TIME_OR_ORDINAL, "nth", fold(cell[: limits.LINE_LENGTH])) for cell in row]
         for cell, text, following in zip(row, texts, [*texts[1:], ""], strict=True):
             label, value = found.groups() if (found := PAIR.fullmatch(text)) else (text, following)
             if key := _key_in_text(setting, text) or (value and _key_of_label(setting, label, value)):
@@ -61,13 +64,14 @@ def _key_in_text(setting: Setting, text: str) -> str | None:
     beside_numbers = " | ".join(re.findall(r"[^\d,;]{1,20}(?=\d)|(?<=\d)[^\d,;]{1,20}", text))
     if any(_is_unplayed_variant(ruleset, part) for part in re.split(r"[:=+,;()]|\bwith\b", text)):
         return "game"
-    if _mentions(beside_numbers, _spelt(ruleset, ruleset.options, "name")) or re.search(_TARGET, text):
+    names_a_player = _mentions(text, setting.names)
+    is_handicap = text.startswith(tuple(f"{fold(name)} " for name in setting.names))
+    about = text if is_handicap else beside_numbers
+    if _mentions(about, _spelt(ruleset, ruleset.options, "name")) or re.search(_AMOUNT, text):
         return "options"
     if _mentions(text, _spelt(ruleset, ruleset.rulings, "ruling")):
         return "rulings"
-    return (
-        "winners" if _mentions(text, setting.names) and _mentions(text, _LABELS["winners"].split()) else None
-    )
+    return "winners" if names_a_player and _mentions(text, _LABELS["winners"].split()) else None
 
 
 def _key_of_label(setting: Setting, label: str, value: str) -> str | None:
@@ -90,7 +94,8 @@ def _is_unplayed_variant(ruleset: Ruleset, text: str) -> bool:
 
     def fits(name: str) -> bool:
         if name.isascii():
-            return words == _words(name) or (len(part) > 4 and "-" in part and name.startswith(part))
+            is_named = words == _words(name) or ("-" in name and _words(name) in words)
+            return is_named or (len(part) > 4 and "-" in part and name.startswith(part))
         return len(part) > 1 and part in name
 
     files = [str(path) for name, path in bundled_names().items() if fits(name)]
