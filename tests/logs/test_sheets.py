@@ -334,7 +334,15 @@ SETTINGS = [
         "1st place,Mei",
         "Ming won",
     ),
-    *("塔高,2層", "每回合抽2張", "Ming draws only two", "To 8 points", "Tar pit on", "Ming conceded"),
+    *(
+        "塔高,2層",
+        "每回合抽2張",
+        "Ming draws only two",
+        "To 8 points",
+        "Tar pit on",
+        "Bad Bones solo",
+        "Ming conceded",
+    ),
     *("村規：傳送門", "塔層3", "先手,Ming"),
 ]
 

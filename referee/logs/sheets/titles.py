@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from referee import limits
 from referee.engine.state import Setting
@@ -89,7 +90,7 @@ def _key_of_label(setting: Setting, label: str, value: str) -> str | None:
 
 
 def _is_unplayed_variant(ruleset: Ruleset, text: str) -> bool:
-    """Whether a text is the name of a bundled ruleset that isn't played, or enough of one."""
+    """Whether a text is the name of a bundled variant that isn't played, or enough of one."""
     words, part = _words(text), text.strip().removesuffix("版")
 
     def fits(name: str) -> bool:
@@ -98,8 +99,12 @@ def _is_unplayed_variant(ruleset: Ruleset, text: str) -> bool:
             return is_named or (len(part) > 4 and "-" in part and name.startswith(part))
         return len(part) > 1 and part in name
 
-    files = [str(path) for name, path in bundled_names().items() if fits(name)]
-    return bool(files) and {*files}.isdisjoint(ruleset.files)
+    found = {
+        path.stem: path.parent.name == "variants" for name, path in bundled_names().items() if fits(name)
+    }
+    # A game's Chinese title is part of all its variants' titles.
+    variants = tuple(filter(found.get, found)) if text.isascii() or all(found.values()) else ()
+    return bool(variants) and not any(Path(file).stem.startswith(variants) for file in ruleset.files)
 
 
 def _spelt(ruleset: Ruleset, names: Iterable[str], context: str) -> list[str]:
