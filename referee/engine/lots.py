@@ -224,14 +224,12 @@ class Lots:
 
     def certain_values(self, items: list[Unknown]) -> list[Value]:
         """The values that are among these unknowns in every deal, as far as a short search can tell."""
-        numbers, tries = (
-            sorted(number for number in map(self.lot_of, items) if number != ANYWHERE),
-            iter(range(_CERTAINTY_TRIES)),
-        )
-        upstream = {one for number in numbers for one in self._upstream(number)} - {ANYWHERE}
-        keys = sorted({key for one in upstream for key in self.lots[one].stock})
+        numbers = sorted(number for number in map(self.lot_of, items) if number != ANYWHERE)
+        upstream = {one for number in numbers for one in self._upstream(number)}
+        keys = sorted({key for one in upstream - {ANYWHERE} for key in self.lots[one].stock})
         # A value that no lot has stands for all that could come from ANYWHERE.
-        values = [None, *map(self._values.get, keys)]
+        values = [*[None] * (ANYWHERE in upstream), *map(self._values.get, keys)]
+        tries = iter(range(_CERTAINTY_TRIES))
 
         def deal(lots: Lots, left: list[int], rare: Key, most: int) -> Counter[Key] | None:
             """The values of a deal in which the lots that are `left` give `rare` at `most` so many times."""
@@ -248,6 +246,8 @@ class Lots:
         try:
             sure = deal(self, numbers, "", 0) or Counter()
             del sure[repr(None)]
+            # The more the next deal differs, the more it rules out.
+            values.sort(key=lambda value: repr(value) in sure)
             for key in list(sure):
                 while sure[key] and (other := deal(self, numbers, key, sure[key] - 1)):
                     sure &= other
