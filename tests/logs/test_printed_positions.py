@@ -17,6 +17,7 @@ from referee.replay.outcome import play
 from referee.replay.plain import StopAt
 
 GAMES_EACH = int(os.environ.get("POSITION_GAMES", 1))
+GUARDS = 'replace rule hero-guards "In our words."\n'
 FROZEN = sorted(ROOT.glob("tests/releases/*/[ve]*/*.rules"))
 
 
@@ -54,7 +55,12 @@ def test_a_table_that_a_fix_made_impossible_is_printed_as_it_is(check):
 
 @pytest.mark.parametrize(
     ("lines", "verdict"),
-    [("option floors = 3", "unreadable"), ('replace rule hero-slays "The hero slays nothing."', "legal")],
+    [
+        ("option floors = 3", "unreadable"),
+        ('replace rule hero-slays "The hero slays nothing."', "legal"),
+        (GUARDS + "  when cell is hero\n  take skeleton from skeletons", "unreadable"),
+        (GUARDS + "  when cell is hero and round is 1\n  take skeleton from skeletons", "legal"),
+    ],
 )
 def test_what_play_cannot_reach_is_not_held_against_a_variant_that_changes_play(write, check, lines, verdict):
     write(f'game "Ours" extends bad-bones\n{lines}\n', "ours.rules")

@@ -54,7 +54,7 @@ def _later_sources(merged: MergedRuleset, rule: ln.Line) -> list[Source]:
 def _changes_play(merged: MergedRuleset, line: ln.Line) -> bool:
     """Whether a variant's unindented line can change which moves are made, or what they do."""
     changed = line.new if isinstance(line, ln.ReplaceLine) else line
-    if isinstance(changed, ln.RewordLine | ln.TellLine):
+    if isinstance(changed, ln.RewordLine | ln.TellLine) or changed in merged.restated:
         return False
     topic = changed.what if isinstance(changed, ln.Amendment) else changed.topic
     if topic == Topic.RULE and isinstance(changed, ln.Amendment | ln.NamedLine):

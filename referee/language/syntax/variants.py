@@ -58,6 +58,8 @@ class MergedRuleset(SourceReader):
         self.sources: list[Source] = []
         # The rules that have no logic, but replaced a rule that had some.
         self.emptied: set[Line] = set()
+        # The rules that replaced a rule with the same logic.
+        self.restated: set[Line] = set()
         # Each exception, made again for the other parts of its rule. They stand in no list of lines.
         self.copies: list[Line] = []
         self._changed: dict[_Key, _Change] = {}
@@ -249,9 +251,13 @@ class MergedRuleset(SourceReader):
             self._claim_whole(_key(new), new, source)
             self._claim_part(top, new, source)
             home[home.index(old)] = new
+            if isinstance(new, ln.RulePart):
+                if not new.logic and (old.logic or old in self.emptied):
+                    self.emptied.add(new)
+                is_same = [*map(_logic_of, new.logic)] == [*map(_logic_of, old.logic)]
+                if is_same and _key(new) not in map(target_of, self.top):
+                    self.restated.add(new)
             self._drop_base_changes(_key(new), source)
-            if isinstance(new, ln.RulePart) and not new.logic and (old.logic or old in self.emptied):
-                self.emptied.add(new)
         else:
             raise MistakeFound(_("only something with a name can be replaced"), new)
 
