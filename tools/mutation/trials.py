@@ -49,12 +49,14 @@ def _crowded_boards(random: Random, names: list[str]) -> Header:
         cells = random.sample([cell for cell in _CELLS if cell != "c3"], 24)
         kinds = ("wall", "wall", "catapult", "catapult", "dragon", "treasure")
         traps = [_trap(kind, cells.pop(), random) for kind in kinds if random.random() < 0.7]
+        hero = random.choice(_CELLS)
+        cells = [cell for cell in cells if cell != hero]
         skeletons = [
             f"{random.choice(_TILES)} {random.choice(cells)} {random.choice(('up', 'down', 'left', 'right'))}"
             for _ in range(random.randint(4, 22))
         ]
         players[name] = {
-            "hero": random.choice(_CELLS),
+            "hero": hero,
             "tower": random.randint(1, 5),
             "houses": random.randint(1, 5),
             "traps": traps,
