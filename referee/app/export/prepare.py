@@ -22,7 +22,8 @@ _GAMES = Path("/games")
 _UNCHECKED = MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)
 # Large parts of the standard library that the referee never uses.
 _UNWANTED = re.compile(
-    "_pyrepl/|doctest|multiprocessing/|pdb|pydoc|tarfile|unittest/|xmlrpc/|wsgiref/|http/(server|cookiejar)"
+    "_pyrepl/|doctest|multiprocessing/|pdb|pydoc|tarfile|unittest/|xmlrpc/|wsgiref/|http/|email/|argparse"
+    "|importlib/metadata/|urllib/request"
     "|(imap|smtp|ftp|pop)lib|mailbox|optparse|pickletools|logging/(handlers|config)"
     "|encodings/(cp(?!437)|iso|mac_|koi|euc|gb|big5|shift)"
 )
