@@ -128,6 +128,9 @@ def test_a_variant_may_owe_a_move_for_reasons_of_its_own(at, write):
         ("survival-begins", "showdown", "character: peeker Z2 H4 +2, table: [H1, H2]", "unreadable"),
         ("survival-begins", "showdown", "character: adder Z2 H4 +2, table: [H1, H2]", "legal"),
         ("survival-begins", "recruit", "character: none, lured: [Z1]", "unreadable"),
+        ("survival-begins", "recruit", "character: none, table: [Z1]", "unreadable"),
+        ("survival-begins", "add", "character: adder Z2 H4 +2, table: [H1, H2]", "unreadable"),
+        ("survival-begins", "add", "character: peeker Z2 H4 +2, table: [H1]", "unreadable"),
     ],
 )
 def test_what_only_an_air_drop_an_adder_or_a_character_explains(at, game, phase, own, verdict):

@@ -255,7 +255,7 @@ class MergedRuleset(SourceReader):
                 if not new.logic and (old.logic or old in self.emptied):
                     self.emptied.add(new)
                 is_same = [*map(_logic_of, new.logic)] == [*map(_logic_of, old.logic)]
-                if is_same and _key(new) not in map(target_of, self.top):
+                if is_same and all(target_of(line) != _key(new) for line in self.top):
                     self.restated.add(new)
             self._drop_base_changes(_key(new), source)
         else:
