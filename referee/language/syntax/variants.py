@@ -58,7 +58,7 @@ class MergedRuleset(SourceReader):
         self.sources: list[Source] = []
         # The rules that have no logic, but replaced a rule that had some.
         self.emptied: set[Line] = set()
-        # The rules that replaced a rule with the same logic.
+        # The rules that replaced a rule of the same logic, and so leave play as it was.
         self.restated: set[Line] = set()
         # Each exception, made again for the other parts of its rule. They stand in no list of lines.
         self.copies: list[Line] = []
@@ -255,7 +255,9 @@ class MergedRuleset(SourceReader):
                 if not new.logic and (old.logic or old in self.emptied):
                     self.emptied.add(new)
                 is_same = [*map(_logic_of, new.logic)] == [*map(_logic_of, old.logic)]
-                if is_same and all(target_of(line) != _key(new) for line in self.top):
+                # Replacing a rule also drops its exceptions, which changes play even if its logic is kept.
+                has_exceptions = any(target_of(line) == _key(new) for line in self.top)
+                if is_same and not has_exceptions:
                     self.restated.add(new)
             self._drop_base_changes(_key(new), source)
         else:
