@@ -2,29 +2,31 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from textwrap import TextWrapper
 from typing import Any, NamedTuple
 
 from referee.errors import RulesetError, Unreadable
 from referee.explain.changes import repeated_phase
+from referee.explain.faq import rules_tried, rules_used
 from referee.explain.report import Report, build_report, unreadable_report
 from referee.explain.words.problems import ProblemText, error_lines
 from referee.explain.words.rules import other_readings
 from referee.i18n import _
-from referee.language.loader import locate
-from referee.language.model.terms import Topic
+from referee.language.loader import FAQ_SUFFIX, SUFFIX, FileLoader, locate
+from referee.logs.faq import parse_faq
 from referee.logs.metadata import read_result
 from referee.logs.notation.vocabulary import match_name
-from referee.logs.read import read_log
+from referee.logs.read import Log, read_log
 from referee.logs.resolve import Overrides, ResolvedLog, resolve_log
-from referee.replay.events import Moved
 from referee.replay.outcome import Outcome, play
 from referee.replay.problems import Verdict
 from referee.replay.stepper import Recording
+from referee.text import shorten
 
 _WRAPPER = TextWrapper(80, "  ", "    ", break_on_hyphens=False, break_long_words=False)
 # The names of a ruling and of one of its readings.
@@ -64,6 +66,28 @@ class ScenarioRun:
         return Status.PASSED if self.expected else Status.NO_RESULT
 
 
+def run_file(path: Path, overrides: Overrides, game: str | None) -> Iterator[ScenarioRun]:
+    """Runs a scenario, or every question of a FAQ, with a trace."""
+    if path.suffix != FAQ_SUFFIX:
+        yield run_scenario(path, overrides, Recording.TRACE, game)
+        return
+    try:
+        entries = parse_faq(FileLoader().read(path), str(path)).entries
+    except Unreadable as error:
+        yield ScenarioRun(str(path), error=error)
+        return
+    for entry in entries.values():
+        read = partial(entry.log, path.with_suffix(SUFFIX).name)
+        run = _run(f"{path}:{entry.name.line}", read, overrides, Recording.TRACE)
+        run.title = entry.question
+        if run.outcome and run.status is Status.PASSED:
+            known = rules_tried(run.outcome) | set(run.outcome.resolved.setting.ruleset.rulings)
+            if idle := next((name for name in entry.rules if name not in known), None):
+                message = _("'{name}' isn't a ruling, or a rule that takes part in this question's table")
+                run.error = entry.document.error(message.format(name=shorten(idle)), idle)
+        yield run
+
+
 def run_scenario(
     path: Path,
     overrides: Overrides = Overrides(),
@@ -71,9 +95,13 @@ def run_scenario(
     game: str | None = None,
 ) -> ScenarioRun:
     """Replays a scenario and compares its result. It raises nothing, so one bad file never stops a batch."""
-    run = ScenarioRun(str(path))
+    return _run(str(path), partial(read_log, path, game), overrides, recording)
+
+
+def _run(file: str, read: Callable[[], Log], overrides: Overrides, recording: Recording) -> ScenarioRun:
+    run = ScenarioRun(file)
     try:
-        log = read_log(path, game)
+        log = read()
         run.title = None if log.get("title") is None else str(log.get("title"))
         run.expected = read_result(log)
         if not run.expected:
@@ -173,8 +201,7 @@ class Coverage:
                 covered.readings.setdefault((name, choice), False)
         if run.status is not Status.PASSED:
             return
-        firings = [firing for event in outcome.replay.history for firing in event.firings]
-        for name in {firing.rule for firing in firings if firing.fits} | _untraced_rules(outcome):
+        for name in rules_used(outcome):
             # A rule that was replaced by one with no logic still fires, but that tests nothing.
             if not ruleset.rules[name].emptied:
                 rules[name].fired.add(name)
@@ -197,17 +224,6 @@ class Coverage:
 
     def _file(self, file: str) -> FileCoverage:
         return self._files.setdefault(os.path.realpath(file), FileCoverage(Path(file).stem))
-
-
-def _untraced_rules(outcome: Outcome) -> set[str]:
-    """Rules used without a firing: they asked for a move, checked the position or picked the winner."""
-    rules = {event.rule for event in outcome.replay.history if isinstance(event, Moved) and event.rule}
-    ruleset = outcome.resolved.setting.ruleset
-    if outcome.resolved.position and outcome.begun:
-        rules |= {name for name, rule in ruleset.rules.items() if rule.home.topic is Topic.POSITIONS}
-    if outcome.result.winners and (winning := ruleset.winning):
-        rules.add(winning.rule)
-    return rules
 
 
 def _hangs_on(expected: dict[str, Any], resolved: ResolvedLog, ruling: str) -> bool:

@@ -5,9 +5,9 @@ import click
 from referee.authoring import scenarios
 from referee.authoring.scenarios import Status
 from referee.cli.common import log_options, say, say_json
-from referee.logs.read import find_logs
+from referee.language.loader import FAQ_SUFFIX
+from referee.logs.read import LOG_SUFFIXES, find_logs
 from referee.logs.resolve import Overrides
-from referee.replay.stepper import Recording
 from referee.resources import bundled
 
 
@@ -20,16 +20,16 @@ def command(
 ) -> None:
     """Hold scenarios to their results, and list the rules that none exercises.
 
-    A scenario is a log with a 'result'. PATHS are files or folders; with none, the bundled
-    scenarios are run. The exit status is 0 if every one passes, and 1 if not.
+    A scenario is a log with a 'result', or a question in a .faq file. PATHS are files or folders;
+    with none, the bundled ones are run. The exit status is 0 if every one passes, and 1 if not.
 
     \b
     Example:
       referee test my-scenarios --strict
     """
     coverage, statuses, runs = scenarios.Coverage(), Counter[Status](), []
-    for path in find_logs(paths or [bundled("scenarios")]):
-        run = scenarios.run_scenario(path, overrides, Recording.TRACE, game)
+    files = find_logs(paths or [bundled("scenarios"), bundled("rulesets")], (*LOG_SUFFIXES, FAQ_SUFFIX))
+    for run in (run for path in files for run in scenarios.run_file(path, overrides, game)):
         coverage.add(run)
         statuses[run.status] += 1
         if as_json:

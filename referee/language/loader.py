@@ -18,6 +18,7 @@ from referee.text import fold, shorten
 
 SUFFIX = ".rules"
 TELLING_SUFFIX = ".telling"
+FAQ_SUFFIX = ".faq"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -110,11 +110,11 @@ class RawLog(NamedTuple):
         """Parses the file, treating the lines whose numbers are in `without` as blank."""
         if (rows := self.rows()) is not None:
             rows = [[] if number in without else row for number, row in enumerate(rows, 1)]
-            return _check_log(read_sheet(rows, self.file), self)
+            return check_log(read_sheet(rows, self.file), self.folder, self.game)
         _refuse_pgn(text := self.text(), self.file)
         if without:
             text = "\n".join("" if n in without else line for n, line in enumerate(text.split("\n"), 1))
-        return _check_log(Document(text, self.file), self)
+        return check_log(Document(text, self.file), self.folder, self.game)
 
     def text(self) -> str:
         """The file as text, with its punctuation mended."""
@@ -137,8 +137,7 @@ def read_log(path: str | os.PathLike[str], game: str | None = None) -> Log:
 
 def parse_log(data: bytes, file: str, folder: Path = Path()) -> Log:
     """Parses a log as YAML, whatever its file is called."""
-    raw = RawLog(data, file, folder)
-    return _check_log(Document(raw.text(), file), raw)
+    return check_log(Document(RawLog(data, file).text(), file), folder)
 
 
 def _refuse_pgn(text: str, file: str) -> None:
@@ -152,7 +151,8 @@ def _refuse_pgn(text: str, file: str) -> None:
         raise Unreadable(message.format(moves=" ".join(moves)), Place(file, 1))
 
 
-def _check_log(document: Document, raw: RawLog) -> Log:
+def check_log(document: Document, folder: Path, game: str | None = None) -> Log:
+    """Checks a document's top level as a log's. `game` is used if it names none."""
     root, file = document.root, document.file
     if root is None:
         raise NotALog(_("the file is empty; a log begins with 'game:' and 'players:'"), Place(file, 1))
@@ -161,8 +161,8 @@ def _check_log(document: Document, raw: RawLog) -> Log:
         for key in [key for key, value in root.items() if isinstance(value, Text) and value in NOTHING]:
             del root[key]
         _check_format(root, document)
-        if raw.game and "game" not in root:
-            root[Text("game")] = Text(raw.game).at(root, -root.column)
+        if game and "game" not in root:
+            root[Text("game")] = Text(game).at(root, -root.column)
         if "game" not in root and isinstance(document, Sheet):
             message = _(
                 "this sheet doesn't name its game; add a row like 'game, NAME' at the top, or give --game"
@@ -172,7 +172,7 @@ def _check_log(document: Document, raw: RawLog) -> Log:
         _normalise_result(root, document)
     validate(root, "log", document)
     assert isinstance(root, YamlMap)
-    return Log(document, root, raw.folder)
+    return Log(document, root, folder)
 
 
 def _check_format(root: YamlMap, document: Document) -> None:
