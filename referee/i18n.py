@@ -35,6 +35,11 @@ def find_language(name: str) -> str | None:
     return None
 
 
+def language_of(text: str) -> str | None:
+    """The language of a text, if its script shows that."""
+    return LANGUAGES[-1] if not text.isascii() and re.search(_HAN, text) else None
+
+
 @contextmanager
 def use_language(tag: str) -> Iterator[None]:
     """Sets the current language within a block, for this thread or task only."""

@@ -76,7 +76,7 @@ def run_file(path: Path, overrides: Overrides, game: str | None) -> Iterator[Sce
     except Unreadable as error:
         yield ScenarioRun(str(path), error=error)
         return
-    for entry in entries.values():
+    for entry in (entry for entry in entries.values() if entry.has_table):
         read = partial(entry.log, path.with_suffix(SUFFIX).name)
         run = _run(f"{path}:{entry.name.line}", read, overrides, Recording.TRACE)
         run.title = entry.question

@@ -2,9 +2,8 @@ import click
 
 from referee.cli.common import complete_ruleset, json_option, override_options, say, say_json
 from referee.errors import Undetermined, Unreadable
-from referee.explain.ask import answer_data, answer_lines, ask, example_lines, examples_data
-from referee.i18n import _
-from referee.logs.notation.write import game_title
+from referee.explain.ask import example_lines, examples_data
+from referee.explain.reply import reply_data, reply_lines, reply_to
 from referee.logs.resolve import Overrides
 from referee.logs.setting import load_machine
 
@@ -15,35 +14,35 @@ from referee.logs.setting import load_machine
 @json_option
 @override_options
 def command(ruleset: str, words: tuple[str, ...], as_json: bool, overrides: Overrides) -> None:
-    """Answer a question of one line, with no log.
+    """Answer a question in your own words, with no log.
 
-    With no WORDS, it lists the questions that the game can answer. The exit status is 0 with an
-    answer, 2 if the question can't be read, and 3 if it leaves out something that matters.
+    WORDS may ask about the rules, describe a table, or end in a move to try. With none, it lists
+    examples. The exit status is 0 with an exact answer, 3 with only the nearest questions or if the
+    table leaves out something that matters, and 2 if the rules don't cover it.
 
     \b
     Example:
-      referee ask my-game.rules
+      referee ask tic-tac-toe who starts
     """
+    typed = " ".join(words).strip()
     try:
         machine = load_machine([ruleset], variants=overrides.rules)
-        rules, typed = machine.ruleset, " ".join(words).strip()
-        if not rules.questions:
-            message = _("{game} has no questions; 'referee explain' tells what happens in a log")
-            raise Unreadable(message.format(game=game_title(rules)))
+        rules = machine.ruleset
         if not typed:
             if as_json:
                 say_json({"game": rules.name, "questions": examples_data(rules)})
             else:
                 say(example_lines(rules, f"referee ask {ruleset}"))
             return
-        question, found = ask(machine, typed, overrides)
+        reply = reply_to(machine, typed, overrides)
     except (Unreadable, Undetermined) as error:
         if not as_json:
             raise
         problem = {"line": None, "rule": None, "message": error.message}
-        say_json({"game": ruleset, "question": None, "answer": None, "problem": problem})
+        say_json({"game": ruleset, "question": None, "answer": None, "problem": problem, "matches": []})
         raise SystemExit(3 if isinstance(error, Undetermined) else 2) from None
     if as_json:
-        say_json({"game": rules.name, "question": question.name, "problem": None, **answer_data(found)})
+        say_json({"game": rules.name, **reply_data(reply)})
     else:
-        say(answer_lines(found))
+        say(reply_lines(reply))
+    raise SystemExit(0 if reply.exact else 3 if reply.matches else 2)

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 import click
 
-from referee.i18n import ENGLISH, LANGUAGES, N_, _, find_language, language, use_language
+from referee.i18n import ENGLISH, LANGUAGES, N_, _, find_language, language, language_of, use_language
 
 Command = TypeVar("Command", bound=click.Command)
 
@@ -26,13 +26,19 @@ def _locale_language() -> str:
 
 
 def chosen_language(words: Sequence[str]) -> str:
-    """The last --lang, or else the locale's. It is needed before click parses, to word click's errors."""
-    chosen = None
+    """The last --lang, or else that of a question's words, or else the locale's.
+
+    It is needed before click parses, to word click's errors.
+    """
+    chosen, arguments = None, []
     for before, word in pairwise(["", *takewhile("--".__ne__, words)]):
         flag, _equals, value = (before, "", word) if before == "--lang" else word.partition("=")
         if flag == "--lang":
             chosen = find_language(value) or chosen
-    return chosen or _locale_language()
+        elif not word.startswith("--") and before not in ("--rules", "--option", "--ruling"):
+            arguments.append(word)
+    question = " ".join(arguments[2:]) if arguments[:1] in (["ask"], ["rules"]) else ""
+    return chosen or language_of(question) or _locale_language()
 
 
 class _LanguageChoice(click.Choice[str]):

@@ -1,36 +1,36 @@
 """`ask`: answers a one-line question by setting up the table it describes and running the rules."""
 
-import itertools
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import count, takewhile, zip_longest
 from typing import Any
 
 from referee.engine import flow, judge, scoring
 from referee.engine.machine import Machine
 from referee.engine.state import Setting, State
-from referee.engine.table import same_values
+from referee.engine.table import Offer, Values, same_values
 from referee.errors import Place, RulesetError, Undetermined, Unreadable
 from referee.explain.futures import Future, common_passages, explore_choices
 from referee.explain.report import assumptions
 from referee.explain.story import Passage, StoryBuilder, inevitable_story_lines, passage_lines
 from referee.explain.words.owed import owed_text
-from referee.explain.words.result import sum_text
+from referee.explain.words.result import score_text, sum_text, tie_break_text, winners_text
 from referee.explain.words.rules import other_readings, reading_sentence, rule_lines, ruling_flag
 from referee.explain.words.speaker import Speaker, join_sentences, with_detail, without_stop
 from referee.i18n import _
 from referee.language.model import lines as ln
-from referee.language.model.ruleset import Question, Ruleset, Stop
+from referee.language.model.ruleset import Phrase, Ruleset, Stop
 from referee.language.model.terms import Weight
 from referee.language.model.tree import notes
-from referee.language.model.values import Origin, Unseen, identical, mask, snapshot, unknowns_in
+from referee.language.model.values import Origin, Unseen, Value, identical, mask, snapshot, unknowns_in
 from referee.logs import apply_position
 from referee.logs.impossible import find_broken_rule, find_unreachable
-from referee.logs.notation.questions import ParsedQuestion, question_error, read_question
+from referee.logs.notation.questions import ParsedQuestion, read_question, with_example
 from referee.logs.notation.read import cached_reader
 from referee.logs.notation.vocabulary import translate
 from referee.logs.notation.write import Writer, game_title
-from referee.logs.position import Position
+from referee.logs.position import FieldValue, Position
 from referee.logs.resolve import Overrides
 from referee.logs.setting import make_setting
 from referee.replay.events import Event
@@ -55,6 +55,7 @@ class Answer:
     """
 
     setting: Setting
+    asked: ParsedQuestion
     answer: str
     short: str
     story: list[Passage] = field(default_factory=list)
@@ -71,29 +72,53 @@ class Answer:
     played: Stepper | None = None
     news: list[Passage] = field(default_factory=list)
 
+    @property
+    def read_as(self) -> str:
+        """The question as it was read, in the ruleset's notation."""
+        writer, (_question, parts, seats, _names, move) = Writer(self.setting), self.asked
+
+        def owned(seat: int | None, text: str) -> str:
+            return text if seat is None else with_detail(self.setting.names[seat], text)
+
+        texts, last = [], None
+        for (phrase, values), seat in zip_longest(parts, seats):
+            text = writer.move(phrase.kind, values)
+            if not phrase.kind.apply and phrase.kind.name:
+                text = writer.name(phrase.kind.name) + text.removeprefix(phrase.kind.name)
+            texts.append(owned(seat if seat != last else None, text))
+            last = seat
+        table = _(", ").join(filter(None, texts))
+        tried = move and owned(move[0], writer.move(move[1], move[2]))
+        return _("{table}, then {move}").format(table=table, move=tried) if table and tried else tried or table
+
 
 class _QuestionRefused(Unreadable):
     """The question's table can't be set up, or its move can't be made. `ask` adds a hint to the message."""
 
 
-def ask(machine: Machine, typed: str, overrides: Overrides) -> tuple[Question, Answer]:
-    """Reads a typed question, and answers it."""
-    asked = read_question(cached_reader(machine, ()), typed)
+def ask(machine: Machine, typed: str, overrides: Overrides) -> Answer:
+    """Reads a question in the ruleset's notation, and answers it."""
+    return answer_read(machine, read_question(cached_reader(machine, ()), typed), overrides, typed)
+
+
+def answer_read(machine: Machine, asked: ParsedQuestion, overrides: Overrides, typed: str) -> Answer:
+    """Answers a question that has been read. If it can't, the error has an example like what was `typed`."""
     try:
-        _refuse_contradictions(setting := question_setting(machine, asked, overrides), asked)
-        return asked.question, answer_question(setting, asked)
+        setting = question_setting(machine, asked, overrides)
+        _refuse_contradictions(setting, asked)
+        return answer_question(setting, asked)
     except (_QuestionRefused, Undetermined) as error:
-        hinted = question_error(machine.ruleset, error.message, typed, asked.question)
-        raise hinted if isinstance(error, _QuestionRefused) else Undetermined(hinted.message) from None
+        message = with_example(machine.ruleset, error.message, typed, asked.question)
+        raise (Unreadable if isinstance(error, _QuestionRefused) else Undetermined)(message) from None
 
 
 def _refuse_contradictions(setting: Setting, asked: ParsedQuestion) -> None:
     """Refuses a question in which a later part would silently take the place of an earlier one."""
     for index, (phrase, values) in enumerate(parts := asked.parts):
         later = next((other for one, other in parts[index + 1 :] if one is phrase), values)
-        if phrase.per_player or identical(values, later):
+        if phrase.per_player or identical(values, later) or len(set(asked.seats) - {None}) > 1:
             continue
-        rest = asked._replace(parts=[*parts[:index], *parts[index + 1 :]])
+        rest = asked._replace(parts=[*parts[:index], *parts[index + 1 :]], seats=asked.seats[1:])
         with suppress(_QuestionRefused, Unseen):
             if same_values(set_table(setting, asked).state, set_table(setting, rest).state):
                 one, other = (Writer(setting).move(phrase.kind, each) for each in (values, later))
@@ -105,9 +130,12 @@ def question_setting(machine: Machine, asked: ParsedQuestion, overrides: Overrid
     """The setting for a question, with as many stand-in players as it and the game need."""
     ruleset = machine.ruleset
     (fewest, most), names = ruleset.players, [translate(ruleset, name) for name in asked.question.players]
-    count = max(fewest, min(most, len(names)), sum(phrase.per_player for phrase, _values in asked.parts))
-    names += [_("player {number}").format(number=seat + 1) for seat in range(len(names), count)]
-    return make_setting(machine, names[:count], overrides.options, overrides.rulings)
+    turns = sum(phrase.per_player for phrase, _values in asked.parts)
+    wanted = max(fewest, min(most, max(len(names), 3 * bool(asked.move))), turns, len(asked.names))
+    size = next((allowed for allowed in ruleset.player_counts if allowed >= wanted), wanted)
+    names = [*(asked.names or names), *[""] * size]
+    names = [name or _("player {number}").format(number=seat + 1) for seat, name in enumerate(names[:size])]
+    return make_setting(machine, names, overrides.options, overrides.rulings)
 
 
 def answer_question(setting: Setting, asked: ParsedQuestion) -> Answer:
@@ -115,7 +143,7 @@ def answer_question(setting: Setting, asked: ParsedQuestion) -> Answer:
     found = _answer_once(setting, asked)
     for ruling, reading in other_readings(setting):
         other = _answer_if_any(setting.with_rulings({ruling: reading}), asked)
-        if other and _gist(other) != _gist(found):
+        if other and gist(other) != gist(found):
             found.others.append((ruling, reading, other))
     return found
 
@@ -134,20 +162,28 @@ def _answer_if_any(setting: Setting, asked: ParsedQuestion) -> Answer | None:
 
 def _answer_once(setting: Setting, asked: ParsedQuestion) -> Answer:
     try:
+        if asked.move:
+            return _trial_answer(setting, asked)
         (stepper := set_table(setting, asked)).set_recording(Recording.TRACE)
-        start = stepper.traced_table()
-        found = _score_answer(stepper) if asked.question.stop is Stop.SCORE else _play_answer(stepper, asked)
+        start, is_score = stepper.traced_table(), asked.question.stop is Stop.SCORE
+        answer = (_contest_answer if asked.names else _score_answer) if is_score else _play_answer
+        found = answer(stepper, asked)
     except Unseen as unseen:
-        speaker, origin = Speaker(setting, named=False), unseen.unknown.origin
-        whose = origin.seat if origin and origin.seat and asked.question.stop is Stop.SCORE else None
-        what = speaker.spoken_name(whose, origin.name if origin else unseen.unknown.type.name)
-        cause = _("I can't tell, because the question doesn't give {value}").format(value=what)
-        raise Undetermined(cause) from None
+        cause = _("I can't tell, because the question doesn't give {value}")
+        raise Undetermined(cause.format(value=_missing(setting, asked, unseen))) from None
     found.start, found.played = start, stepper
     return found
 
 
-def _gist(found: Answer) -> object:
+def _missing(setting: Setting, asked: ParsedQuestion, unseen: Unseen) -> str:
+    """Names the value that a question leaves out."""
+    speaker, origin = Speaker(setting, named=bool(asked.names)), unseen.unknown.origin
+    is_owned = origin and (asked.names or (origin.seat and asked.question.stop is Stop.SCORE))
+    name = origin.name if origin else unseen.unknown.type.name
+    return speaker.spoken_name(origin.seat if origin and is_owned else None, name)
+
+
+def gist(found: Answer) -> object:
     """A key for comparing answers, which ignores their reasons."""
 
     def tree(choices: list[Branch]) -> object:
@@ -158,16 +194,22 @@ def _gist(found: Answer) -> object:
 
 def set_table(setting: Setting, asked: ParsedQuestion) -> Stepper:
     """Sets up the table that a question describes. Values that the question omits are unknown."""
-    stepper, writer = Stepper(setting), Writer(setting)
+    stepper, writer, turns = Stepper(setting), Writer(setting), count()
     position = Position(Place("", 0), 1, setting.ruleset.phases[asked.question.start].name)
+    parts = [
+        (phrase, values, next(turns) if phrase.per_player and seat is None else seat or 0)
+        for (phrase, values), seat in zip_longest(asked.parts, asked.seats)
+    ]
+    position.values = _field_values(setting, parts)
     stepper.use(state := apply_position.make_table(setting, position, stepper.new_unknown))
-    state.has_unknowns, seats = True, itertools.count()
-    for phrase, values in asked.parts:
-        owner = next(seats) if phrase.per_player else 0
-        if refusal := state.run(phrase.kind.apply, owner, *snapshot(list(values))):
+    state.has_unknowns, owners = True, {seat for _phrase, _values, seat in parts}
+    if asked.question.stop is Stop.SCORE and asked.names:
+        parts[:1] = [(*parts[0][:2], seat) for seat in sorted(owners)]
+    for phrase, values, seat in parts:
+        if phrase.kind.apply and (refusal := state.run(phrase.kind.apply, seat, *snapshot(list(values)))):
             raise _QuestionRefused(writer.message(refusal))
     for seat, part, holder in state.fields():
-        if seat and asked.question.stop is Stop.SCORE and not any(one.per_player for one, _ in asked.parts):
+        if seat and asked.question.stop is Stop.SCORE and seat not in owners:
             holder[part.index] = mask(holder[part.index], part.type)
         for unknown in (one for one in unknowns_in(holder[part.index]) if one.origin is None):
             unknown.origin = Origin(0, seat, part.name, None, state.round)
@@ -182,7 +224,37 @@ def set_table(setting: Setting, asked: ParsedQuestion) -> Stepper:
     return stepper
 
 
-def _score_answer(stepper: Stepper) -> Answer:
+def _field_values(setting: Setting, parts: list[tuple[Phrase, Values, int]]) -> list[FieldValue]:
+    """The values of the parts that name a field. Those for one list or map add up."""
+    found: dict[tuple[int | None, str], Value] = {}
+    fields = setting.ruleset.fields
+    for phrase, values, seat in (part for part in parts if not part[0].kind.apply and part[1]):
+        name = phrase.kind.name
+        key, type_ = (None if name in setting.ruleset.game_fields else seat, name), fields[name].type
+        if type_.is_map:
+            found[key] = found.get(key, {}) | {values[0]: values[1]}
+        else:
+            found[key] = found.get(key, []) + values[0] if type_.is_list else values[0]
+    return [FieldValue(seat, fields[name], value, Place("", 0)) for (seat, name), value in found.items()]
+
+
+def _contest_answer(stepper: Stepper, asked: ParsedQuestion) -> Answer:
+    """Compares two or more final tables, with the tie-break."""
+    state, speaker = stepper.state, Speaker(setting := stepper.setting, named=False)
+    state.ended = ""
+    result = scoring.result(state, scores := scoring.scores(state))
+    sums = [score_text(speaker, seat, score).sentence for seat, score in enumerate(scores)]
+    stepper.take_remarks()
+    short, winning = winners_text(setting, result), setting.ruleset.winning
+    tie = tie_break_text(setting, result)
+    text = join_sentences(map(speaker.as_sentence, [with_detail(short, tie), *sums]))
+    rules = [part.rule for score in scores if score for part in score.parts]
+    if winning:
+        rules.insert(0 if tie else len(rules), winning.rule)
+    return Answer(setting, asked, text, short, rules=list(dict.fromkeys(rules)), notes=list(assumptions(stepper)))
+
+
+def _score_answer(stepper: Stepper, asked: ParsedQuestion) -> Answer:
     """Answers a question about the first player's score."""
     state, speaker = stepper.state, Speaker(stepper.setting, named=False)
     state.ended = ""
@@ -191,22 +263,19 @@ def _score_answer(stepper: Stepper) -> Answer:
     if score is None:
         text = _("No score: that player is out.")
         tried = [firing.rule for firing in stepper.trace.take()] if stepper.trace else []
-        return Answer(stepper.setting, text, text, rules=tried[:1])
+        return Answer(stepper.setting, asked, text, text, rules=tried[:1])
     text = speaker.as_sentence(with_detail(score.total, sum_text(speaker, score)))
     rules, caveats = list(dict.fromkeys(part.rule for part in score.parts)), list(assumptions(stepper))
     if state.ruleset.teams:
         caveats.append(
             _("This is one player's share. Ask for each of the others in the team, and add them up.")
         )
-    return Answer(stepper.setting, text, str(score.total), rules=rules, score=score.total, notes=caveats)
+    return Answer(stepper.setting, asked, text, str(score.total), rules=rules, score=score.total, notes=caveats)
 
 
 def _play_answer(stepper: Stepper, asked: ParsedQuestion) -> Answer:
     """Plays on as far as the question asks, and answers with what happens."""
     question, values, setting = asked.question, asked.parts[0][1], stepper.setting
-
-    def tell(events: list[Event]) -> list[Passage]:
-        return StoryBuilder(setting, named=False).tell(events, Weight.PLAIN, paths=True)
 
     def far_enough(state: State) -> bool:
         past = (state.round, state.phase) > (1, question.stop_in)
@@ -215,26 +284,84 @@ def _play_answer(stepper: Stepper, asked: ParsedQuestion) -> Answer:
     if question.move:
         _make_move(stepper, asked)
     ahead = explore_choices(stepper, far_enough) if question.stop else Future(stepper)
-    speaker, told = Speaker(setting, named=False), tell(ahead.events)
-    # The players are only stand-ins, so omit their own actions unless those are news.
-    story = [passage for passage in told if not passage.about_a_player or passage.weight is Weight.NEWS]
+    speaker, found = Speaker(setting, named=False), _tell_future(ahead, asked)
     if ahead.owed and not stepper.state.owed:
         cause = _("I can't tell, because {owed}").format(owed=owed_text(speaker, ahead.owed))
         raise Undetermined(cause)
     if saying := stepper.state.first_saying(question.answers, 0, values):
-        short, reasons = speaker.say(saying), list[str]()
-        for passage in story:
+        found.short, reasons = speaker.say(saying), list[str]()
+        for passage in found.story:
             reasons += passage.reasons if passage.weight is Weight.NEWS else [passage.main_clause]
-        found = Answer(setting, speaker.with_reasons(short, reasons), short)
+        found.answer, found.story = speaker.with_reasons(found.short, reasons), []
     else:
-        text = story[0].text if story else _("Nothing happens.")
-        found = Answer(setting, text, text, story[1:])
+        found.answer = found.short = found.story.pop(0).text if found.story else _("Nothing happens.")
+    return found
+
+
+def _tell_future(ahead: Future, asked: ParsedQuestion) -> Answer:
+    """An answer that has all that happens, with any choices and its rules, but no headline yet."""
+    setting = ahead.stepper.setting
+
+    def tell(events: list[Event]) -> list[Passage]:
+        return StoryBuilder(setting, named=any(asked.names)).tell(events, Weight.PLAIN, paths=True)
+
+    found, told = Answer(setting, asked, "", ""), tell(ahead.events)
+    # The players are only stand-ins, so omit their own actions unless those are news or what was asked.
+    found.story = [one for one in told if asked.move or not one.about_a_player or one.weight is Weight.NEWS]
     found.news = [passage for passage in told if passage.weight is Weight.NEWS]
-    found.certain = common_passages(ahead, tell)
-    found.task, found.choices = _branches(ahead, [], tell, {passage.text for passage in found.certain})
-    shown = [*story, *(passage for choice in found.choices for passage in choice.story), *found.certain]
+    if ahead.stepper.state.owed:
+        found.certain = common_passages(ahead, tell)
+        found.task, found.choices = _branches(ahead, [], tell, {passage.text for passage in found.certain})
+    shown = [*found.story, *(passage for choice in found.choices for passage in choice.story), *found.certain]
     found.rules = list(dict.fromkeys(rule for passage in shown for rule in passage.rules))
     return found
+
+
+def _trial_answer(setting: Setting, asked: ParsedQuestion) -> Answer:
+    """Tries the question's move, and if it is allowed, plays on until somebody has a real decision."""
+    assert asked.move
+    (stepper, seat, offer), (_seat, kind, values) = _reach_move(setting, asked), asked.move
+    speaker, start = Speaker(setting, named=any(asked.names)), stepper.traced_table()
+    move, found = speaker.move(kind, values), Answer(setting, asked, "", "")
+    if foul := judge.judge(stepper.state.copy(), seat, offer, values):
+        found.short = _("not allowed: {cause}").format(cause=speaker.message(foul.message))
+        found.rules = list(filter(None, [foul.rule or offer.rule]))
+    else:
+        try:
+            stepper.play(seat, offer, values)
+            found = _tell_future(explore_choices(stepper, lambda state: state.round > 1), asked)
+        except Unseen as unseen:
+            cause = _("I can't tell what follows, because the question doesn't give {value}.")
+            found.notes = [cause.format(value=_missing(setting, asked, unseen))]
+        found.short = _("allowed: {move}").format(move=move)
+        found.rules = list(dict.fromkeys(filter(None, [*found.rules, offer.rule or kind.rule])))
+    found.answer, found.start, found.played = speaker.as_sentence(found.short), start, stepper
+    return found
+
+
+def _reach_move(setting: Setting, asked: ParsedQuestion) -> tuple[Stepper, int, Offer]:
+    """Sets the table in the first phase where the move is open, and finds who makes it."""
+    assert asked.move
+    (seat, kind, values), ruleset, errors = asked.move, setting.ruleset, list[Exception]()
+    phases = range(ruleset.first_phase, len(ruleset.phases))
+    for phase in [at for at in phases if kind.name in ruleset.phases[at].offers] or phases:
+        try:
+            stepper = set_table(setting, asked._replace(question=replace(asked.question, start=phase)))
+            stepper.set_recording(Recording.TRACE)
+            for state in takewhile(lambda state: state.round == 1, stepper.play_on()):
+                if flow.next_transition(state):
+                    continue
+                if seat in state.to_move and state.current_phase.in_turn:
+                    # The question says whose turn it is.
+                    state.to_move = state.to_move[state.to_move.index(seat) :]
+                for mover in state.seats if seat is None else [seat]:
+                    if offer := judge.find_offer(state, mover, kind, values):
+                        return stepper, mover, offer
+        except RulesetError:
+            raise
+        except (Unreadable, Unseen) as error:
+            errors.append(error)
+    raise errors[0] if errors else _QuestionRefused(_("these rules don't let that be played"))
 
 
 def _make_move(stepper: Stepper, asked: ParsedQuestion) -> None:
@@ -272,22 +399,24 @@ def _branches(
 # ---- The answer as text and as JSON
 
 
-def answer_lines(found: Answer) -> Iterator[str]:
-    """What `ask` prints: the answer, the rulings that would change it, and the rules behind it."""
-    writer, own = Writer(found.setting), list(_own_lines(found))
+def answer_lines(found: Answer, read_as: bool = True) -> Iterator[str]:
+    """The answer, the rulings that would change it, the table as it was read, and the rules behind it."""
+    writer, own = Writer(found.setting), list(own_lines(found))
     yield from own
     for ruling, reading, other in found.others:
         yield _("A ruling changes this. With {flag} ({sentence}):").format(
             flag=ruling_flag(writer.ruleset, ruling, reading),
             sentence=without_stop(reading_sentence(writer.ruleset, ruling, reading)),
         )
-        differing = [line for line in _own_lines(other) if line not in own]
+        differing = [line for line in own_lines(other) if line not in own]
         yield from (f"  {line}" for line in differing or [other.answer])
     yield from (_("note: {text}").format(text=note) for note in found.notes)
+    if read_as:
+        yield _("read as: {question}").format(question=found.read_as)
     yield from (line for rule in found.rules for line in rule_lines(writer, rule))
 
 
-def _own_lines(found: Answer) -> Iterator[str]:
+def own_lines(found: Answer) -> Iterator[str]:
     yield found.answer
     yield from passage_lines(found.story)
     yield from _choice_lines(found.task, found.choices)
@@ -316,6 +445,7 @@ def answer_data(found: Answer) -> dict[str, Any]:
 
     return {
         "answer": found.answer,
+        "read_as": found.read_as,
         "score": found.score,
         "story": story(found.story),
         "owed": found.task,

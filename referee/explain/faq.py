@@ -13,18 +13,21 @@ from referee.explain.words.owed import owed_text
 from referee.explain.words.problems import problem_text
 from referee.explain.words.result import describe_result
 from referee.explain.words.rules import citation, reading_sentence
-from referee.explain.words.speaker import Speaker, join_sentences, with_detail
+from referee.explain.words.speaker import Speaker, join_sentences, with_detail, without_stop
 from referee.i18n import _
-from referee.language.model.terms import Topic, Weight
+from referee.language.model.terms import Standing, Topic, Weight
+from referee.language.model.values import Fact
 from referee.logs.entries import Expect, WrittenMove
 from referee.logs.faq import FaqEntry
 from referee.logs.notation.vocabulary import translate
 from referee.logs.resolve import Overrides, ResolvedLog, resolve_log
 from referee.replay.events import Moved
 from referee.replay.outcome import Outcome, play
-from referee.replay.problems import Verdict
+from referee.replay.problems import BrokenRule, Verdict
 from referee.replay.stepper import Recording
 from referee.yamlfile import Text
+
+_ANSWERS = (Verdict.LEGAL, Verdict.ILLEGAL)
 
 
 class Match(NamedTuple):
@@ -46,7 +49,7 @@ def rule_statement(setting: Setting, name: str) -> str:
     if name in (ruleset := setting.ruleset).rules:
         return citation(ruleset, name).sentence
     case = translate(ruleset, ruleset.rulings[name].sentence)
-    return join_sentences([case, reading_sentence(ruleset, name, setting.rulings[name])])
+    return with_detail(without_stop(case), reading_sentence(ruleset, name, setting.rulings[name]))
 
 
 def resolve_entry(entry: FaqEntry, setting: Setting, overrides: Overrides) -> ResolvedLog:
@@ -62,14 +65,16 @@ def answer_entry(entry: FaqEntry, setting: Setting, overrides: Overrides) -> Mat
     ruleset = setting.ruleset
     rules = [str(name) for name in entry.rules if name in ruleset.rules or name in ruleset.rulings]
     example = table = ""
-    with suppress(Unreadable):
-        outcome = play(resolve_entry(entry, setting, overrides), Recording.TRACE)
-        if outcome.verdict in (Verdict.LEGAL, Verdict.ILLEGAL):
-            example, told = _example(outcome, rules)
-            rules, table = _deciding(outcome, rules, told), table_text(outcome.resolved)
     if not rules:
         return None
-    answer = [rule_statement(setting, rules[0]), example and _("For example: {story}").format(story=example)]
+    with suppress(Unreadable):
+        resolved = resolve_entry(entry, setting, overrides)
+        if entry.has_table and (outcome := play(resolved, Recording.TRACE)).verdict in _ANSWERS:
+            example, told = _example(outcome, rules)
+            rules, table = _deciding(outcome, rules, told), table_text(resolved)
+    notes = ruleset.rules[rules[0]].notes if rules[0] in ruleset.rules else []
+    answer = [rule_statement(setting, rules[0]), *(translate(ruleset, note.text) for note in notes)]
+    answer.append(example and _("For example: {story}").format(story=example))
     return Match(entry.question, join_sentences(answer), rules, example, table, entry if example else None)
 
 
@@ -100,23 +105,34 @@ def _deciding(outcome: Outcome, about: list[str], told: list[str]) -> list[str]:
     if broken and broken not in rules:
         return [broken, *rules]
     if about and about[0] not in rules:
-        return list(dict.fromkeys([*told[::-1], *rules])) or about
+        told = sorted(told, key=lambda name: ruleset.rules[name].standing is not Standing.HOUSE_RULE)
+        return list(dict.fromkeys([*told[:1], *rules])) or about
     return rules
 
 
 def _example(outcome: Outcome, about: list[str]) -> tuple[str, list[str]]:
     """What happens on a question's table, and the rules that it tells of."""
     speaker = Speaker(setting := outcome.resolved.setting)
-    if outcome.problem:
-        return speaker.as_sentence(problem_text(speaker, outcome.problem)), []
-    story = StoryBuilder(setting).tell(outcome.replay.history, Weight.PLAIN, paths=True)
+    if (problem := outcome.problem) and problem.move and not isinstance(problem, BrokenRule):
+        # A log's own message would name lines, and say how to write them.
+        words = {"player": setting.names[problem.move.seat or 0], "move": speaker.move(*problem.move.parses[0])}
+        return speaker.as_sentence(_("{player} can't make the move '{move}' now").format(**words)), []
+    if problem:
+        return speaker.as_sentence(problem_text(speaker, problem)), []
+    story = [
+        one
+        for one in StoryBuilder(setting).tell(outcome.replay.history)
+        if one.weight >= Weight.PLAIN or (one.subject and not one.about_a_player) or about[0] in one.rules
+    ]
     sentences = [passage.text for passage in story]
     if outcome.finished:
         result = describe_result(outcome)
         sentences += [speaker.as_sentence(result.explained), *(score.sentence for score in result.scores)]
     elif outcome.awaited and (not sentences or set(about) & _asking_rules(outcome)):
         sentences.append(speaker.as_sentence(owed_text(speaker, outcome.awaited)))
-    return join_sentences(sentences), [rule for passage in story for rule in passage.rules]
+    # The first rule of a piece of news only announces it, and the second decided it.
+    told = (one.rules[one.weight is Weight.NEWS :] or one.rules for one in story if not one.about_a_player)
+    return join_sentences(sentences), [rule for rules in told for rule in rules]
 
 
 def _asking_rules(outcome: Outcome) -> set[str]:
@@ -132,7 +148,7 @@ def table_text(resolved: ResolvedLog) -> str:
     def sentences() -> Iterator[str]:
         for seat, field, value, _place in position.values if position else ():
             what = speaker.spoken_name(seat, field.name)
-            yield with_detail(what, speaker.value(field.type, value))
+            yield with_detail(what, speaker.fact(Fact(what, field.type, value)))
         for move in resolved.entries:
             if isinstance(move, WrittenMove):
                 text = speaker.move(*move.parses[0])

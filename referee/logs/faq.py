@@ -17,7 +17,7 @@ from referee.logs.read import Log, check_log
 from referee.text import shorten
 from referee.yamlfile import Document, Located, Text, YamlList, YamlMap
 
-_FILE_KEYS = ("players", "synonyms", "questions")
+_FILE_KEYS = ("players", "synonyms", "filler", "questions")
 _LOG_KEYS = ("players", "options", "position", "moves", "result")
 
 
@@ -37,6 +37,10 @@ class FaqEntry:
         """Its first wording in the reader's language, or else in any."""
         return (self.wordings.get(language()) or next(iter(self.wordings.values())))[0]
 
+    @property
+    def has_table(self) -> bool:
+        return "position" in self.scenario or "moves" in self.scenario
+
     def log(self, game: str) -> Log:
         """Its scenario, as a log of this game."""
         document = copy(self.document)
@@ -46,10 +50,14 @@ class FaqEntry:
 
 @dataclass(eq=False)
 class Faq:
-    """Questions by their names, and for each of the game's terms, the other words that players have for it."""
+    """Questions by their names, and the other words that players have for each of the game's terms.
+
+    `filler` has the terms that make no difference to a table.
+    """
 
     entries: dict[str, FaqEntry] = field(default_factory=dict)
     synonyms: dict[str, list[str]] = field(default_factory=dict)
+    filler: list[str] = field(default_factory=list)
 
 
 def load_faq(ruleset: Ruleset, loader: FileLoader = FileLoader()) -> Faq:
@@ -64,6 +72,7 @@ def _merge(files: tuple[tuple[str, bytes], ...]) -> Faq:
     merged = Faq()
     for faq in (parse_faq(data, file) for file, data in files):
         merged.entries |= faq.entries
+        merged.filler += faq.filler
         for term, others in faq.synonyms.items():
             merged.synonyms[term] = merged.synonyms.get(term, []) + others
     return merged
@@ -75,7 +84,8 @@ def parse_faq(data: bytes, file: str) -> Faq:
     document = Document(decode(data, file), file)
     root, faq = _keys(document, document.root or YamlMap(), _FILE_KEYS), Faq()
     for term, others in _keys(document, root.get("synonyms", YamlMap())).items():
-        faq.synonyms[term] = [word.strip() for text in _texts(document, others) for word in _split(text)]
+        faq.synonyms[term] = _words(document, others)
+    faq.filler = _words(document, root.get("filler", YamlList()))
     for name, body in _keys(document, root.get("questions", YamlMap())).items():
         keys = _keys(document, body, ("rules", *LANGUAGES, *_LOG_KEYS))
         wordings = {tag: lines for tag in LANGUAGES if (lines := [*_lines(document, keys.get(tag))])}
@@ -110,5 +120,6 @@ def _lines(document: Document, value: Located | None) -> Iterator[str]:
         yield from filter(None, map(str.strip, text.splitlines()))
 
 
-def _split(text: str) -> Iterator[str]:
-    return filter(str.strip, re.split("[,，、\n]", text))
+def _words(document: Document, value: Located) -> list[str]:
+    words = (word for text in _texts(document, value) for word in re.split("[,，、\n]", text))
+    return [word.strip() for word in words if word.strip()]

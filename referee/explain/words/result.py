@@ -4,7 +4,8 @@ import re
 from typing import NamedTuple
 
 from referee.engine import scoring
-from referee.engine.scoring import Score
+from referee.engine.scoring import Result, Score
+from referee.engine.state import Setting
 from referee.explain.words.rules import Citation, citation
 from referee.explain.words.speaker import Speaker, join_words, with_detail
 from referee.i18n import _
@@ -60,7 +61,7 @@ def describe_result(outcome: Outcome) -> ResultText:
 
     Raises RulesetError if the rules for scoring have a mistake.
     """
-    ruleset, tie_break = outcome.resolved.setting.ruleset, _tie_break_text(outcome)
+    ruleset, tie_break = outcome.resolved.setting.ruleset, tie_break_text(outcome.resolved.setting, outcome.result)
     return ResultText(
         winner_text(outcome),
         tie_break,
@@ -70,15 +71,19 @@ def describe_result(outcome: Outcome) -> ResultText:
 
 
 def winner_text(outcome: Outcome) -> str:
-    """Says who has won: "win together" for one team, and "share the win" for a tie."""
+    """Says who has won, or why that can't be said."""
     if not outcome.finished:
         return _("the game isn't over")
     if not outcome.is_scored:
         return _("I can't tell who wins")
-    setting, result = outcome.resolved.setting, outcome.result
-    winners = [setting.names[seat] for seat in result.winners]
     if not outcome.state.seats:
         return _("nobody wins, as every player has left")
+    return winners_text(outcome.resolved.setting, outcome.result)
+
+
+def winners_text(setting: Setting, result: Result) -> str:
+    """Names the winners: "win together" for one team, and "share the win" for a tie."""
+    winners = [setting.names[seat] for seat in result.winners]
     if len(winners) < 2:
         return _("{player} wins").format(player=winners[0]) if winners else _("nobody wins")
     one_team = setting.ruleset.teams and not result.tied
@@ -94,15 +99,19 @@ def ending_text(outcome: Outcome) -> str:
 
 def _describe_score(outcome: Outcome, seat: int) -> ScoreText:
     writer, score = Writer(outcome.resolved.setting), outcome.scores[seat]
+    if score is None and scoring.known_scores(outcome.state.copy()).get(seat, True) is not None:
+        player, unknown = writer.setting.names[seat], _("{player}'s score rests on a value that the log doesn't give.")
+        return ScoreText(player, None, False, [], unknown.format(player=player))
+    return score_text(writer, seat, score, outcome.finished)
+
+
+def score_text(writer: Writer, seat: int, score: Score | None, is_final: bool = True) -> ScoreText:
+    """Puts a player's score into words. With none, they are out."""
     player = writer.setting.names[seat]
     if score is None:
-        known = scoring.known_scores(outcome.state.copy())
-        out = seat in known and known[seat] is None
-        unknown = _("{player}'s score rests on a value that the log doesn't give.")
-        form = _("{player} is out, and has no score.") if out else unknown
-        return ScoreText(player, None, out, [], form.format(player=player))
+        return ScoreText(player, None, True, [], _("{player} is out, and has no score.").format(player=player))
     parts = [(writer.message(part.label), part.points) for part in score.parts]
-    form = _("{player} scores {score}") if outcome.finished else _("{player} scores {score} so far")
+    form = _("{player} scores {score}") if is_final else _("{player} scores {score} so far")
     text = form.format(player=player, score=score.total)
     if len(parts) > 1:
         text = with_detail(text, sum_text(writer, score))
@@ -117,9 +126,9 @@ def sum_text(writer: Writer, score: Score) -> str:
     return join_words([form.format(points=p.points, label=writer.message(p.label)) for p in score.parts])
 
 
-def _tie_break_text(outcome: Outcome) -> str:
+def tie_break_text(setting: Setting, result: Result) -> str:
     """How a tie was broken, or that it wasn't. It is empty where there was none."""
-    speaker, (_winners, contests, stays_tied) = Speaker(outcome.resolved.setting), outcome.result
+    speaker, (_winners, contests, stays_tied) = Speaker(setting), result
     if not (tied := contests if stays_tied else contests[:-1]):
         return ""
     levels = join_words([_tied_value(speaker, rank, values) for rank, values in tied])

@@ -212,7 +212,7 @@ class Matcher:
 
     def _pattern(self, kind: MoveKind, parts: list[Part], at: int) -> Iterator[tuple[Values, int]]:
         for found, end in self._parts(parts, at, {slot.name: slot for slot in kind.slots}):
-            yield tuple(found[one.name] if one.name in found else _omitted(one) for one in kind.slots), end
+            yield tuple(found[one.name] if one.name in found else omitted_value(one) for one in kind.slots), end
 
     def _parts(self, parts: list[Part], at: int, slots: dict[str, Slot]) -> NamedMatches:
         for index, part in enumerate(parts):
@@ -355,7 +355,7 @@ class Matcher:
         yield given, at
 
 
-def _omitted(slot: Slot) -> Value:
+def omitted_value(slot: Slot) -> Value:
     """The value of a slot that the text leaves out."""
     if slot.type.is_list:
         return []

@@ -10,7 +10,7 @@ from referee import limits
 from referee.engine.table import Values
 from referee.errors import Unreadable, line_too_long
 from referee.i18n import _
-from referee.language.model.ruleset import Phrase, Question, Ruleset
+from referee.language.model.ruleset import MoveKind, Phrase, Question, Ruleset
 from referee.logs.notation.match import Matcher
 from referee.logs.notation.read import Reader
 from referee.logs.notation.vocabulary import spellings, translate
@@ -26,10 +26,23 @@ Parts = list[tuple[Phrase, Values]]
 
 
 class ParsedQuestion(NamedTuple):
-    """A question as typed: its phrases with their values, of which the first is its opening."""
+    """A question as typed: its phrases with their values, of which the first is its opening.
+
+    Where the words say so, `seats` has whose each part is, and `names` what the seats are called.
+    `move` is a move to try, with the seat that makes it.
+    """
 
     question: Question
     parts: Parts
+    seats: tuple[int | None, ...] = ()
+    names: tuple[str, ...] = ()
+    move: tuple[int | None, MoveKind, Values] | None = None
+
+
+class NotNotation(Unreadable):
+    """A text isn't a question in the ruleset's notation. One that `is_begun` opens like one."""
+
+    is_begun = False
 
 
 def read_question(reader: Reader, typed: str) -> ParsedQuestion:
@@ -39,7 +52,7 @@ def read_question(reader: Reader, typed: str) -> ParsedQuestion:
     pieces = [plain(piece) for piece in _COMMA.split(_CLOSING_MARKS.sub("", fold(typed)).replace(":", " "))]
     text = " ".join(filter(None, pieces))
     commas = set(accumulate(len(piece) + 1 for piece in pieces if piece))
-    whole: dict[str, tuple[int, ParsedQuestion]] = {}
+    whole: dict[str, tuple[tuple[int, int], ParsedQuestion]] = {}
     reached, nearest = 0, None
     for question in reader.ruleset.questions.values():
         for parts, ends in islice(_parses(reader, question, text, commas), _MOST_PARSES):
@@ -47,8 +60,9 @@ def read_question(reader: Reader, typed: str) -> ParsedQuestion:
                 reached, nearest = ends[-1], question
             if ends[-1] == len(text):
                 key = repr([(id(phrase), values) for phrase, values in parts])
-                whole[key] = len(commas.intersection(ends)), ParsedQuestion(question, parts)
-    most = max((kept for kept, _parsed in whole.values()), default=0)
+                # A comma is best at a part's end, and a list best goes on as far as it can.
+                whole[key] = (len(commas.intersection(ends)), -len(parts)), ParsedQuestion(question, parts)
+    most = max((kept for kept, _parsed in whole.values()), default=None)
     best = [parsed for kept, parsed in whole.values() if kept == most]
     if len(best) == 1 and (len(best[0].parts) > 1 or best[0].parts[0][1] or not best[0].question.givens):
         return best[0]
@@ -62,7 +76,9 @@ def read_question(reader: Reader, typed: str) -> ParsedQuestion:
         cause = _("I can't read '{words}' in this question").format(words=shorten(word))
     else:
         cause = _("I can't read the question '{words}'").format(words=shorten(typed))
-    raise question_error(reader.ruleset, cause, typed, nearest)
+    error = NotNotation(with_example(reader.ruleset, cause, typed, nearest))
+    error.is_begun = nearest is not None
+    raise error
 
 
 def _parses(
@@ -88,8 +104,8 @@ def _parses(
                 yield waiting[-1]
 
 
-def question_error(ruleset: Ruleset, cause: str, typed: str, question: Question | None) -> Unreadable:
-    """Builds the error for a question, suggesting the example most like what was typed, in any language."""
+def with_example(ruleset: Ruleset, cause: str, typed: str, question: Question | None) -> str:
+    """Adds to an error's cause the example that is most like what was typed, in any language."""
     questions = [question] if question else ruleset.questions.values()
     examples = [example for one in questions for example in one.examples]
 
@@ -98,5 +114,7 @@ def question_error(ruleset: Ruleset, cause: str, typed: str, question: Question 
         words = plain(typed)[:200]
         return max(SequenceMatcher(None, words, form).ratio() + (words[:2] == form[:2]) for form in forms)
 
+    if not examples:
+        return cause
     example = translate(ruleset, max(examples, key=likeness))
-    return Unreadable(_("{cause}. Ask it like: {example}").format(cause=cause, example=example))
+    return _("{cause}. Ask it like: {example}").format(cause=cause, example=example)

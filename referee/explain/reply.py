@@ -1,0 +1,205 @@
+"""`ask` in a player's own words: an exact answer for a table that was read, or else the nearest questions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import groupby, islice
+from typing import Any
+
+from referee import limits
+from referee.engine.machine import Machine
+from referee.engine.state import Setting
+from referee.errors import RulesetError, Undetermined, Unreadable, line_too_long
+from referee.explain.ask import Answer, answer_data, answer_lines, answer_read, gist, own_lines
+from referee.explain.faq import Match, answer_entry, rule_statement
+from referee.explain.search import Index, index_of
+from referee.explain.words.rules import rule_lines, rule_notes, ruling_flag
+from referee.explain.words.speaker import capitalise, indented, join_sentences, join_words, with_stop
+from referee.i18n import _
+from referee.language.loader import FileLoader
+from referee.logs.faq import load_faq
+from referee.logs.notation.plain_words import PlainReader, Reading
+from referee.logs.notation.questions import NotNotation, read_question
+from referee.logs.notation.read import cached_reader
+from referee.logs.notation.vocabulary import translate
+from referee.logs.notation.write import Writer, game_title
+from referee.logs.resolve import Overrides
+from referee.logs.setting import make_setting
+
+_MATCHES = 3
+# The fewest words of a table that are worth showing when others were left over.
+_WORDS_OF_A_TABLE = 4
+
+
+@dataclass
+class Reply:
+    """An `exact` answer, or the `matches`. If the first match is a table read in part, `guess` answers it.
+
+    `problem` says why a table that was asked about has no answer. `strength` compares replies across games.
+    """
+
+    setting: Setting
+    exact: Answer | None = None
+    matches: list[Match] = field(default_factory=list)
+    guess: Answer | None = None
+    left_over: list[str] = field(default_factory=list)
+    problem: str = ""
+    strength: float = 0
+
+    @property
+    def heading(self) -> str:
+        """Says that the first match is only near, or that there is none."""
+        if not self.matches:
+            message = _("The rules that I have for {game} don't cover this.")
+            return message.format(game=game_title(self.setting.ruleset))
+        message = _("If you mean this table: {question}") if self.guess else _("The nearest question: {question}")
+        return with_stop(message.format(question=self.matches[0].question))
+
+    @property
+    def caveat(self) -> str:
+        """Which words the first match leaves out."""
+        quoted = [_("“{words}”").format(words=words) for words in self.left_over]
+        message = _("I passed over {words}. Check that the table is the one you mean.")
+        return message.format(words=join_words(quoted)) if quoted else ""
+
+
+def stand_in_setting(machine: Machine, overrides: Overrides) -> Setting:
+    """The asker's rules, for as few players as they allow."""
+    names = [_("player {number}").format(number=seat + 1) for seat in range(machine.ruleset.player_counts[0])]
+    return make_setting(machine, names, overrides.options, overrides.rulings)
+
+
+@lru_cache(maxsize=16)
+def _plain_reader(machine: Machine, index: Index) -> PlainReader:
+    return PlainReader(cached_reader(machine, ()), index.lexicon)
+
+
+def reply_to(machine: Machine, typed: str, overrides: Overrides, loader: FileLoader = FileLoader()) -> Reply:
+    """Answers any words. Raises Unreadable or Undetermined for a table that was read, but has no answer."""
+    if len(typed) > limits.LINE_LENGTH:
+        raise Unreadable(line_too_long())
+    reply, hint = Reply(stand_in_setting(machine, overrides), strength=float("inf")), ""
+    try:
+        reply.exact = answer_read(machine, read_question(cached_reader(machine, ()), typed), overrides, typed)
+        return reply
+    except NotNotation as error:
+        hint = error.message if error.is_begun else ""
+    index = index_of(machine, load_faq(machine.ruleset, loader))
+    _answer_table(reply, _plain_reader(machine, index).read(typed), overrides, typed)
+    if not reply.exact:
+        hits = index.search(typed)
+        reply.strength = hits[0].score * hits[0].share + 100 * bool(reply.guess) if hits else 0
+        reply.matches += islice(nearest(index, typed, reply.setting, overrides), _MATCHES - len(reply.matches))
+        reply.problem = reply.problem or ("" if reply.matches else hint)
+    return reply
+
+
+def _answer_table(reply: Reply, readings: list[Reading], overrides: Overrides, typed: str) -> None:
+    """Answers the best readings that have an answer. It is exact if they are sure, and all agree."""
+    for cost, group in groupby(readings, lambda one: one.cost):
+        rivals = list(group)
+        is_sure = cost == readings[0].cost and all(one.is_sure for one in rivals)
+        answers, errors = list[tuple[Reading, Answer]](), list[Unreadable | Undetermined]()
+        for reading in (one for one in rivals if is_sure or _is_worth_showing(one)):
+            try:
+                answers.append((reading, answer_read(reply.setting.machine, reading.asked, overrides, typed)))
+            except RulesetError:
+                raise
+            except (Unreadable, Undetermined) as error:
+                errors += [] if reading.left_over or reading.used < _WORDS_OF_A_TABLE else [error]
+        if errors and not answers:
+            if is_sure:
+                raise errors[0]
+            reply.problem = reply.problem or errors[0].message
+        for reading, answer in answers[:1]:
+            if is_sure and all(gist(other) == gist(answer) for _one, other in answers):
+                reply.exact = answer
+            elif answer.rules:
+                text = join_sentences(map(str.strip, own_lines(answer)))
+                reply.guess, reply.left_over = answer, reading.left_over
+                reply.matches = [Match(answer.read_as, text, answer.rules)]
+            return
+
+
+def _is_worth_showing(reading: Reading) -> bool:
+    """Whether a reading is most of a table, and not a few numbers in a question about the rules."""
+    asked = reading.asked
+    if not reading.left_over:
+        return reading.used >= _WORDS_OF_A_TABLE - 1
+    turns = sum(phrase.per_player for phrase, _values in asked.parts)
+    is_whole = reading.unused <= (0 if asked.move or asked.names else reading.used // 2) and turns not in (1, 2)
+    return is_whole and reading.used >= _WORDS_OF_A_TABLE
+
+
+def nearest(index: Index, typed: str, setting: Setting, overrides: Overrides) -> Iterator[Match]:
+    """The questions and rules that are near, the best first. Each has another deciding rule."""
+    seen = set[str]()
+    for found, _score, _share in index.near(typed):
+        if (name := found if isinstance(found, str) else found.rules[0]) in seen:
+            continue
+        if isinstance(found, str):
+            title = translate(setting.ruleset, name, "rule" if name in setting.ruleset.rules else "ruling")
+            question = _("What does the rule “{name}” say?").format(name=title.replace("-", " "))
+            match: Match | None = Match(question, rule_statement(setting, name), [name])
+        else:
+            match = answer_entry(found, setting, overrides)
+        if match:
+            seen |= {name, match.rules[0]}
+            yield match
+
+
+# ---- The reply as text and as JSON
+
+
+def reply_lines(reply: Reply) -> Iterator[str]:
+    """What `ask` prints."""
+    if reply.exact:
+        yield from answer_lines(reply.exact)
+        return
+    yield reply.heading
+    if reply.guess:
+        yield from indented([*filter(None, [reply.caveat]), *answer_lines(reply.guess, read_as=False)])
+    elif reply.matches:
+        yield from indented([*_match_lines(reply.setting, reply.matches[0])])
+    for match in reply.matches[1:]:
+        yield _("Also near: {question}").format(question=match.question)
+        yield f"  {rule_statement(reply.setting, match.rules[0])}"
+    if reply.problem:
+        yield with_stop(capitalise(reply.problem))
+
+
+def _match_lines(setting: Setting, match: Match) -> Iterator[str]:
+    writer, ruleset = Writer(setting), setting.ruleset
+    yield rule_statement(setting, match.rules[0])
+    if match.example:
+        yield _("For example: {story}").format(story=match.example)
+        yield with_stop(_("That was played on this table: {table}").format(table=match.table))
+    for at, name in enumerate(match.rules):
+        if name in ruleset.rules and at:
+            yield from rule_lines(writer, name)
+        elif name in ruleset.rules:
+            cited = {"name": writer.text(name, "rule"), "standing": _(ruleset.rules[name].standing)}
+            yield _("That is the rule {name} ({standing}).").format(**cited)
+            yield from indented(rule_notes(writer, name, all_notes=False))
+        else:
+            for reading, sentence in ruleset.rulings[name].readings.items():
+                if reading != setting.rulings[name]:
+                    message = _("The printed rules leave this open. With {flag}: {sentence}")
+                    yield message.format(flag=ruling_flag(ruleset, name, reading), sentence=writer.text(sentence))
+
+
+def reply_data(reply: Reply) -> dict[str, Any]:
+    """The reply as JSON."""
+    if reply.exact:
+        return {"question": reply.exact.asked.question.name, "problem": None, **answer_data(reply.exact), "matches": []}
+    message = reply.problem or ("" if reply.matches else reply.heading)
+    return {
+        "question": None,
+        "answer": None,
+        "problem": {"line": None, "rule": None, "message": message} if message else None,
+        "matches": [
+            {"question": one.question, "answer": one.answer, "rules": one.rules, "table": one.table or None}
+            for one in reply.matches
+        ],
+        "left_over": reply.left_over,
+    }

@@ -1,0 +1,183 @@
+"""Finds a question's phrases, and a game's moves, among words that may stand in any order."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import compress, groupby
+from typing import NamedTuple
+
+from referee.engine.table import Values
+from referee.language.model.ruleset import MoveKind, Phrase, Piece, Slot
+from referee.language.model.types import FLAG, NUMBER, Type
+from referee.language.model.values import Unseen, Value
+from referee.logs.notation.lexicon import Lexicon, Role, Word
+from referee.logs.notation.match import omitted_value
+from referee.logs.notation.vocabulary import Part, Vocabulary, parse_pattern, spellings
+
+
+class Term(NamedTuple):
+    """A word that must be there. It may stand for a `flag` that is set."""
+
+    term: str
+    flag: str | None = None
+
+
+class Blank(NamedTuple):
+    name: str
+    type: Type
+
+
+class Group(NamedTuple):
+    """Units that stand together, in any order."""
+
+    units: tuple["Unit", ...]
+    is_optional: bool = False
+
+
+Unit = Term | Blank | Group
+# The values found by name, the index after the last word used, and how many units were out of order.
+Found = tuple[dict[str, Value], int, int]
+
+
+class Forms:
+    """The forms of a game's phrases and pieces, as groups of units."""
+
+    def __init__(self, vocabulary: Vocabulary, lexicon: Lexicon) -> None:
+        self.vocabulary, self._lexicon = vocabulary, lexicon
+        self.pieces = {name: self._piece_forms(piece) for name, piece in vocabulary.ruleset.pieces.items()}
+
+    def of(self, phrase: Phrase) -> list[Group]:
+        first, *others = phrase.forms
+        patterns = (*self.vocabulary.patterns(first), *map(parse_pattern, others))
+        types = {slot.name: slot.type for slot in phrase.kind.slots}
+        return list(dict.fromkeys(self._phrase(parts, types) for parts in patterns))
+
+    def _phrase(self, parts: list[Part], types: dict[str, Type]) -> Group:
+        group = self._group(parts, types)
+        if isinstance(parts[0], str) and not self._words(parts[0]) and Term not in map(type, group.units):
+            # Its only word is filler, like "plays". Without it, any value would be this phrase.
+            verbs = self._lexicon.words(parts[0], mends=False)
+            return Group((*(Term(word.term) for word in verbs), *group.units))
+        return group
+
+    def _piece_forms(self, piece: Piece) -> list[Group]:
+        types = {part.name: part.type for part in piece.fields}
+        flags = [self._flag(part.name) for part in piece.fields if part.type == FLAG and not part.noted]
+        groups = (self._group(parts, types) for parts in self.vocabulary.piece_patterns[piece.name])
+        return list(dict.fromkeys(Group((*group.units, *flags)) for group in groups))
+
+    def _flag(self, name: str) -> Group:
+        return Group(tuple(Term(word.term, name) for word in self._words(name)), is_optional=True)
+
+    def _words(self, text: str) -> list[Word]:
+        return [word for word in self._lexicon.words(text, mends=False) if word.role is Role.WORD or word.values]
+
+    def _group(self, parts: list[Part], types: dict[str, Type], is_optional: bool = False) -> Group:
+        """A pattern as a group. What is written with no space, like `Z{z}`, is a group within it."""
+        words = [list(word) for is_space, word in groupby(parts, lambda part: part == " ") if not is_space]
+        found: list[Unit] = []
+        for is_literal, run in groupby(words, lambda word: len(word) == 1 and isinstance(word[0], str)):
+            # Words that follow each other are looked up together, as a synonym may have several.
+            for word in [[" ".join(str(word[0]) for word in run)]] if is_literal else run:
+                units = [unit for part in word for unit in self._units(part, types)]
+                found += [Group(tuple(units))] if len(units) > 1 and not is_literal else units
+        return Group(tuple(found), is_optional)
+
+    def _units(self, part: Part, types: dict[str, Type]) -> list[Unit]:
+        if isinstance(part, str):
+            return [Term(word.term) for word in self._words(part)]
+        if isinstance(part, list):
+            return [group] if (group := self._group(part, types, is_optional=True)).units else []
+        return [self._flag(part[0]) if types[part[0]] == FLAG else Blank(part[0], types[part[0]])]
+
+    def wanted(self, groups: Sequence[Unit]) -> set[str]:
+        """The terms, and the names of the types, that these forms can use."""
+        found, waiting = set[str](), list(groups)
+        for unit in waiting:
+            if isinstance(unit, Group):
+                waiting += unit.units
+            elif isinstance(unit, Term):
+                found.add(unit.term)
+            elif (name := unit.type.core.name) not in found:
+                found.add(name)
+                waiting += self.pieces.get(name, ())
+        return found
+
+
+class PhraseFinder:
+    """Matches forms against the words of one text that they can use."""
+
+    def __init__(self, forms: Forms, words: list[Word]) -> None:
+        self._forms, self._words = forms, words
+        self._values = cache(self._find_values)
+
+    def find(self, slots: list[Slot], form: Group, at: int) -> Iterator[tuple[Values, int, int]]:
+        """Yields the values of each match that begins at `at`, its end, and its units out of order."""
+        # In "two walls, one damaged" the "one" isn't idle.
+        skips = all(slot.type.name != NUMBER.name for slot in slots)
+        for found, end, swaps in self._match(form.units, at, skips, False):
+            if end > at:
+                yield tuple(found.get(slot.name, omitted_value(slot)) for slot in slots), end, swaps
+
+    def _match(self, units: tuple[Unit, ...], at: int, skips: bool, begun: bool) -> Iterator[Found]:
+        needed = [not (isinstance(unit, Group) and unit.is_optional) for unit in units]
+        if not any(needed):
+            yield {}, at, 0
+        if at == len(self._words):
+            return
+        for index, unit in enumerate(units):
+            for found, end, swaps in self._unit(unit, at, skips):
+                rest = units[:index] + units[index + 1 :]
+                for more, last, later in self._match(rest, end, skips, True) if end > at else ():
+                    yield found | more, last, swaps + later + any(needed[:index])
+        has_group = any(isinstance(unit, Group) for unit in compress(units, needed))
+        if begun and (has_group or (skips and any(needed))) and self._words[at].may_be_idle:
+            yield from self._match(units, at + 1, skips, True)
+
+    def _unit(self, unit: Unit, at: int, skips: bool) -> Iterator[Found]:
+        if isinstance(unit, Group):
+            yield from self._match(unit.units, at, skips, False)
+        elif isinstance(unit, Blank):
+            yield from (({unit.name: value}, end, swaps) for value, end, swaps in self._values(unit.type, at))
+        elif self._words[at].term == unit.term:
+            yield {unit.flag: True} if unit.flag else {}, at + 1, 0
+
+    def _find_values(self, type_: Type, at: int) -> list[tuple[Value, int, int]]:
+        if at == len(self._words):
+            return []
+        if type_.is_list:
+            found = [([value], end, swaps) for value, end, swaps in self._values(type_.inner, at)]
+            for items, end, swaps in found[:1]:
+                found += [(items + rest, last, swaps + more) for rest, last, more in self._values(type_, end)]
+            return found
+        if piece := self._forms.vocabulary.ruleset.pieces.get(type_.name):
+            return list(self._pieces(piece, at))
+        value = self._words[at].values.get(type_.name)
+        if value is None or (type_.bounds and not type_.bounds[0] <= value <= type_.bounds[1]):
+            return []
+        return [(value, at + 1, 0)]
+
+    def _pieces(self, piece: Piece, at: int) -> Iterator[tuple[Value, int, int]]:
+        machine, skips = self._forms.vocabulary.machine, all(p.type.name != NUMBER.name for p in piece.fields)
+        for form in self._forms.pieces[piece.name]:
+            for given, end, swaps in self._match(form.units, at, skips, False):
+                try:
+                    if not machine.check_piece(piece, value := machine.make_piece(piece, given)):
+                        yield value, end, swaps
+                except Unseen:
+                    continue
+
+
+def field_phrases(vocabulary: Vocabulary) -> Iterator[Phrase]:
+    """A phrase that sets each of a game's fields, by the field's name. Its kind has that name too."""
+    ruleset = vocabulary.ruleset
+    fields = [field for field in ruleset.fields.values() if not field.noted]
+    has_givens = any(question.givens and not question.move for question in ruleset.questions.values())
+    for field in fields:
+        type_ = field.type
+        slots = [Slot("key", type_.key), Slot("value", type_.inner)] if type_.key else [Slot("value", type_)]
+        blanks = " ".join(f"{{{slot.name}}}" for slot in slots)
+        forms = [f"{name} {blanks}" for name in spellings(ruleset, field.name, "name")]
+        is_only_home = sum(other.type.core.name == type_.core.name for other in fields) == 1
+        if type_.key or (is_only_home and type_.core.name in ruleset.pieces and not has_givens):
+            forms.append(blanks)
+        yield Phrase(MoveKind(field.name, forms[0], slots), forms)
