@@ -32,7 +32,8 @@ def command(ruleset: str | None, words: tuple[str, ...], as_markdown: bool, sour
     """List the rulesets, print a rulebook, or look up rules.
 
     RULESET is a name or the path of a .rules file. WORDS name a rule, a ruling, or anything
-    else that the ruleset declares. Other words, in any language, find the rules that have them all.
+    else that the ruleset declares. Other words, in any language, find the nearest questions, and the
+    rules that have them all.
 
     \b
     Example:

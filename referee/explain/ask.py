@@ -89,7 +89,9 @@ class Answer:
             last = seat
         table = _(", ").join(filter(None, texts))
         tried = move and owned(move[0], writer.move(move[1], move[2]))
-        return _("{table}, then {move}").format(table=table, move=tried) if table and tried else tried or table
+        return (
+            _("{table}, then {move}").format(table=table, move=tried) if table and tried else tried or table
+        )
 
 
 class _QuestionRefused(Unreadable):
@@ -251,7 +253,9 @@ def _contest_answer(stepper: Stepper, asked: ParsedQuestion) -> Answer:
     rules = [part.rule for score in scores if score for part in score.parts]
     if winning:
         rules.insert(0 if tie else len(rules), winning.rule)
-    return Answer(setting, asked, text, short, rules=list(dict.fromkeys(rules)), notes=list(assumptions(stepper)))
+    return Answer(
+        setting, asked, text, short, rules=list(dict.fromkeys(rules)), notes=list(assumptions(stepper))
+    )
 
 
 def _score_answer(stepper: Stepper, asked: ParsedQuestion) -> Answer:
@@ -270,7 +274,9 @@ def _score_answer(stepper: Stepper, asked: ParsedQuestion) -> Answer:
         caveats.append(
             _("This is one player's share. Ask for each of the others in the team, and add them up.")
         )
-    return Answer(stepper.setting, asked, text, str(score.total), rules=rules, score=score.total, notes=caveats)
+    return Answer(
+        stepper.setting, asked, text, str(score.total), rules=rules, score=score.total, notes=caveats
+    )
 
 
 def _play_answer(stepper: Stepper, asked: ParsedQuestion) -> Answer:

@@ -1,6 +1,6 @@
 """Answers a FAQ's question by playing its table under the asker's rules."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 from referee.engine.flow import movers, offers
 from referee.engine.state import Setting
 from referee.errors import Unreadable
-from referee.explain.story import StoryBuilder
+from referee.explain.story import Passage, StoryBuilder
 from referee.explain.words.owed import owed_text
 from referee.explain.words.problems import problem_text
 from referee.explain.words.result import describe_result
@@ -21,9 +21,9 @@ from referee.logs.entries import Expect, WrittenMove
 from referee.logs.faq import FaqEntry
 from referee.logs.notation.vocabulary import translate
 from referee.logs.resolve import Overrides, ResolvedLog, resolve_log
-from referee.replay.events import Moved
+from referee.replay.events import Fouled, Moved
 from referee.replay.outcome import Outcome, play
-from referee.replay.problems import BrokenRule, Verdict
+from referee.replay.problems import BrokenRule, Problem, Verdict
 from referee.replay.stepper import Recording
 from referee.yamlfile import Text
 
@@ -33,15 +33,19 @@ _ANSWERS = (Verdict.LEGAL, Verdict.ILLEGAL)
 class Match(NamedTuple):
     """Something that is near to what was asked: a `question` and its `answer`, with the deciding rule first.
 
-    `example` is the part of the answer that was played, and `table` says what it was played on.
+    `played` has the sentences on what happened, and `table` says what it happened on.
     """
 
     question: str
     answer: str
     rules: list[str]
-    example: str = ""
+    played: Sequence[str] = ()
     table: str = ""
     entry: FaqEntry | None = None
+
+    @property
+    def example(self) -> str:
+        return _("For example: {story}").format(story=join_sentences(self.played)) if self.played else ""
 
 
 def rule_statement(setting: Setting, name: str) -> str:
@@ -64,18 +68,18 @@ def answer_entry(entry: FaqEntry, setting: Setting, overrides: Overrides) -> Mat
     """Plays a question. If its table doesn't suit these rules, the answer is only what its rule says."""
     ruleset = setting.ruleset
     rules = [str(name) for name in entry.rules if name in ruleset.rules or name in ruleset.rulings]
-    example = table = ""
     if not rules:
         return None
+    match = Match(entry.question, "", rules)
     with suppress(Unreadable):
         resolved = resolve_entry(entry, setting, overrides)
         if entry.has_table and (outcome := play(resolved, Recording.TRACE)).verdict in _ANSWERS:
-            example, told = _example(outcome, rules)
-            rules, table = _deciding(outcome, rules, told), table_text(resolved)
+            story, foul = _story(outcome, rules[0]), _refusal(outcome, entry)
+            played, rules = _sentences(outcome, rules, story, foul), _deciding(outcome, rules, story, foul)
+            match = Match(entry.question, "", rules, played, table_text(resolved), entry)
     notes = ruleset.rules[rules[0]].notes if rules[0] in ruleset.rules else []
-    answer = [rule_statement(setting, rules[0]), *(translate(ruleset, note.text) for note in notes)]
-    answer.append(example and _("For example: {story}").format(story=example))
-    return Match(entry.question, join_sentences(answer), rules, example, table, entry if example else None)
+    sentences = [rule_statement(setting, rules[0]), *(translate(ruleset, note.text) for note in notes)]
+    return match._replace(answer=join_sentences([*sentences, match.example]))
 
 
 def rules_used(outcome: Outcome) -> set[str]:
@@ -97,42 +101,56 @@ def rules_tried(outcome: Outcome) -> set[str]:
     return rules | broken | rules_used(outcome) | _asking_rules(outcome)
 
 
-def _deciding(outcome: Outcome, about: list[str], told: list[str]) -> list[str]:
+def _refusal(outcome: Outcome, entry: FaqEntry) -> Problem | None:
+    """The foul to tell of. Under house rules a later move may have lost its place, which answers nothing."""
+    is_meant = entry.scenario.get(Text("result"), {}).get("verdict") == Verdict.ILLEGAL
+    return outcome.problem if is_meant or isinstance(outcome.problem, BrokenRule) else None
+
+
+def _deciding(outcome: Outcome, about: list[str], story: list[Passage], foul: Problem | None) -> list[str]:
     """The rules that a question is about and that took part. Under house rules, others may decide it."""
     ruleset, tried = outcome.resolved.setting.ruleset, rules_tried(outcome)
     rules = [name for name in about if name in tried or name in ruleset.rulings]
-    broken = outcome.problem and outcome.problem.rule
-    if broken and broken not in rules:
-        return [broken, *rules]
-    if about and about[0] not in rules:
-        told = sorted(told, key=lambda name: ruleset.rules[name].standing is not Standing.HOUSE_RULE)
-        return list(dict.fromkeys([*told[:1], *rules])) or about
-    return rules
-
-
-def _example(outcome: Outcome, about: list[str]) -> tuple[str, list[str]]:
-    """What happens on a question's table, and the rules that it tells of."""
-    speaker = Speaker(setting := outcome.resolved.setting)
-    if (problem := outcome.problem) and problem.move and not isinstance(problem, BrokenRule):
-        # A log's own message would name lines, and say how to write them.
-        words = {"player": setting.names[problem.move.seat or 0], "move": speaker.move(*problem.move.parses[0])}
-        return speaker.as_sentence(_("{player} can't make the move '{move}' now").format(**words)), []
-    if problem:
-        return speaker.as_sentence(problem_text(speaker, problem)), []
-    story = [
-        one
-        for one in StoryBuilder(setting).tell(outcome.replay.history)
-        if one.weight >= Weight.PLAIN or (one.subject and not one.about_a_player) or about[0] in one.rules
-    ]
-    sentences = [passage.text for passage in story]
-    if outcome.finished:
-        result = describe_result(outcome)
-        sentences += [speaker.as_sentence(result.explained), *(score.sentence for score in result.scores)]
-    elif outcome.awaited and (not sentences or set(about) & _asking_rules(outcome)):
-        sentences.append(speaker.as_sentence(owed_text(speaker, outcome.awaited)))
+    if foul and foul.rule and foul.rule not in rules:
+        return [foul.rule, *rules]
+    if about[0] in rules:
+        return rules
     # The first rule of a piece of news only announces it, and the second decided it.
-    told = (one.rules[one.weight is Weight.NEWS :] or one.rules for one in story if not one.about_a_player)
-    return join_sentences(sentences), [rule for rules in told for rule in rules]
+    lists = (one.rules[one.weight is Weight.NEWS :] or one.rules for one in story if not one.about_a_player)
+    told = [rule for names in lists for rule in names]
+    told.sort(key=lambda name: ruleset.rules[name].standing is not Standing.HOUSE_RULE)
+    return list(dict.fromkeys([*told[:1], *rules])) or about
+
+
+def _story(outcome: Outcome, rule: str) -> list[Passage]:
+    """What happens on a question's table, with the details only of its own rule and of pieces' paths."""
+    events = [event for event in outcome.replay.history if not isinstance(event, Fouled)]
+    return [
+        one
+        for one in StoryBuilder(outcome.resolved.setting).tell(events)
+        if one.weight >= Weight.PLAIN or (one.subject and not one.about_a_player) or rule in one.rules
+    ]
+
+
+def foul_text(speaker: Speaker, problem: Problem) -> str:
+    """Words a problem for somebody who has no log, and so no use for its lines."""
+    if problem.move and not isinstance(problem, BrokenRule):
+        player, move = speaker.setting.names[problem.move.seat or 0], speaker.move(*problem.move.parses[0])
+        return _("{player} can't make the move '{move}' now").format(player=player, move=move)
+    return problem_text(speaker, problem)
+
+
+def _sentences(outcome: Outcome, about: list[str], story: list[Passage], foul: Problem | None) -> list[str]:
+    """The story, and how it ends: in a foul, in a result, or in a move that these rules ask for."""
+    speaker, ends = Speaker(outcome.resolved.setting), []
+    if foul:
+        ends = [foul_text(speaker, foul)]
+    elif outcome.finished:
+        result = describe_result(outcome)
+        ends = [result.explained, *(score.sentence for score in result.scores)]
+    elif outcome.awaited and (not story or set(about) & _asking_rules(outcome)):
+        ends = [owed_text(speaker, outcome.awaited)]
+    return [*(passage.text for passage in story), *map(speaker.as_sentence, ends)]
 
 
 def _asking_rules(outcome: Outcome) -> set[str]:

@@ -12,7 +12,7 @@ from referee.engine.state import Setting
 from referee.errors import RulesetError, Undetermined, Unreadable, line_too_long
 from referee.explain.ask import Answer, answer_data, answer_lines, answer_read, gist, own_lines
 from referee.explain.faq import Match, answer_entry, rule_statement
-from referee.explain.search import Index, index_of
+from referee.explain.search import Index, Topic, index_of
 from referee.explain.words.rules import rule_lines, rule_notes, ruling_flag
 from referee.explain.words.speaker import capitalise, indented, join_sentences, join_words, with_stop
 from referee.i18n import _
@@ -52,7 +52,9 @@ class Reply:
         if not self.matches:
             message = _("The rules that I have for {game} don't cover this.")
             return message.format(game=game_title(self.setting.ruleset))
-        message = _("If you mean this table: {question}") if self.guess else _("The nearest question: {question}")
+        message = (
+            _("If you mean this table: {question}") if self.guess else _("The nearest question: {question}")
+        )
         return with_stop(message.format(question=self.matches[0].question))
 
     @property
@@ -88,8 +90,8 @@ def reply_to(machine: Machine, typed: str, overrides: Overrides, loader: FileLoa
     _answer_table(reply, _plain_reader(machine, index).read(typed), overrides, typed)
     if not reply.exact:
         hits = index.search(typed)
-        reply.strength = hits[0].score * hits[0].share + 100 * bool(reply.guess) if hits else 0
-        reply.matches += islice(nearest(index, typed, reply.setting, overrides), _MATCHES - len(reply.matches))
+        reply.strength = hits.strength + 100 * bool(reply.guess)
+        reply.matches += islice(nearest(hits.topics, reply.setting, overrides), _MATCHES - len(reply.matches))
         reply.problem = reply.problem or ("" if reply.matches else hint)
     return reply
 
@@ -127,14 +129,17 @@ def _is_worth_showing(reading: Reading) -> bool:
     if not reading.left_over:
         return reading.used >= _WORDS_OF_A_TABLE - 1
     turns = sum(phrase.per_player for phrase, _values in asked.parts)
-    is_whole = reading.unused <= (0 if asked.move or asked.names else reading.used // 2) and turns not in (1, 2)
+    is_whole = reading.unused <= (0 if asked.move or asked.names else reading.used // 2) and turns not in (
+        1,
+        2,
+    )
     return is_whole and reading.used >= _WORDS_OF_A_TABLE
 
 
-def nearest(index: Index, typed: str, setting: Setting, overrides: Overrides) -> Iterator[Match]:
-    """The questions and rules that are near, the best first. Each has another deciding rule."""
-    seen = set[str]()
-    for found, _score, _share in index.near(typed):
+def nearest(topics: list[Topic], setting: Setting, overrides: Overrides) -> Iterator[Match]:
+    """Answers the first few topics that have different deciding rules."""
+    seen, count = set[str](), 0
+    for found in topics:
         if (name := found if isinstance(found, str) else found.rules[0]) in seen:
             continue
         if isinstance(found, str):
@@ -146,6 +151,8 @@ def nearest(index: Index, typed: str, setting: Setting, overrides: Overrides) ->
         if match:
             seen |= {name, match.rules[0]}
             yield match
+            if (count := count + 1) == _MATCHES:
+                return
 
 
 # ---- The reply as text and as JSON
@@ -172,7 +179,7 @@ def _match_lines(setting: Setting, match: Match) -> Iterator[str]:
     writer, ruleset = Writer(setting), setting.ruleset
     yield rule_statement(setting, match.rules[0])
     if match.example:
-        yield _("For example: {story}").format(story=match.example)
+        yield match.example
         yield with_stop(_("That was played on this table: {table}").format(table=match.table))
     for at, name in enumerate(match.rules):
         if name in ruleset.rules and at:
@@ -185,13 +192,20 @@ def _match_lines(setting: Setting, match: Match) -> Iterator[str]:
             for reading, sentence in ruleset.rulings[name].readings.items():
                 if reading != setting.rulings[name]:
                     message = _("The printed rules leave this open. With {flag}: {sentence}")
-                    yield message.format(flag=ruling_flag(ruleset, name, reading), sentence=writer.text(sentence))
+                    yield message.format(
+                        flag=ruling_flag(ruleset, name, reading), sentence=writer.text(sentence)
+                    )
 
 
 def reply_data(reply: Reply) -> dict[str, Any]:
     """The reply as JSON."""
     if reply.exact:
-        return {"question": reply.exact.asked.question.name, "problem": None, **answer_data(reply.exact), "matches": []}
+        return {
+            "question": reply.exact.asked.question.name,
+            "problem": None,
+            **answer_data(reply.exact),
+            "matches": [],
+        }
     message = reply.problem or ("" if reply.matches else reply.heading)
     return {
         "question": None,

@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from itertools import pairwise
 from math import log
 from typing import NamedTuple
 
@@ -16,15 +15,22 @@ from referee.logs.notation.read import cached_reader
 from referee.logs.notation.vocabulary import spellings
 from referee.text import fold
 
-P = dict(k1=1.2, b=0.5, pair=0.3, raw=0.4, zh=0.4, ch=0.2, filler=0.3, near=0.3)
+# BM25's two constants: how soon repeats of a word stop counting, and how much a long text is held back.
+_K1, _B = 2.5, 0.5
+# Beside a term, which stands for all its synonyms: a word as it is spelt, a pair of Chinese characters, and one.
+_SPELT, _PAIR, _CHARACTER = 0.8, 0.6, 0.5
+# The least strength that counts as near. Sentences alone have each word fewer times than a FAQ does.
+_NEAR, _NEAR_WITHOUT_FAQ = 0.95, 0.5
+
+# A FAQ's question, or the name of a rule or a ruling.
+Topic = FaqEntry | str
 
 
-class Hit(NamedTuple):
-    """A FAQ question, or a rule or a ruling by its name. `share` is how much of the typed words it has."""
+class Hits(NamedTuple):
+    """What is near, the best first. `strength` is the best score, as a share of what the words could score."""
 
-    found: FaqEntry | str
-    score: float
-    share: float
+    topics: list[Topic]
+    strength: float
 
 
 def _rule_texts(ruleset: Ruleset) -> Iterator[tuple[str, list[str]]]:
@@ -44,54 +50,49 @@ class Index:
 
     def __init__(self, machine: Machine, faq: Faq) -> None:
         rules = dict(_rule_texts(machine.ruleset))
-        self.texts: dict[FaqEntry | str, list[str]] = {}
+        self._texts: dict[Topic, list[str]] = {}
         for entry in faq.entries.values():
             wordings = [text for texts in entry.wordings.values() for text in texts]
-            self.texts[entry] = wordings + rules.get(entry.rules[0], [])
+            self._texts[entry] = wordings + rules.get(entry.rules[0], [])
         asked = {name for entry in faq.entries.values() for name in entry.rules}
-        self.texts |= {name: texts for name, texts in rules.items() if name not in asked}
-        prose = [text for texts in (*self.texts.values(), *rules.values()) for text in texts]
+        self._texts |= {name: texts for name, texts in rules.items() if name not in asked}
+        self._near = _NEAR if len(faq.entries) * 2 > len(rules) else _NEAR_WITHOUT_FAQ
+        prose = [text for texts in (*self._texts.values(), *rules.values()) for text in texts]
         self.lexicon = Lexicon(cached_reader(machine, ()), faq, prose)
 
     def _features(self, text: str, mends: bool) -> dict[str, float]:
-        words = self.lexicon.words(text, mends)
-        terms = [word.term for word in words if word.role is Role.WORD]
-        found = {f"f {word.term}": P["filler"] for word in words if word.role is not Role.WORD and word.term.isalnum()}
-        found |= {f"t {term}": P["ch"] if len(term) == 1 and not term.isascii() else 1 for term in terms}
-        found |= {f"p {one} {other}": P["pair"] for one, other in pairwise(terms)}
-        found |= {f"r {stem(word)}": P["raw"] for word in re.findall("[a-z']+", fold(text))}
-        found |= {f"z {pair}": P["zh"] for pair in re.findall("(?=([\u3400-\u9fff]{2}))", text)}
-        return found
+        """What a text is searched by, with the weight of each."""
+        terms = (word.term for word in self.lexicon.words(text, mends) if word.role is Role.WORD)
+        found = {term: _CHARACTER if len(term) == 1 and not term.isascii() else 1.0 for term in terms}
+        found |= {f"={stem(word)}": _SPELT for word in re.findall("[a-z']+", fold(text))}
+        return found | {f"={pair}": _PAIR for pair in re.findall("(?=([\u3400-\u9fff]{2}))", text)}
 
     @cached_property
-    def _postings(self) -> dict[str, dict[FaqEntry | str, float]]:
+    def _postings(self) -> dict[str, dict[Topic, float]]:
         counts = {
-            key: Counter(feature for text in texts for feature in self._features(text, False))
-            for key, texts in self.texts.items()
+            topic: Counter(feature for text in texts for feature in self._features(text, mends=False))
+            for topic, texts in self._texts.items()
         }
         average = sum(count.total() for count in counts.values()) / max(1, len(counts))
-        postings = defaultdict[str, dict[FaqEntry | str, float]](dict)
-        for key, count in counts.items():
-            norm = P["k1"] * (1 - P["b"] + P["b"] * count.total() / average)
+        postings = defaultdict[str, dict[Topic, float]](dict)
+        for topic, count in counts.items():
+            damping = _K1 * (1 - _B + _B * count.total() / (average or 1))
             for feature, times in count.items():
-                postings[feature][key] = times * (P["k1"] + 1) / (times + norm)
+                postings[feature][topic] = times * (_K1 + 1) / (times + damping)
         return dict(postings)
 
-    def search(self, typed: str) -> list[Hit]:
-        scores, had, whole = defaultdict[FaqEntry | str, float](float), defaultdict[FaqEntry | str, float](float), 0.0
-        for feature, weight in self._features(typed, True).items():
+    def search(self, typed: str) -> Hits:
+        """The topics that are near. There are none if even the best has too little of what was typed."""
+        scores, whole = defaultdict[Topic, float](float), 0.0
+        for feature, weight in self._features(typed, mends=True).items():
             found = self._postings.get(feature, {})
-            rarity = log(1 + (len(self.texts) - len(found) + 0.5) / (len(found) + 0.5))
-            whole += weight * feature.startswith("t ")
-            for key, value in found.items():
-                scores[key] += weight * rarity * value
-                had[key] += weight * feature.startswith("t ")
-        hits = [Hit(key, score, had[key] / (whole or 1)) for key, score in scores.items()]
-        return sorted(hits, key=lambda hit: -hit.score)
-
-    def near(self, typed: str) -> list[Hit]:
-        hits = self.search(typed)
-        return hits if any(hit.share >= P["near"] for hit in hits[:3]) else []
+            weight *= log(1 + (len(self._texts) - len(found) + 0.5) / (len(found) + 0.5))
+            whole += weight * (not feature.startswith("="))
+            for topic, value in found.items():
+                scores[topic] += weight * value
+        topics = sorted(scores, key=lambda topic: -scores[topic])
+        strength = scores[topics[0]] / whole if topics and whole else 0
+        return Hits(topics if strength >= self._near else [], strength)
 
 
 @lru_cache(maxsize=16)

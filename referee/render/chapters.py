@@ -53,7 +53,7 @@ def rule_table(book: Rulebook, rules: Iterable[Rule]) -> Glossary:
     rows: list[Row] = []
     for rule in rules:
         cited = citation(book.ruleset, rule.name)
-        lines = [cited.sentence, *map(book.describe_note, rule.notes)]
+        lines = [cited.sentence, *map(book.describe_note, rule.notes), *book.questions_on(rule.name)]
         rows.append([book.display_name(rule.name, "rule"), cited.standing, lines])
     return Glossary((_("rule"), _("standing"), _("what it says")), rows)
 
@@ -90,11 +90,11 @@ def rulebook_blocks(book: Rulebook) -> Iterator[Block]:
     yield from (Paragraph(book.describe_note(note)) for note in book.ruleset.notes)
     yield from chapter_blocks(
         (_("Set-up"), _set_up(book)),
-        (_("Options"), [option_table(book, book.ruleset.options.values())]),
+        (_("Rules"), _rules(book)),
         (_("Rulings"), _rulings(book)),
+        (_("Options"), [option_table(book, book.ruleset.options.values())]),
         (_("Phases"), [_phase_table(book)]),
         (_("Notation"), [notation_table(book)]),
-        (_("Rules"), _rules(book)),
         (_("Notes"), [note_table(book, book.declarations)]),
         (_("Components and tables"), _components(book)),
         (_("Keys of a position"), [_key_table(book)]),
@@ -126,6 +126,7 @@ def _rulings(book: Rulebook) -> Iterator[Block]:
         name = book.display_name(ruling.name, "ruling")
         yield Heading(3, name + _(": ") + book.writer.text(ruling.sentence))
         yield reading_table(book, ruling)
+        yield from map(Paragraph, book.questions_on(ruling.name))
 
 
 def _phase_table(book: Rulebook) -> Tabular:

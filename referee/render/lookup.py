@@ -4,7 +4,10 @@ import re
 from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 
+from referee import limits
 from referee.errors import Place, Unreadable
+from referee.explain.reply import nearest
+from referee.explain.search import index_of
 from referee.explain.words.rules import cite
 from referee.i18n import _
 from referee.language.model import expressions as ex
@@ -13,6 +16,7 @@ from referee.language.model.nodes import Node
 from referee.language.model.ruleset import Rule, Ruleset, Ruling
 from referee.language.model.tree import declarations_in, home, notes
 from referee.logs.notation.vocabulary import match_name, spellings, suggest_name, translate
+from referee.logs.resolve import Overrides
 from referee.render.chapters import chapter_blocks, note_table, option_table, reading_table, rule_table
 from referee.render.document import Block, Heading, Listing, Paragraph
 from referee.render.rulebook import Declaration, Rulebook, own_lines
@@ -52,6 +56,7 @@ def _rule_blocks(book: Rulebook, rule: Rule) -> Iterator[Block]:
     yield Paragraph(cite(book.ruleset, rule.name))
     for note in rule.notes:
         yield Paragraph(_("Note: {text}").format(text=book.describe_note(note)))
+    yield from map(Paragraph, book.questions_on(rule.name))
     if book.source:
         yield from _logic_blocks(book, rule)
     order = book.rules_in(rule.home)
@@ -75,6 +80,7 @@ def _ruling_blocks(book: Rulebook, ruling: Ruling) -> Iterator[Block]:
     words = {"name": book.display_name(ruling.name, "ruling"), "sentence": book.writer.text(ruling.sentence)}
     yield Paragraph(_("ruling {name}: {sentence}").format(**words))
     yield reading_table(book, ruling)
+    yield from map(Paragraph, book.questions_on(ruling.name))
     tree, consulting = book.tree, set[int | None]()
 
     def consults(nodes: list[Node]) -> bool:
@@ -114,7 +120,7 @@ def _short_place(place: Place) -> str:
 
 
 def search_rulebook(book: Rulebook, text: str, printed: Container[Declaration] = ()) -> list[Block]:
-    """The blocks for everything with all the words in its name, title or sentences, except `printed`."""
+    """The nearest questions, then all with every word in its name, title or sentences, except `printed`."""
     ruleset = book.ruleset
     patterns = [_pattern(ruleset, word) for word in text.split()]
 
@@ -134,11 +140,25 @@ def search_rulebook(book: Rulebook, text: str, printed: Container[Declaration] =
     others = (entry for entry in book.declarations if entry not in printed)
     noted = [entry for entry in others if fits(entry.name, "name", [note.text for note in notes(entry.line)])]
     return chapter_blocks(
+        (_("The nearest questions"), _nearest_blocks(book, text)),
         (_("Rules"), [rule_table(book, rules)]),
         (_("Rulings"), [block for ruling in rulings for block in _ruling_blocks(book, ruling)]),
         (_("Options"), [option_table(book, options)]),
         (_("Notes"), [note_table(book, noted)]),
     )
+
+
+def _nearest_blocks(book: Rulebook, text: str) -> Iterator[Block]:
+    # Words with hyphens between them are a slip for a name, and not a question.
+    if re.fullmatch(r"\w+(-\w+)+", text) or len(text) > limits.LINE_LENGTH:
+        return
+    topics = index_of(book.setting.machine, book.faq).search(text).topics
+    for match in nearest(topics, book.setting, Overrides()):
+        names = (
+            book.display_name(one, "rule" if one in book.ruleset.rules else "ruling") for one in match.rules
+        )
+        yield Heading(3, match.question)
+        yield Paragraph(_("{member} ({facts})").format(member=match.answer, facts=_(", ").join(names)))
 
 
 def _pattern(ruleset: Ruleset, word: str) -> re.Pattern[str]:

@@ -1,20 +1,25 @@
 """A ruleset's parts in players' words, for rulebooks, comparisons and schemas."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from referee.engine.machine import Machine
 from referee.engine.state import sample_settings
+from referee.explain.faq import Match, answer_entry
 from referee.explain.words.conditions import phase_condition
 from referee.explain.words.rules import player_counts
-from referee.explain.words.speaker import Speaker
+from referee.explain.words.speaker import Speaker, join_sentences
 from referee.i18n import ENGLISH, N_, _
+from referee.language.loader import FileLoader
 from referee.language.model import lines as ln
 from referee.language.model.ruleset import Kind, LookupTable, MoveKind, Option, Phase, Supply
 from referee.language.model.terms import PASS, SETUP, Home, Note, Topic
 from referee.language.model.tree import Tree, home
 from referee.language.model.types import CELL, DIRECTION, FLAG, NUMBER, PLAYER, TEXT, Type
+from referee.logs.faq import Faq, FaqEntry, load_faq
 from referee.logs.notation.write import Writer
+from referee.logs.resolve import Overrides
 from referee.render.document import AsTyped
 
 _HOMES = {
@@ -43,7 +48,8 @@ class Rulebook:
     `source` adds what only authors need, all of which is English: names, places in files and logic.
     """
 
-    def __init__(self, machine: Machine, source: bool = False) -> None:
+    def __init__(self, machine: Machine, source: bool = False, loader: FileLoader = FileLoader()) -> None:
+        self._loader = loader
         self.ruleset = machine.ruleset
         self.tree = machine.ruleset.tree
         self.declarations = list(_declarations(self.tree))
@@ -51,6 +57,20 @@ class Rulebook:
         self.setting = self.settings[self.ruleset.player_counts[-1]]
         self.writer = Writer(self.setting)
         self.source = source or self.writer.tag == ENGLISH
+
+    @cached_property
+    def faq(self) -> Faq:
+        return load_faq(self.ruleset, self._loader)
+
+    def answer(self, entry: FaqEntry) -> Match | None:
+        """Plays a question under these rules, with the usual options and rulings."""
+        return answer_entry(entry, self.setting, Overrides())
+
+    def questions_on(self, name: str) -> Iterator[str]:
+        """The FAQ's questions that are first of all about a rule or a ruling, each with what is played."""
+        for entry in self.faq.entries.values():
+            if entry.rules[0] == name and (match := self.answer(entry)) and match.example:
+                yield join_sentences([match.question, match.example])
 
     def display_name(self, name: str, context: str = "name") -> str:
         """A name in the reader's language, as logs and flags accept it. With `source`, adds the original."""

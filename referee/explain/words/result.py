@@ -61,7 +61,10 @@ def describe_result(outcome: Outcome) -> ResultText:
 
     Raises RulesetError if the rules for scoring have a mistake.
     """
-    ruleset, tie_break = outcome.resolved.setting.ruleset, tie_break_text(outcome.resolved.setting, outcome.result)
+    ruleset, tie_break = (
+        outcome.resolved.setting.ruleset,
+        tie_break_text(outcome.resolved.setting, outcome.result),
+    )
     return ResultText(
         winner_text(outcome),
         tie_break,
@@ -100,7 +103,10 @@ def ending_text(outcome: Outcome) -> str:
 def _describe_score(outcome: Outcome, seat: int) -> ScoreText:
     writer, score = Writer(outcome.resolved.setting), outcome.scores[seat]
     if score is None and scoring.known_scores(outcome.state.copy()).get(seat, True) is not None:
-        player, unknown = writer.setting.names[seat], _("{player}'s score rests on a value that the log doesn't give.")
+        player, unknown = (
+            writer.setting.names[seat],
+            _("{player}'s score rests on a value that the log doesn't give."),
+        )
         return ScoreText(player, None, False, [], unknown.format(player=player))
     return score_text(writer, seat, score, outcome.finished)
 
@@ -109,7 +115,9 @@ def score_text(writer: Writer, seat: int, score: Score | None, is_final: bool = 
     """Puts a player's score into words. With none, they are out."""
     player = writer.setting.names[seat]
     if score is None:
-        return ScoreText(player, None, True, [], _("{player} is out, and has no score.").format(player=player))
+        return ScoreText(
+            player, None, True, [], _("{player} is out, and has no score.").format(player=player)
+        )
     parts = [(writer.message(part.label), part.points) for part in score.parts]
     form = _("{player} scores {score}") if is_final else _("{player} scores {score} so far")
     text = form.format(player=player, score=score.total)

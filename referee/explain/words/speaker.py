@@ -25,7 +25,7 @@ def join_sentences(sentences: Iterable[str]) -> str:
     """Joins sentences, with no space after a Chinese full stop."""
     text = ""
     for sentence in filter(None, sentences):
-        text += f" {sentence}" if text and text[-1] not in "。」" else sentence
+        text += f" {sentence}" if text and text[-1] not in "。」？" else sentence
     return text
 
 

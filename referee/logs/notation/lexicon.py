@@ -125,7 +125,9 @@ class Lexicon:
         self._texts += [*_LISTS.values(), _NUMBERS, *vocabulary.whole_words, *ruleset.fields]
         self._texts += [form for phrase in _phrases(ruleset) for form in phrase.forms]
         self._texts += [kind.notation for kind in ruleset.moves.values()]
-        self._terms = {key_of(word): term for term, others in faq.synonyms.items() for word in (*others, term)}
+        self._terms = {
+            key_of(word): term for term, others in faq.synonyms.items() for word in (*others, term)
+        }
         self._roles = {
             key_of(word): role for role, text in _LISTS.items() for words in _listed(text) for word in words
         }
@@ -162,7 +164,11 @@ class Lexicon:
         """Whether a word has a capital, and is no word of the game's nor a form of one."""
         word = typed.partition("'")[0]
         is_form = stem(word) != word.lower() and stem(word) in self._known
-        return word.istitle() and word.isalpha() and not (is_form or {word.lower(), fold(typed).replace("'", "")} & self._spelt)
+        return (
+            word.istitle()
+            and word.isalpha()
+            and not (is_form or {word.lower(), fold(typed).replace("'", "")} & self._spelt)
+        )
 
     def _mended(self, typed: str, is_first: bool) -> str:
         """A word's stem, or the known one that it is a slip for. A name keeps its capital."""

@@ -212,7 +212,10 @@ class Matcher:
 
     def _pattern(self, kind: MoveKind, parts: list[Part], at: int) -> Iterator[tuple[Values, int]]:
         for found, end in self._parts(parts, at, {slot.name: slot for slot in kind.slots}):
-            yield tuple(found[one.name] if one.name in found else omitted_value(one) for one in kind.slots), end
+            yield (
+                tuple(found[one.name] if one.name in found else omitted_value(one) for one in kind.slots),
+                end,
+            )
 
     def _parts(self, parts: list[Part], at: int, slots: dict[str, Slot]) -> NamedMatches:
         for index, part in enumerate(parts):

@@ -69,7 +69,9 @@ class Forms:
         return Group(tuple(Term(word.term, name) for word in self._words(name)), is_optional=True)
 
     def _words(self, text: str) -> list[Word]:
-        return [word for word in self._lexicon.words(text, mends=False) if word.role is Role.WORD or word.values]
+        return [
+            word for word in self._lexicon.words(text, mends=False) if word.role is Role.WORD or word.values
+        ]
 
     def _group(self, parts: list[Part], types: dict[str, Type], is_optional: bool = False) -> Group:
         """A pattern as a group. What is written with no space, like `Z{z}`, is a group within it."""

@@ -17,7 +17,17 @@ from referee.text import FIRST_CHINESE
 
 # What a reading is charged for each word that it leaves over, and for each gap that a phrase runs across.
 _LEFT_OVER = 4
-_CROSSING = {Role.WORD: 5, Role.BREAK: 1, Role.ME: 1, Role.PERSON: 1, Role.NAME: 1, Role.COMMA: 2, Role.THEN: 3, Role.STOP: 20, Role.VERSUS: 20}
+_CROSSING = {
+    Role.WORD: 5,
+    Role.BREAK: 1,
+    Role.ME: 1,
+    Role.PERSON: 1,
+    Role.NAME: 1,
+    Role.COMMA: 2,
+    Role.THEN: 3,
+    Role.STOP: 20,
+    Role.VERSUS: 20,
+}
 _READINGS_KEPT = 6
 _MOST_COPIES = 9
 _OWNERS = (Role.ME, Role.PERSON, Role.NAME, Role.VERSUS)
@@ -125,7 +135,10 @@ class _Parser:
                 self.words[at] = Word("", "", Role.FILLER)
         self.usable = [self.words[at] for at in self.places]
         used = set(self.places)
-        costs = (0 if at in used or word.may_be_idle else _CROSSING.get(word.role, 0) for at, word in enumerate(self.words))
+        costs = (
+            0 if at in used or word.may_be_idle else _CROSSING.get(word.role, 0)
+            for at, word in enumerate(self.words)
+        )
         self._gaps = list(accumulate(costs))
         self.finder = PhraseFinder(forms, self.usable)
         self.spans = [list(self._spans(at)) for at in range(len(self.usable))]
@@ -141,9 +154,15 @@ class _Parser:
         copies = self.usable[at].values.get(NUMBER.name, 0)
         for phrase, form in self.kind.forms:
             slots = phrase.kind.slots
-            yield from (Span(phrase, v, at, end, swaps) for v, end, swaps in self.finder.find(slots, form, at))
+            yield from (
+                Span(phrase, v, at, end, swaps) for v, end, swaps in self.finder.find(slots, form, at)
+            )
             is_thing = slots and id(phrase) not in self.kind.moves | self.kind.openings
-            if is_thing and 1 < copies <= _MOST_COPIES and all(s.type.core.name != NUMBER.name for s in slots):
+            if (
+                is_thing
+                and 1 < copies <= _MOST_COPIES
+                and all(s.type.core.name != NUMBER.name for s in slots)
+            ):
                 for values, end, swaps in self.finder.find(slots, form, at + 1):
                     if self._gaps[self.places[at + 1]] == self._gaps[self.places[at]]:
                         yield Span(phrase, values, at, end, swaps, copies)
@@ -185,7 +204,9 @@ class _Parser:
         """The cheapest reading, and any that is as cheap and whose words are no more out of order."""
         ways = self._divisions()
         for cost, spans in ways:
-            best, other = ([s for s in a if s not in b] for a, b in ((ways[0][1], spans), (spans, ways[0][1])))
+            best, other = (
+                [s for s in a if s not in b] for a, b in ((ways[0][1], spans), (spans, ways[0][1]))
+            )
             is_rival = cost == ways[0][0] and (_swaps(best) or not _swaps(other))
             if is_rival and any(span.values for span in spans):
                 yield from self._reading(cost, spans)
@@ -198,9 +219,13 @@ class _Parser:
         # In "where does the skeleton go", the skeleton is the one that was described.
         beside = {at for s in spans if id(s.phrase) in kind.openings for at in (s.start - 1, s.end)}
         terms = {self.words[at].term for at in covered if not self.words[at].values}
-        covered |= {at for index, at in enumerate(self.places) if index in beside and self.words[at].term in terms}
+        covered |= {
+            at for index, at in enumerate(self.places) if index in beside and self.words[at].term in terms
+        }
         unused -= covered
-        odd = (at for at, w in enumerate(self.words) if w.role in (Role.WORD, Role.HEADS) and not w.may_be_idle)
+        odd = (
+            at for at, w in enumerate(self.words) if w.role in (Role.WORD, Role.HEADS) and not w.may_be_idle
+        )
         left = unused | (set(odd) - covered)
         opening = next((span for span in spans if span.phrase is question.opening), None)
         if not opening and question.opening.kind.slots:
@@ -226,7 +251,11 @@ class _Parser:
 
     def _only_stands(self, move: Span, parts: list[Span]) -> bool:
         """Whether a move's words, like "hero b2", more likely say where a piece of the table stands."""
-        twins = [s.phrase for s in self.spans[move.start] if s.end == move.end and id(s.phrase) not in self.kind.moves]
+        twins = [
+            s.phrase
+            for s in self.spans[move.start]
+            if s.end == move.end and id(s.phrase) not in self.kind.moves
+        ]
         is_placed = any(part.phrase is twin for part in parts for twin in twins)
         return bool(twins and parts) and not is_placed and self._role_before(move) is not Role.THEN
 
@@ -291,7 +320,9 @@ class _Parser:
             keys = list(self.people)
             return [keys.index(one) if one in keys else None for one in owners], tuple(self.people.values())
         if self.kind.question.stop is Stop.SCORE and (tables := self._tables(parts, owners))[-1:] > [0]:
-            names = [self.people.get(owners[tables.index(table)] or "", "") for table in range(tables[-1] + 1)]
+            names = [
+                self.people.get(owners[tables.index(table)] or "", "") for table in range(tables[-1] + 1)
+            ]
             return [*tables], tuple("" if names.count(one) > 1 else one for one in names)
         return [None] * len(owners), ()
 
