@@ -3,7 +3,7 @@
 import base64
 import json
 from contextlib import suppress
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from jsonschema import Draft202012Validator
 
 from referee import limits
 from referee.app.game_folder import GameFolder
+from referee.app.links import Link
 from referee.app.request import (
     Attachment,
     ClientState,
@@ -20,14 +21,16 @@ from referee.app.request import (
     error_notice,
     find_choice,
 )
-from referee.app.screens import Screen
-from referee.app.screens.ask import AskScreen, QuestionsScreen, state_from_link
+from referee.app.screens import RulebookState, Screen
+from referee.app.screens.ask import AskScreen, AskState
+from referee.app.screens.board import BoardScreen, SetTableScreen
 from referee.app.screens.edit_table import EditTableScreen
 from referee.app.screens.files import GameMenuScreen, OpenLogScreen, OwnRulesScreen, download
 from referee.app.screens.history import AddMoveScreen, ChangeMoveScreen, HistoryScreen
 from referee.app.screens.home import HomeScreen, RulebookScreen, StandingsScreen
 from referee.app.screens.new_game import NewGameScreen
 from referee.app.screens.play import PlayScreen
+from referee.app.screens.questions import QuestionsScreen, QuestionsState
 from referee.app.screens.real_table import SlipsScreen
 from referee.errors import NotSaved, RefereeError, RulesetError
 from referee.i18n import ENGLISH, LANGUAGES, _, use_language
@@ -49,6 +52,8 @@ SCREENS: dict[str, type[Screen[Any]]] = {
     "rules": OwnRulesScreen,
     "standings": StandingsScreen,
 }
+# The screens that take the place of a kept game's in a dispute.
+_DISPUTE_SCREENS: dict[str, type[Screen[Any]]] = {"play": BoardScreen, "table": SetTableScreen}
 _TEXT = {"type": "string"}
 _TEXTS = {"type": "array", "items": _TEXT, "maxItems": 200}
 # The schema for each type that a field of a client's state can have.
@@ -66,7 +71,7 @@ _REQUEST = Draft202012Validator(
         "type": "object",
         "properties": {
             **dict.fromkeys(("tap", "link", "language"), _TEXT),
-            "wide": {"type": "boolean"},
+            **{key: {"type": "boolean"} for key in ("wide", "chosen")},
             "fields": {"type": "object", "additionalProperties": _TEXT},
             "upload": {"type": "object", "required": ["name", "data"], "additionalProperties": _TEXT},
         },
@@ -82,18 +87,38 @@ class Controller:
     """Answers requests about the games in a folder, one at a time."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = GameFolder(folder)
+        self.folder = self._with_brought_rules = GameFolder(folder)
 
     def answer(self, data: str | bytes) -> str:
         """Takes a request's JSON, and gives the reply's. static/host.js describes both."""
         sent, upload = _parse_request(data)
-        state = state_from_link(sent["link"]) if sent.get("link") else _parse_state(sent.get("mark"))
-        request = Request(self.folder, state, sent.get("fields", {}), upload, sent.get("wide", False))
+        request = Request(self.folder, _parse_state(sent.get("mark")), sent.get("fields", {}), upload)
+        request.wide, request.language_chosen = sent.get("wide", False), sent.get("chosen", False)
+        tap = sent.get("tap", "")
         with use_language(tag if (tag := sent.get("language")) in LANGUAGES else ENGLISH):
-            return json.dumps(self._reply(request, sent.get("tap", "")))
+            try:
+                self._follow(request, sent.get("link", ""), tap)
+            except RefereeError as error:
+                request.state, request.notice = ClientState(), error_notice(error)
+            return json.dumps(self._reply(request, tap))
+
+    def _follow(self, request: Request, link: str, tap: str) -> None:
+        """Goes where a link leads, or from the rulebook back to a dispute, with any rules that it brings."""
+        if link:
+            request.state = _state_from_link(Link(link))
+        elif tap == "back" and isinstance(old := request.state, RulebookState):
+            request.state = replace(_state_from_link(Link(old.back)), file=old.file, own=old.own)
+        if own := request.state.own:
+            if self._with_brought_rules.brought != own:
+                self._with_brought_rules = GameFolder(self.folder.root, own)
+            request.folder = self._with_brought_rules
 
     def _reply(self, request: Request, tap: str) -> dict[str, Any]:
         verb, _space, word = tap.partition(" ")
+        if verb == "prepare":
+            with suppress(RefereeError):
+                QuestionsScreen(replace(request, state=QuestionsState(file=request.state.file))).prepare()
+            return {}
         is_stale = self._catch_up(request)
         if verb == "look" and not is_stale:
             return {}
@@ -103,6 +128,7 @@ class Controller:
             request.notice = error_notice(error)
         # Digest before drawing, so that a change made meanwhile marks the page as stale and isn't missed.
         request.state.seen = self._digest(request.state)
+        request.folder = request.folder if request.state.own else self.folder
         screen, html = _draw(request)
         reply = {"mark": asdict(request.state), "html": html, "link": screen.link, "live": screen.is_live}
         if file := request.download:
@@ -118,7 +144,7 @@ class Controller:
         """Returns whether the log changed since the page showed it, and if so drops unfinished picks."""
         state = request.state
         screen = SCREENS[state.screen].when_stale
-        if screen is None or state.seen == self._digest(state):
+        if screen is None or state.table or state.seen == self._digest(state):
             return False
         if screen == "play":
             request.go(screen)
@@ -152,6 +178,26 @@ def _parse_state(stored: object) -> ClientState:
     return state_type(**{key: value for key, value in stored.items() if key in schemas})
 
 
+def _state_from_link(link: Link) -> ClientState:
+    """The state of the dispute that a link holds."""
+    own = link.mapping("rules")
+    if table := link.text("table"):
+        return ClientState("play", seat=0, table=table, own=own)
+    state: AskState | QuestionsState
+    if link.texts("words") or link.texts("faq"):
+        state = QuestionsState("questions", words=link.text("words"), entry=link.text("faq"))
+    else:
+        state = AskState("settle", text=link.text("ask"), question=link.text("question"))
+    state.games, state.own = link.texts("game") or [""], own
+    state.rulings, state.options = link.mapping("ruling"), link.mapping("option")
+    return state
+
+
+def _screen(request: Request) -> Screen[Any]:
+    name = request.state.screen
+    return (_DISPUTE_SCREENS.get(name, SCREENS[name]) if request.state.table else SCREENS[name])(request)
+
+
 def _handle(request: Request, verb: str, word: str, is_stale: bool) -> None:
     """Handles a tap. The verbs named here work on any screen and write nothing; "look" polls for changes."""
     if verb == "go":
@@ -162,13 +208,13 @@ def _handle(request: Request, verb: str, word: str, is_stale: bool) -> None:
         request.download = download(request, word)
     elif verb == "unsaved":
         raise NotSaved(_("this browser's storage is full or shut. Download your games, and delete some"))
-    elif verb not in ("", "look"):
+    elif verb not in ("", "look", "back"):
         if is_stale:
             message = _(
                 "That tap wasn't taken: the game has been changed somewhere else. This is how it stands now."
             )
             raise TapRefused(Notice(message, "doubt"))
-        SCREENS[request.state.screen](request).tap(verb, word)
+        _screen(request).tap(verb, word)
 
 
 def _go(request: Request, screen: str, *numbers: str) -> None:
@@ -185,18 +231,19 @@ def _draw(request: Request) -> tuple[Screen[Any], str]:
     """Draws the screen. On an error it falls back to the play screen, the game's menu, and then home."""
     for plainer in ("play", "keep", "home"):
         try:
-            screen = SCREENS[request.state.screen](request)
+            screen = _screen(request)
             if request.state.file and isinstance(screen, GameMenuScreen):
                 # A damaged log still has a menu, but a missing one doesn't: this raises if it has gone.
                 request.folder.read(request.state.file)
             return screen, screen.render()
         except RefereeError as error:
             # If the play screen failed, no notice is needed: the game's menu shows the error at its line.
-            if request.state.screen != "play":
+            if request.state.screen != "play" or request.state.table:
                 request.notice = request.notice or error_notice(error)
             elif isinstance(error, RulesetError):
                 request.mistakes = error.faults
             request.go(plainer)
+            request.state.table = ""
             if plainer == "home" or not request.state.file:
                 request.state = ClientState()
     return (screen := HomeScreen(request)), screen.render()

@@ -29,13 +29,17 @@ class Hotspot(NamedTuple):
 class TableDrawer:
     """Draws the tables of one screen, all on a `board` of one size."""
 
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, setting: Setting, shows_secrets: bool = False) -> None:
+        self._shows_secrets = shows_secrets
         self.writer, grid = Writer(setting), setting.ruleset.grid
         self.board = Board(grid, sample_table(setting.machine).has_rim) if grid else None
 
     def panels(self, state: State, seats: Collection[int] | None = None) -> list[Panel]:
         """The shared panel and those of `seats`, with secrets hidden in both their marks and their facts."""
-        fields, panels = self.writer.ruleset.fields, picture(public_table(state), seats)
+        fields, panels = (
+            self.writer.ruleset.fields,
+            picture(state if self._shows_secrets else public_table(state), seats),
+        )
         self.make_room(Spot("", mark.outside) for panel in panels for mark in panel.marks)
         return [p._replace(facts=[f for f in p.facts if not fields[f.label].visible_if]) for p in panels]
 

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from itertools import count
@@ -16,7 +16,16 @@ from referee.errors import NeedsUpgrade, NotSaved, RefereeError, RulesetError, U
 from referee.files import decode, read_bytes
 from referee.i18n import _, language
 from referee.language.cache import base_game, read_header
-from referee.language.loader import SUFFIX, FileLoader, bundled_rulesets, display_name
+from referee.language.loader import (
+    FAQ_SUFFIX,
+    SUFFIX,
+    BufferLoader,
+    FileLoader,
+    bundled_rulesets,
+    display_name,
+    is_bundled,
+)
+from referee.language.model.ruleset import Ruleset
 from referee.live.session import Session
 from referee.live.storage import LogFile
 from referee.logs.read import LOG_SUFFIXES, YAML_SUFFIXES, Log, RawLog, parse_log
@@ -57,9 +66,14 @@ class RulesetInfo(NamedTuple):
 class GameFolder:
     """Reads and writes the files of one folder by their names, and keeps the last few games open."""
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, brought: Mapping[str, str] | None = None) -> None:
+        """The files of rules that a link has `brought` are read as if they were here, and never saved."""
+        self.root, self.brought = root, brought or {}
         self.loader = FileLoader(fence=root)
+        if brought:
+            buffers = {str(self.loader.confine(root / name)): text for name, text in brought.items()}
+            self.loader = BufferLoader(buffers, fence=root)
+        self._scratch: Session | None = None
         self._load = partial(load_log_rules, loader=self.loader)
         self._sessions: dict[str, Session] = {}
 
@@ -153,6 +167,12 @@ class GameFolder:
             del self._sessions[next(iter(self._sessions))]
         return session
 
+    def scratch(self, text: str) -> Session:
+        """A session that no file keeps. The last one is used again if it has this text, with its history."""
+        if not self._scratch or self._scratch.text != text or self._scratch.has_stale_rules:
+            self._scratch = Session(text, _("the dispute"), self.root, self._load)
+        return self._scratch
+
     def add_log(self, wanted: str, text: str) -> str:
         """Saves a new log as `add` does. Raises Unreadable for one that can't be begun."""
         Session(text, wanted, self.root, self._load)
@@ -164,7 +184,19 @@ class GameFolder:
         return load_machine(games, self.root, loader=self.loader)
 
     def own_rules(self) -> list[Path]:
-        return [self.root / name for name in sorted(self.names((SUFFIX,)))]
+        names = {*self.names((SUFFIX,)), *(name for name in self.brought if name.endswith(SUFFIX))}
+        return [self.root / name for name in sorted(names)]
+
+    def own_files(self, ruleset: Ruleset) -> dict[str, str]:
+        """The texts of a ruleset's files that are in this folder, which another phone won't have."""
+        root, found = self.root.resolve(), {}
+        for path in (Path(file) for file in ruleset.files):
+            is_own = path.resolve().is_relative_to(root) and not is_bundled(path)
+            for file in (*self.loader.files_of(path), path.with_suffix(FAQ_SUFFIX)) if is_own else ():
+                if self.loader.has(file):
+                    name = os.path.relpath(file.resolve(), root).replace(os.sep, "/")
+                    found[name] = decode(self.loader.read(file), name)
+        return found
 
     def rulesets(self) -> list[RulesetInfo]:
         """The bundled games and variants, and then the folder's own. None is compiled for this."""
@@ -194,6 +226,8 @@ class GameFolder:
     def toggle_variant(self, games: list[str], variant: str) -> list[str]:
         """The rulesets with a variant added or removed. Raises Unreadable if the result won't load."""
         names = [info.name for info in self.variants(games)]
+        if variant not in names:
+            raise Unreadable(_("there is no game called '{name}'").format(name=shorten(variant)))
         picked = [name for name in names if (name in games) != (name == variant)]
         try:
             self.machine(games := picked or [self.base_game(games).name])

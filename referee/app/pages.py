@@ -8,7 +8,11 @@ from jinja2 import Environment, FileSystemLoader, ModuleLoader
 from referee import limits
 from referee.app.request import place_text, upgrade_notice
 from referee.errors import NeedsUpgrade
+from referee.explain.faq import rule_statement
+from referee.explain.words.rules import citation
 from referee.i18n import LANGUAGES, _, language, use_language
+from referee.logs.notation.vocabulary import translate
+from referee.logs.notation.write import game_title
 from referee.render.page import templating
 from referee.render.page.steps import excerpt_of
 
@@ -26,7 +30,8 @@ def environment(_language: str) -> Environment:
     found.globals.update(
         language=language(), place_text=place_text, excerpt_of=excerpt_of, tone=templating.verdict_class
     )
-    found.globals["upgrade_notice"] = upgrade_notice
+    helpers = (citation, game_title, rule_statement, translate, upgrade_notice)
+    found.globals.update({helper.__name__: helper for helper in helpers})
     found.tests["upgrade_advice"] = lambda mistake: isinstance(mistake, NeedsUpgrade)
     return found
 

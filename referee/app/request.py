@@ -37,6 +37,9 @@ class ClientState:
     # The player in view, and whether the phone stays with one player for a whole turn.
     seat: int | None = None
     whole_turns: bool = False
+    # The text of a dispute's log, which no file keeps; and the files of rules that a link has brought.
+    table: str = field(default="", kw_only=True)
+    own: dict[str, str] = field(default_factory=dict, kw_only=True)
 
 
 class Notice(NamedTuple):
@@ -107,6 +110,8 @@ class Request:
     fields: dict[str, str] = field(default_factory=dict)
     upload: Attachment | None = None
     wide: bool = False
+    # Whether the player picked the language, and it isn't just the phone's.
+    language_chosen: bool = False
     notice: Notice | None = None
     download: Attachment | None = None
     # What is wrong with a log or a ruleset, at its lines.
@@ -115,7 +120,9 @@ class Request:
     def go(self, screen: str) -> None:
         """Goes to another screen of the same game."""
         old = self.state
-        self.state = ClientState(screen, old.file, old.seen, old.seat, old.whole_turns)
+        self.state = ClientState(
+            screen, old.file, old.seen, old.seat, old.whole_turns, table=old.table, own=old.own
+        )
 
 
 def out_of_date() -> RefereeError:

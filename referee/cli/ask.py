@@ -2,8 +2,8 @@ import click
 
 from referee.cli.common import complete_ruleset, json_option, override_options, say, say_json
 from referee.errors import Undetermined, Unreadable
-from referee.explain.ask import example_lines, examples_data
-from referee.explain.reply import reply_data, reply_lines, reply_to
+from referee.explain.reply import reply_to
+from referee.explain.reply_text import example_lines, examples_data, reply_data, reply_lines
 from referee.logs.resolve import Overrides
 from referee.logs.setting import load_machine
 

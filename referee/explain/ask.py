@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count, takewhile, zip_longest
-from typing import Any
 
 from referee.engine import flow, judge, scoring
 from referee.engine.machine import Machine
@@ -16,20 +15,18 @@ from referee.explain.report import assumptions
 from referee.explain.story import Passage, StoryBuilder, inevitable_story_lines, passage_lines
 from referee.explain.words.owed import owed_text
 from referee.explain.words.result import score_text, sum_text, tie_break_text, winners_text
-from referee.explain.words.rules import other_readings, reading_sentence, rule_lines, ruling_flag
-from referee.explain.words.speaker import Speaker, join_sentences, with_detail, without_stop
+from referee.explain.words.rules import other_readings
+from referee.explain.words.speaker import Speaker, join_sentences, with_detail
 from referee.i18n import _
-from referee.language.model import lines as ln
-from referee.language.model.ruleset import Phrase, Ruleset, Stop
+from referee.language.model.ruleset import Phrase, Stop
 from referee.language.model.terms import Weight
-from referee.language.model.tree import notes
 from referee.language.model.values import Origin, Unseen, Value, identical, mask, snapshot, unknowns_in
 from referee.logs import apply_position
 from referee.logs.impossible import find_broken_rule, find_unreachable
 from referee.logs.notation.questions import ParsedQuestion, read_question, with_example
 from referee.logs.notation.read import cached_reader
 from referee.logs.notation.vocabulary import translate
-from referee.logs.notation.write import Writer, game_title
+from referee.logs.notation.write import Writer
 from referee.logs.position import FieldValue, Position
 from referee.logs.resolve import Overrides
 from referee.logs.setting import make_setting
@@ -61,6 +58,7 @@ class Answer:
     story: list[Passage] = field(default_factory=list)
     rules: list[str] = field(default_factory=list)
     score: int | None = None
+    is_foul: bool = False
     task: str | None = None
     choices: list[Branch] = field(default_factory=list)
     certain: list[Passage] = field(default_factory=list)
@@ -326,12 +324,12 @@ def _tell_future(ahead: Future, asked: ParsedQuestion) -> Answer:
 def _trial_answer(setting: Setting, asked: ParsedQuestion) -> Answer:
     """Tries the question's move, and if it is allowed, plays on until somebody has a real decision."""
     assert asked.move
-    (stepper, seat, offer), (_seat, kind, values) = _reach_move(setting, asked), asked.move
+    (stepper, seat, offer), (_seat, kind, values) = reach_move(setting, asked), asked.move
     speaker, start = Speaker(setting, named=any(asked.names)), stepper.traced_table()
     move, found = speaker.move(kind, values), Answer(setting, asked, "", "")
     if foul := judge.judge(stepper.state.copy(), seat, offer, values):
         found.short = _("not allowed: {cause}").format(cause=speaker.message(foul.message))
-        found.rules = list(filter(None, [foul.rule or offer.rule]))
+        found.rules, found.is_foul = list(filter(None, [foul.rule or offer.rule])), True
     else:
         try:
             stepper.play(seat, offer, values)
@@ -345,7 +343,7 @@ def _trial_answer(setting: Setting, asked: ParsedQuestion) -> Answer:
     return found
 
 
-def _reach_move(setting: Setting, asked: ParsedQuestion) -> tuple[Stepper, int, Offer]:
+def reach_move(setting: Setting, asked: ParsedQuestion) -> tuple[Stepper, int, Offer]:
     """Sets the table in the first phase where the move is open, and finds who makes it."""
     assert asked.move
     (seat, kind, values), ruleset, errors = asked.move, setting.ruleset, list[Exception]()
@@ -402,26 +400,6 @@ def _branches(
     return speaker.as_sentence(owed_text(speaker, found.owed)), choices
 
 
-# ---- The answer as text and as JSON
-
-
-def answer_lines(found: Answer, read_as: bool = True) -> Iterator[str]:
-    """The answer, the rulings that would change it, the table as it was read, and the rules behind it."""
-    writer, own = Writer(found.setting), list(own_lines(found))
-    yield from own
-    for ruling, reading, other in found.others:
-        yield _("A ruling changes this. With {flag} ({sentence}):").format(
-            flag=ruling_flag(writer.ruleset, ruling, reading),
-            sentence=without_stop(reading_sentence(writer.ruleset, ruling, reading)),
-        )
-        differing = [line for line in own_lines(other) if line not in own]
-        yield from (f"  {line}" for line in differing or [other.answer])
-    yield from (_("note: {text}").format(text=note) for note in found.notes)
-    if read_as:
-        yield _("read as: {question}").format(question=found.read_as)
-    yield from (line for rule in found.rules for line in rule_lines(writer, rule))
-
-
 def own_lines(found: Answer) -> Iterator[str]:
     yield found.answer
     yield from passage_lines(found.story)
@@ -435,52 +413,3 @@ def _choice_lines(task: str | None, choices: list[Branch]) -> Iterator[str]:
     for choice in choices:
         yield "  - " + (join_sentences(passage.text for passage in choice.story) or choice.move)
         yield from (f"    {line}" for line in _choice_lines(choice.task, choice.choices))
-
-
-def answer_data(found: Answer) -> dict[str, Any]:
-    """The answer as JSON."""
-
-    def story(passages: list[Passage]) -> list[dict[str, Any]]:
-        return [{"text": passage.text, "rules": passage.rules} for passage in passages]
-
-    def choices(branches: list[Branch]) -> list[dict[str, Any]]:
-        return [
-            {"move": one.move, "story": story(one.story), "owed": one.task, "choices": choices(one.choices)}
-            for one in branches
-        ]
-
-    return {
-        "answer": found.answer,
-        "read_as": found.read_as,
-        "score": found.score,
-        "story": story(found.story),
-        "owed": found.task,
-        "choices": choices(found.choices),
-        "certain": story(found.certain),
-        "rules": found.rules,
-        "notes": found.notes,
-        "rulings": [
-            {"ruling": name, "reading": reading, **answer_data(other)}
-            for name, reading, other in found.others
-        ],
-    }
-
-
-def examples_data(ruleset: Ruleset) -> list[dict[str, Any]]:
-    """A ruleset's questions with their examples and notes, as JSON."""
-    lines = {str(line.name): line for line in ruleset.tree.declarations(ln.QuestionLine)}
-    return [
-        {
-            "name": name,
-            "examples": [translate(ruleset, example) for example in question.examples],
-            "notes": [translate(ruleset, note.text) for note in notes(lines[name])],
-        }
-        for name, question in ruleset.questions.items()
-    ]
-
-
-def example_lines(ruleset: Ruleset, command: str) -> Iterator[str]:
-    yield _("Questions that {game} can answer, for example:").format(game=game_title(ruleset))
-    for question in examples_data(ruleset):
-        yield from (f"  {command} {example}" for example in question["examples"])
-        yield from (f"    {note}" for note in question["notes"])

@@ -4,17 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import groupby, islice
-from typing import Any
 
 from referee import limits
 from referee.engine.machine import Machine
 from referee.engine.state import Setting
 from referee.errors import RulesetError, Undetermined, Unreadable, line_too_long
-from referee.explain.ask import Answer, answer_data, answer_lines, answer_read, gist, own_lines
+from referee.explain.ask import Answer, answer_read, gist, own_lines
 from referee.explain.faq import Match, answer_entry, rule_statement
 from referee.explain.search import Index, Topic, index_of
-from referee.explain.words.rules import rule_lines, rule_notes, ruling_flag
-from referee.explain.words.speaker import capitalise, indented, join_sentences, join_words, with_stop
+from referee.explain.words.speaker import capitalise, join_sentences, join_words, with_stop
 from referee.i18n import _
 from referee.language.loader import FileLoader
 from referee.logs.faq import load_faq
@@ -22,7 +20,7 @@ from referee.logs.notation.plain_words import PlainReader, Reading
 from referee.logs.notation.questions import NotNotation, read_question
 from referee.logs.notation.read import cached_reader
 from referee.logs.notation.vocabulary import translate
-from referee.logs.notation.write import Writer, game_title
+from referee.logs.notation.write import game_title
 from referee.logs.resolve import Overrides
 from referee.logs.setting import make_setting
 
@@ -58,6 +56,10 @@ class Reply:
         return with_stop(message.format(question=self.matches[0].question))
 
     @property
+    def problem_text(self) -> str:
+        return with_stop(capitalise(self.problem))
+
+    @property
     def caveat(self) -> str:
         """Which words the first match leaves out."""
         quoted = [_("“{words}”").format(words=words) for words in self.left_over]
@@ -74,6 +76,13 @@ def stand_in_setting(machine: Machine, overrides: Overrides) -> Setting:
 @lru_cache(maxsize=16)
 def _plain_reader(machine: Machine, index: Index) -> PlainReader:
     return PlainReader(cached_reader(machine, ()), index.lexicon)
+
+
+def prepare(machine: Machine, loader: FileLoader) -> None:
+    """Builds all that the first question about a game would have to wait for."""
+    index = index_of(machine, load_faq(machine.ruleset, loader))
+    _plain_reader(machine, index)
+    index.search("prepare")
 
 
 def reply_to(machine: Machine, typed: str, overrides: Overrides, loader: FileLoader = FileLoader()) -> Reply:
@@ -153,67 +162,3 @@ def nearest(topics: list[Topic], setting: Setting, overrides: Overrides) -> Iter
             yield match
             if (count := count + 1) == _MATCHES:
                 return
-
-
-# ---- The reply as text and as JSON
-
-
-def reply_lines(reply: Reply) -> Iterator[str]:
-    """What `ask` prints."""
-    if reply.exact:
-        yield from answer_lines(reply.exact)
-        return
-    yield reply.heading
-    if reply.guess:
-        yield from indented([*filter(None, [reply.caveat]), *answer_lines(reply.guess, read_as=False)])
-    elif reply.matches:
-        yield from indented([*_match_lines(reply.setting, reply.matches[0])])
-    for match in reply.matches[1:]:
-        yield _("Also near: {question}").format(question=match.question)
-        yield f"  {rule_statement(reply.setting, match.rules[0])}"
-    if reply.problem:
-        yield with_stop(capitalise(reply.problem))
-
-
-def _match_lines(setting: Setting, match: Match) -> Iterator[str]:
-    writer, ruleset = Writer(setting), setting.ruleset
-    yield rule_statement(setting, match.rules[0])
-    if match.example:
-        yield match.example
-        yield with_stop(_("That was played on this table: {table}").format(table=match.table))
-    for at, name in enumerate(match.rules):
-        if name in ruleset.rules and at:
-            yield from rule_lines(writer, name)
-        elif name in ruleset.rules:
-            cited = {"name": writer.text(name, "rule"), "standing": _(ruleset.rules[name].standing)}
-            yield _("That is the rule {name} ({standing}).").format(**cited)
-            yield from indented(rule_notes(writer, name, all_notes=False))
-        else:
-            for reading, sentence in ruleset.rulings[name].readings.items():
-                if reading != setting.rulings[name]:
-                    message = _("The printed rules leave this open. With {flag}: {sentence}")
-                    yield message.format(
-                        flag=ruling_flag(ruleset, name, reading), sentence=writer.text(sentence)
-                    )
-
-
-def reply_data(reply: Reply) -> dict[str, Any]:
-    """The reply as JSON."""
-    if reply.exact:
-        return {
-            "question": reply.exact.asked.question.name,
-            "problem": None,
-            **answer_data(reply.exact),
-            "matches": [],
-        }
-    message = reply.problem or ("" if reply.matches else reply.heading)
-    return {
-        "question": None,
-        "answer": None,
-        "problem": {"line": None, "rule": None, "message": message} if message else None,
-        "matches": [
-            {"question": one.question, "answer": one.answer, "rules": one.rules, "table": one.table or None}
-            for one in reply.matches
-        ],
-        "left_over": reply.left_over,
-    }

@@ -17,7 +17,7 @@ from referee.text import fold
 
 # BM25's two constants: how soon repeats of a word stop counting, and how much a long text is held back.
 _K1, _B = 2.5, 0.5
-# Beside a term, which stands for all its synonyms: a word as it is spelt, a pair of Chinese characters, and one.
+# A term, which stands for all its synonyms, weighs 1. These weigh a word as spelt, and Chinese characters.
 _SPELT, _PAIR, _CHARACTER = 0.8, 0.6, 0.5
 # The least strength that counts as near. Sentences alone have each word fewer times than a FAQ does.
 _NEAR, _NEAR_WITHOUT_FAQ = 0.95, 0.5
@@ -27,7 +27,7 @@ Topic = FaqEntry | str
 
 
 class Hits(NamedTuple):
-    """What is near, the best first. `strength` is the best score, as a share of what the words could score."""
+    """What is near, the best first. `strength` is the best score, over the weight of the words."""
 
     topics: list[Topic]
     strength: float
@@ -58,7 +58,7 @@ class Index:
         self._texts |= {name: texts for name, texts in rules.items() if name not in asked}
         self._near = _NEAR if len(faq.entries) * 2 > len(rules) else _NEAR_WITHOUT_FAQ
         prose = [text for texts in (*self._texts.values(), *rules.values()) for text in texts]
-        self.lexicon = Lexicon(cached_reader(machine, ()), faq, prose)
+        self.lexicon = Lexicon(cached_reader(machine, ()), faq.synonyms, faq.filler, prose)
 
     def _features(self, text: str, mends: bool) -> dict[str, float]:
         """What a text is searched by, with the weight of each."""

@@ -144,7 +144,7 @@ class TracePrinter:
             return rule
         self.cited.add(rule)
         # An author knows a rule by its name in the ruleset, whatever the language.
-        _translated, standing, sentence = citation(self.ruleset, rule)
+        _translated, standing, sentence, _notes = citation(self.ruleset, rule)
         return _("{rule} ({standing}): {sentence}").format(rule=rule, standing=standing, sentence=sentence)
 
     def rule_lines(self, rule: str, tree: StepTree) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import glob
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from io import BytesIO
 from pathlib import Path
@@ -81,7 +81,7 @@ class FileLoader:
 class BufferLoader(FileLoader):
     """A loader that prefers `buffers`, such as an editor's unsaved texts, to the files at those paths."""
 
-    buffers: Mapping[str, str]
+    buffers: Mapping[str, str] = field(hash=False)
 
     @cached_property
     def _texts(self) -> dict[Path, str]:

@@ -196,8 +196,11 @@ class LogVersion:
     def batches(self) -> list[EventBatch]:
         """The event batches of the last round with any entry. The last two batches are always kept."""
         entries = self.entries
-        if self.problem or not entries:
+        if self.problem or not (entries or self.resolved.position):
             return []
+        if not entries:
+            (replay := Replay(self.setting, self.resolved.position, Recording.ROLLBACK)).run([])
+            return [EventBatch(replay, [], go_to_decision)]
         last_line = next(at for at, entry in enumerate(entries) if entry.line == entries[-1].line)
         known, start, earlier = self._origin or (last_line, None, None)
         if earlier is None:

@@ -109,7 +109,7 @@ def _keys(document: Document, value: Located, known: tuple[str, ...] = ()) -> di
 
 def _texts(document: Document, value: Located) -> list[Text]:
     """A text, or a list of them, as a list."""
-    items = value if isinstance(value, YamlList) else [value]
+    items: list[Any] = value if isinstance(value, YamlList) else [value]
     if wrong := [item for item in items if not isinstance(item, Text)]:
         raise document.error(_("one value belongs here, not a list or keys"), wrong[0])
     return items

@@ -6,9 +6,11 @@ from tapping import AtController
 
 @pytest.fixture
 def ask(tmp_path):
-    return lambda question, language="en": AtController(tmp_path, language).tap(
-        "go questions", f"ask {question}"
-    )
+    def start(words, language="en"):
+        question, game = words.split()
+        return AtController(tmp_path, language).tap("go questions", f"game {game}", f"ask {question}")
+
+    return start
 
 
 def test_a_trap_chain_is_ruled_within_fifteen_taps_as_the_command_rules_it(ask, run):
@@ -42,9 +44,16 @@ def test_a_skeleton_is_put_in_its_forest_slot_with_any_piece_in_hand(ask):
     assert "from slot T1 is turned right by the wall on a1" in player.text
 
 
-def test_a_table_that_cannot_exist_is_refused(ask):
+def test_the_only_dragon_is_moved_and_two_like_skeletons_share_a_cell(ask):
     player = ask("march bad-bones").pick("part3", "dragon/None", "b2", "d2")
-    assert "more traps than the box gives" in player.text and player.mark["text"] == "march, dragon b2"
+    assert player.mark["text"] == "march, dragon d2"
+    assert player.pick("part1", "up", "a4", "a4").mark["text"].count("skeleton a4 up") == 2
+
+
+def test_a_count_of_masks_takes_the_place_of_the_last_and_only_zombies_are_lured(ask):
+    player = ask("mission survival-begins").pick("part0", 3, 4).pick("part1", 4).pick("part4", 2, 1)
+    assert "No: " in player.text and "1 mask (3 needed)" in player.text
+    assert not [tap for tap in ask("death survival-begins").taps if "human" in tap]
 
 
 def test_a_showdown_and_a_score(ask):

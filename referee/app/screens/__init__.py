@@ -42,6 +42,23 @@ class DraftState(PickingState):
         self.picks = []
 
 
+@dataclass
+class DisputeState(DraftState):
+    """The rules that a dispute is under. With no `games`, they are the kept game's, or the first game's."""
+
+    games: list[str] = field(default_factory=list)
+    rulings: dict[str, str] = field(default_factory=dict)
+    options: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class RulebookState(ClientState):
+    # The rules in view, if they aren't the open log's; and the link to the dispute that was left for them.
+    games: list[str] = field(default_factory=list)
+    back: str = ""
+    search: str = ""
+
+
 S = TypeVar("S", bound=ClientState)
 P = TypeVar("P", bound=PickingState)
 D = TypeVar("D", bound=DraftState)
@@ -73,6 +90,12 @@ class Screen(Generic[S]):
         names = ", ".join(path.name for path in self.folder.upgrade().rewritten)
         self.request.notice = Notice(_("The files that needed it are upgraded."), "good", remark=names)
 
+    def on_rulebook(self, _word: str) -> None:
+        """Opens the rulebook of the rules in view, from which the way back is this screen's link."""
+        state = self.state
+        games: list[str] = getattr(self, "games", [])
+        self.request.state = RulebookState("rulebook", state.file, own=state.own, games=games, back=self.link)
+
     def render(self) -> str:
         template = pages.environment(language()).get_template(self.template)
         return template.render(screen=self, state=self.state, notice=self.notice)
@@ -98,7 +121,17 @@ class LogScreen(Screen[S]):
 
     @cached_property
     def session(self) -> Session:
-        return self.folder.open(self.state.file)
+        return (
+            self.folder.scratch(self.state.table) if self.state.table else self.folder.open(self.state.file)
+        )
+
+    def tap(self, verb: str, word: str) -> None:
+        try:
+            super().tap(verb, word)
+        finally:
+            # Unless the tap has opened another dispute, the page keeps this one's new text.
+            if self.state.table and self.request.state.table == self.state.table and "session" in vars(self):
+                self.request.state.table = self.session.text
 
     @cached_property
     def speaker(self) -> Speaker:
@@ -106,7 +139,7 @@ class LogScreen(Screen[S]):
 
     @cached_property
     def drawer(self) -> TableDrawer:
-        return TableDrawer(self.session.setting)
+        return TableDrawer(self.session.setting, shows_secrets=bool(self.state.table))
 
     @property
     def machine(self) -> Machine:

@@ -1,35 +1,36 @@
-"""The screens for settling a dispute with no log: one lists the questions, and one sets a table by taps."""
+"""The screen that sets a question's table by taps, and what it shares with the one that takes words."""
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from urllib.parse import parse_qs, urlencode
+from typing import Any, TypeVar
 
 from referee.app.drawing import Hotspot, TableDrawer
 from referee.app.forms import Form, PartialForm, deck_cards, with_item
-from referee.app.game_folder import RulesetInfo
+from referee.app.links import write_link
 from referee.app.picker import Menu, Picker
-from referee.app.request import ClientState, find_choice, look_up
-from referee.app.screens import DraftScreen, DraftState, Screen
+from referee.app.request import Request, TapRefused, find_choice, look_up, rule_notice
+from referee.app.screens import DisputeState, DraftScreen
+from referee.app.screens.board import open_board, question_position
 from referee.engine.machine import Machine
 from referee.engine.picture import Mark, Panel, picture, sample_table
 from referee.engine.state import State
 from referee.engine.table import Values, same_values
 from referee.errors import RefereeError, Undetermined, Unreadable
-from referee.explain.ask import Answer, answer_question, question_setting, set_table
+from referee.explain.ask import Answer, answer_question, question_setting, reach_move, set_table
+from referee.explain.reply import stand_in_setting
 from referee.explain.steps import values_of
-from referee.explain.words.rules import Citation, citation
 from referee.explain.words.speaker import Speaker, capitalise
 from referee.i18n import ENGLISH, language
 from referee.language.model.lines import QuestionLine
-from referee.language.model.ruleset import Phrase, Question, Ruling
+from referee.language.model.ruleset import Phrase, Question, Ruling, Stop
 from referee.language.model.tree import notes
 from referee.language.model.types import CELL, FLAG
-from referee.language.model.values import Message, unmatched
+from referee.language.model.values import Unseen, Value, unmatched
 from referee.logs.notation.questions import ParsedQuestion, read_question
 from referee.logs.notation.read import cached_reader
-from referee.logs.notation.write import Writer, game_title
+from referee.logs.notation.write import Writer
 from referee.logs.resolve import Overrides
 from referee.render.page.drawing import PanelDrawing
 from referee.render.page.highlights import find_trails
@@ -38,59 +39,105 @@ Part = tuple[Phrase, Values]
 
 
 @dataclass
-class AskState(DraftState):
+class AskState(DisputeState):
     """A question being built. `text` is as `referee ask` reads it, or "" until a tap adds something."""
 
-    games: list[str] = field(default_factory=list)
     question: str = ""
 
 
-def state_from_link(link: str) -> AskState:
-    """Builds the screen's state from a URL fragment made by `AskScreen.link`."""
-    keys = parse_qs(link)
-    text, question = (keys.get(key, [""])[0] for key in ("ask", "question"))
-    return AskState("settle", games=keys.get("game", [""]), text=text, question=question)
+R = TypeVar("R", bound=DisputeState)
 
 
-class QuestionsScreen(Screen[ClientState]):
-    """Lists the questions of the open game, or else those of every game."""
+class DisputeScreen(DraftScreen[R]):
+    """A screen of a dispute, whose house rules and rulings can be changed."""
 
-    state_type = ClientState
-    template = "questions.html"
+    def __init__(self, request: Request) -> None:
+        super().__init__(request)
+        if self.state.file and not self.state.games:
+            session = self.folder.open(self.state.file)
+            ruleset, options = session.setting.ruleset, session.version.log_text.log.get("options", {})
+            usual = {name: ruling.default for name, ruling in ruleset.rulings.items()}
+            self.state.games = self.folder.games_of(self.state.file)
+            self.state.rulings = dict(session.setting.rulings.items() - usual.items())
+            self.state.options = {str(key): str(one) for key, one in options.items() if isinstance(one, str)}
 
     @property
-    def games(self) -> Iterator[tuple[str, dict[str, str]]]:
-        """Yields each game's title, with a map from each question's tap to its wording."""
-        every = ([info.name] for info in self.rulesets if info.is_game)
-        for games in [self.folder.games_of(self.state.file)] if self.state.file else every:
-            with suppress(Unreadable):
-                machine = self.folder.machine(games)
-                if questions := machine.ruleset.questions.values():
-                    asked = {f"{one.name} {games[0]}": phrase_text(machine, one.opening) for one in questions}
-                    yield game_title(machine.ruleset), asked
+    def games(self) -> list[str]:
+        return self.state.games or [self.rulesets[0].name]
 
-    def on_ask(self, words: str) -> None:
-        (question, _space, game), file = words.partition(" "), self.state.file
-        games = self.folder.games_of(file) if file else [game]
-        self.request.state = AskState("settle", file, games=games, question=question)
+    @property
+    def machine(self) -> Machine:
+        return self.folder.machine(self.games)
+
+    @property
+    def overrides(self) -> Overrides:
+        return Overrides((), list(self.state.options.items()), list(self.state.rulings.items()))
+
+    @property
+    def rulings(self) -> dict[str, str]:
+        return dict(stand_in_setting(self.machine, self.overrides).rulings)
+
+    @property
+    def link_keys(self) -> dict[str, Any]:
+        own = self.folder.own_files(self.machine.ruleset)
+        return {"game": self.games, "ruling": self.state.rulings, "option": self.state.options, "rules": own}
+
+    @property
+    def log_keys(self) -> dict[str, Any]:
+        keys = {"game": self.games, "rulings": self.state.rulings, "options": self.state.options}
+        return {key: value for key, value in keys.items() if value}
+
+    def on_ruling(self, word: str) -> None:
+        name, _space, reading = word.partition(" ")
+        ruling = look_up(name, self.machine.ruleset.rulings)
+        self.state.rulings[name] = find_choice(reading, ruling.readings)
+        if reading == ruling.default:
+            del self.state.rulings[name]
+
+    def on_variant(self, name: str) -> None:
+        self._change_rules(self.folder.toggle_variant(self.games, name))
+
+    def _change_rules(self, games: list[str]) -> None:
+        ruleset, state = self.folder.machine(games).ruleset, self.state
+        state.rulings = {name: one for name, one in state.rulings.items() if name in ruleset.rulings}
+        state.options = {name: one for name, one in state.options.items() if name in ruleset.options}
+        state.games, state.picks, state.past, state.undone = games, [], [], []
+
+
+def act_out(screen: DisputeScreen[Any], asked: ParsedQuestion, phase: int | None = None) -> None:
+    """Opens a question's table on the board, in its own phase or another, and makes any move that it has."""
+    setting, question = question_setting(screen.machine, asked, screen.overrides), asked.question
+    writer, moves = Writer(setting, ENGLISH), []
+    if asked.move:
+        stepper, seat, offer = reach_move(setting, asked)
+        state, moves = stepper.state, [{setting.names[seat]: writer.move(offer.kind, asked.move[2])}]
+    else:
+        start = question.start if phase is None else phase
+        state = set_table(setting, asked._replace(question=replace(question, start=start))).state
+        if question.move:
+            values = tuple(state.run(function, 0, *asked.parts[0][1]) for function in question.values)
+            moves = [{setting.names[0]: writer.move(setting.ruleset.moves[question.move], values)}]
+    keys = {"players": setting.names, "position": question_position(state), "moves": moves}
+    open_board(screen.request, screen.log_keys | keys)
+
+
+def question_text(machine: Machine, parts: list[Part]) -> str:
+    """The question as `referee ask` reads it, or nothing while no tap has added to it."""
+    writer = Writer(sample_table(machine).setting, ENGLISH)
+    tapped = parts[1:] or any(values for _phrase, values in parts)
+    return ", ".join(writer.move(phrase.kind, values) for phrase, values in parts) if tapped else ""
 
 
 class QuestionTable:
     """Builds a question's table from its parts, which taps add and remove."""
 
-    def __init__(self, machine: Machine, question: Question) -> None:
-        self.machine, self.question = machine, question
+    def __init__(self, machine: Machine, question: Question, overrides: Overrides = Overrides()) -> None:
+        self.machine, self.question, self.overrides = machine, question, overrides
 
     def state(self, parts: list[Part]) -> State:
         """Builds the table from the parts. Raises Unreadable if it can't exist."""
         asked = ParsedQuestion(self.question, parts)
-        return set_table(question_setting(self.machine, asked, Overrides()), asked).state
-
-    def text(self, parts: list[Part]) -> str:
-        """The question as `referee ask` reads it, or nothing while no tap has added to it."""
-        writer = Writer(sample_table(self.machine).setting, ENGLISH)
-        tapped = parts[1:] or any(values for _phrase, values in parts)
-        return ", ".join(writer.move(phrase.kind, values) for phrase, values in parts) if tapped else ""
+        return set_table(question_setting(self.machine, asked, self.overrides), asked).state
 
     def phrases(self, opened: bool) -> dict[str, Phrase]:
         """The phrases to tap, by form name. If the ruleset words some itself, only those are offered."""
@@ -124,12 +171,16 @@ class QuestionTable:
         return None
 
     def tap_again(self, parts: list[Part], new: Part) -> list[Part] | None:
-        """The parts after tapping an existing piece: it takes each flag in turn, then goes. Else None."""
+        """The parts after tapping a piece that has flags: it takes each in turn, then goes. Else None."""
         states = [new, *self._with_each_flag(new)]
-        for at, state in enumerate(states):
+        for at, state in enumerate(states if self._has_flags(new[0]) else ()):
             if state in parts:
                 return [*(part for part in parts if part != state), *states[at + 1 : at + 2]]
         return None
+
+    def _has_flags(self, phrase: Phrase) -> bool:
+        pieces = (self.machine.ruleset.pieces.get(slot.type.name) for slot in phrase.kind.slots)
+        return any(one.type == FLAG and not one.noted for piece in pieces if piece for one in piece.fields)
 
     def _with_each_flag(self, part: Part) -> Iterator[Part]:
         phrase, values = part
@@ -141,22 +192,54 @@ class QuestionTable:
                         yield phrase, tuple(with_item(values, at, new))
 
     def add(self, parts: list[Part], new: Part) -> list[Part]:
-        """Adds a part, replacing any that it overrides or that can't share its cell."""
+        """Adds a part, in place of any that it overrides or that can't share its cell.
+
+        If the box has no more such pieces, the last one is moved.
+        """
         phrase, cells = new[0], self._cells(new)
-        try:
-            table = self.state([*parts, new])
-        except Unreadable:
-            parts = [one for one in parts if not (one[0] is phrase and cells and self._cells(one) == cells)]
-            table = self.state([*parts, new])
+        own = [one for one in parts if one[0] is phrase and cells]
+        there = [one for one in own if self._cells(one) == cells]
+        alike = [one for one in own if _first_word(one) == _first_word(new)][-1:]
+        for taken in ([], there, there + alike):
+            kept = [one for one in parts if all(one is not other for other in taken)]
+            try:
+                parts, table = kept, self.state([*kept, new])
+                break
+            except Unreadable:
+                if taken == there + alike:
+                    raise
         rest = [part for part in parts if part[0] is not phrase]
         with suppress(Unreadable):
             if same_values(self.state([*rest, new]), table):
                 return [*rest, new]
         return [*parts, new]
 
+    def as_move(self, parts: list[Part], new: Part) -> ParsedQuestion | None:
+        """The question with a part as its move, if a move puts that piece down and it can't just stand."""
+        phrase, moves = new[0].kind, self.machine.ruleset.moves.values()
+        types = [slot.type for slot in phrase.slots]
+        twins = (k for k in moves if phrase.notation in k.notation and [s.type for s in k.slots] == types)
+        if not (kind := next(twins, None)) or self.question.move:
+            return None
+        asked = ParsedQuestion(self.question, parts, move=(0, kind, new[1]))
+        try:
+            standing = self.state(self.add(parts, new))
+        except Unreadable:
+            return asked
+        with suppress(RefereeError, Unseen):
+            stepper, seat, offer = reach_move(standing.setting, asked)
+            if not stepper.play(seat, offer, new[1]) and not same_values(stepper.state, standing):
+                return asked
+        return None
+
     def _cells(self, part: Part) -> list[str]:
         ruleset, slots = self.machine.ruleset, zip(part[0].kind.slots, part[1], strict=True)
         return [cell for slot, value in slots for cell in values_of(ruleset, slot.type, value, CELL)]
+
+
+def _first_word(part: Part) -> Value:
+    """What tells a part from the others of its phrase: its first value, or that piece's first part."""
+    return part[1][0][0] if type(part[1][0]) is list else part[1][0]
 
 
 @lru_cache(maxsize=16)
@@ -174,15 +257,11 @@ def phrase_text(machine: Machine, phrase: Phrase) -> str:
     return capitalise(speaker.notation(phrase.kind, gaps))
 
 
-class AskScreen(DraftScreen[AskState]):
+class AskScreen(DisputeScreen[AskState]):
     """Sets a question's table by taps, and shows the answer after each."""
 
     state_type = AskState
     template = "ask.html"
-
-    @cached_property
-    def machine(self) -> Machine:
-        return self.folder.machine(self.state.games)
 
     @cached_property
     def asked(self) -> ParsedQuestion:
@@ -194,7 +273,7 @@ class AskScreen(DraftScreen[AskState]):
 
     @cached_property
     def speaker(self) -> Speaker:
-        return Speaker(question_setting(self.machine, self.asked, Overrides()), named=False)
+        return Speaker(question_setting(self.machine, self.asked, self.overrides), named=False)
 
     @cached_property
     def drawer(self) -> TableDrawer:
@@ -205,24 +284,18 @@ class AskScreen(DraftScreen[AskState]):
         return phrase_text(self.machine, self.asked.question.opening)
 
     @property
-    def game(self) -> str:
-        return game_title(self.machine.ruleset)
-
-    @property
     def notes(self) -> list[str]:
-        """The ruleset's notes on how to fill in an opening."""
-        lines = self.machine.ruleset.tree.declarations(QuestionLine) if self.prompt else []
+        """The ruleset's notes on how to fill in the question."""
+        lines = (
+            self.machine.ruleset.tree.declarations(QuestionLine) if self.prompt or not self.state.text else []
+        )
         own = (line for line in lines if line.name == self.asked.question.name)
         return [self.speaker.text(note.text) for line in own for note in notes(line)]
 
     @property
-    def variants(self) -> list[RulesetInfo]:
-        return self.folder.variants(self.state.games)
-
-    @property
     def link(self) -> str:
         asked = {"ask": self.state.text} if self.state.text else {"question": self.state.question}
-        return urlencode({"game": self.state.games, **asked}, doseq=True, safe=",")
+        return write_link(**self.link_keys, **asked)
 
     @property
     def parts(self) -> list[tuple[int, str]]:
@@ -234,7 +307,7 @@ class AskScreen(DraftScreen[AskState]):
 
     @cached_property
     def table(self) -> QuestionTable:
-        return QuestionTable(self.machine, self.asked.question)
+        return QuestionTable(self.machine, self.asked.question, self.overrides)
 
     @cached_property
     def picker(self) -> Picker:
@@ -256,12 +329,18 @@ class AskScreen(DraftScreen[AskState]):
         table, parts, form = self.table, self.asked.parts, filled.form
         new = table.phrases(opened=bool(parts))[form.name], filled.values()
         again = table.tap_again(parts, new) if any(map(form.is_on_board, filled.given)) else None
+        if again is None and (tried := table.as_move(parts, new)):
+            answer = answer_question(self.speaker.setting, tried)
+            if answer.is_foul:
+                raise TapRefused(rule_notice(self.speaker, answer.answer, next(iter(answer.rules), None)))
+            act_out(self, tried)
+            return
         self._write(table.add(parts, new) if again is None else again)
         self.state.picks = keys if form.brush else []
 
     def _write(self, parts: list[Part]) -> None:
         """Stores these parts as the question. Raises Unreadable if they give a table that can't exist."""
-        if text := self.table.text(parts):
+        if text := question_text(self.machine, parts):
             self.table.state(read_question(cached_reader(self.machine, ()), text).parts)
         # Keep the question's name, as nothing else identifies it if the text is now empty.
         self.state.question = self.asked.question.name
@@ -276,12 +355,31 @@ class AskScreen(DraftScreen[AskState]):
         self._write([])
         self.state.picks = []
 
-    def on_variant(self, name: str) -> None:
-        find_choice(name, [info.name for info in self.variants])
-        games = self.folder.toggle_variant(self.state.games, name)
+    def _change_rules(self, games: list[str]) -> None:
         if self.state.text:
             read_question(cached_reader(self.folder.machine(games), ()), self.state.text)
-        self.state.games, self.state.picks, self.state.past, self.state.undone = games, [], [], []
+        super()._change_rules(games)
+
+    @property
+    def phases(self) -> dict[int, str]:
+        """The phases, up to the question's own, in which its table can be acted out."""
+        question, ruleset = self.asked.question, self.machine.ruleset
+        if question.stop is Stop.SCORE or not isinstance(self.answer, Answer):
+            return {}
+        found = {}
+        for at in range(question.start if question.move else ruleset.first_phase, question.start + 1):
+            with suppress(Unreadable):
+                set_table(self.speaker.setting, self.asked._replace(question=replace(question, start=at)))
+                found[at] = self.speaker.name_as_words(ruleset.phases[at].name)
+        return found
+
+    def on_act(self, word: str) -> None:
+        act_out(self, self.asked, find_choice(word, self.phases))
+
+    def on_leave(self, _word: str) -> None:
+        state = self.state
+        self.request.state = DisputeState("questions", state.file, own=state.own, games=state.games)
+        self.request.state.rulings, self.request.state.options = state.rulings, state.options
 
     # ---- The answer
 
@@ -299,7 +397,7 @@ class AskScreen(DraftScreen[AskState]):
     def _panels(self) -> list[Panel]:
         """The first player's panel, and any other on which the question has put something."""
         if self.asked.question.move:
-            return [self._pieces_panel()]
+            return []
         # If the table can't be set, `answer` says why.
         with suppress(RefereeError):
             shared, first, *others = picture(self.table.state(self.asked.parts))
@@ -313,18 +411,6 @@ class AskScreen(DraftScreen[AskState]):
             others = [one for one, was in pairs if repr(one.marks) != repr(was.marks)]
             return [panel._replace(facts=[]) for panel in (shared, first, *others)]
         return []
-
-    def _pieces_panel(self) -> Panel:
-        """A panel of only the pieces that the question names, in a row for each slot."""
-        marks = []
-        for phrase, values in self.asked.parts:
-            for slot, value in zip(phrase.kind.slots, values, strict=True):
-                if slot.type.core.name in self.machine.ruleset.pieces and value:
-                    row = Message(self.speaker.name_as_words(slot.name))
-                    pieces = value if slot.type.is_list else [value]
-                    found = sample_table(self.machine).marks(slot.type.core, pieces)
-                    marks += [mark._replace(row=row, at=None) for mark in found if mark]
-        return Panel(None, False, marks, [])
 
     def draw(self, answer: Answer | str) -> list[PanelDrawing]:
         """Draws the table with an answer's paths, and without rows that have only unknown things."""
@@ -354,13 +440,8 @@ class AskScreen(DraftScreen[AskState]):
 
     @property
     def readings(self) -> Iterator[tuple[Ruling, dict[str, Answer]]]:
-        """Each ruling that matters, with the answer under each of its readings, the usual one first."""
+        """Each ruling that matters, with the answer under each of its readings, the one in force first."""
         if isinstance(answer := self.answer, Answer):
             for name, ruling in self.machine.ruleset.rulings.items():
                 if others := {reading: other for which, reading, other in answer.others if which == name}:
                     yield ruling, {answer.setting.rulings[name]: answer} | others
-
-    @property
-    def rules(self) -> list[Citation]:
-        rules = self.answer.rules if isinstance(self.answer, Answer) else []
-        return [citation(self.machine.ruleset, rule) for rule in rules]

@@ -1,16 +1,18 @@
 """The home screen, and the two read-only screens: the rulebook and the standings."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 
 from referee.app.game_folder import GameFolder, LogSummary
 from referee.app.request import Attachment, ClientState, find_choice
-from referee.app.screens import Screen
+from referee.app.screens import RulebookState, Screen
 from referee.app.screens.files import OpenLogScreen, OpenLogState
+from referee.app.screens.questions import QuestionsScreen, QuestionsState
+from referee.engine.machine import Machine
 from referee.explain.words.owed import round_text
 from referee.i18n import language
-from referee.language.loader import SUFFIX
+from referee.language.loader import SUFFIX, is_bundled
 from referee.live.typed_line import checked_text
 from referee.logs.notation.write import game_title
 from referee.logs.read import LOG_SUFFIXES, SHEET_SUFFIXES, YAML_SUFFIXES, Log
@@ -68,15 +70,12 @@ class HomeScreen(Screen[HomeState]):
         self.request.state, self.request.upload = OpenLogState("open", sheet=name), Attachment(name, data)
         OpenLogScreen(self.request).open()
 
+    def on_words(self, word: str) -> None:
+        self.request.state = QuestionsState("questions")
+        QuestionsScreen(self.request).on_words(word)
+
     def on_all(self, _word: str) -> None:
         self.state.shows_all = True
-
-
-@dataclass
-class RulebookState(ClientState):
-    # The game that has been picked, if no log is open.
-    games: list[str] = field(default_factory=list)
-    search: str = ""
 
 
 class RulebookScreen(Screen[RulebookState]):
@@ -87,16 +86,23 @@ class RulebookScreen(Screen[RulebookState]):
 
     @cached_property
     def games(self) -> list[str]:
-        if self.state.file:
+        if self.state.file and not self.state.games:
             return self.folder.games_of(self.state.file)
         return self.state.games or [self.rulesets[0].name]
 
     @cached_property
     def rulebook(self) -> Rulebook:
-        rulebook = Rulebook(self.folder.machine(self.games))
+        return self._rulebook(self.games)
+
+    def _rulebook(self, games: list[str]) -> Rulebook:
+        rulebook = Rulebook(self.folder.machine(games), loader=self.folder.loader)
         # In English the rulebook includes its source by default, which suits only authors at a terminal.
         rulebook.source = False
         return rulebook
+
+    @property
+    def machine(self) -> Machine:
+        return self.rulebook.setting.machine
 
     @property
     def title(self) -> str:
@@ -117,6 +123,13 @@ class RulebookScreen(Screen[RulebookState]):
     def on_search(self, _word: str) -> None:
         checked_text(words := self.request.fields.get("words", "").strip())
         self.state.search = words
+        if words and not self.state.file and not search_rulebook(self.rulebook, words):
+            others = ([info.name] for info in self.rulesets if info.is_game and is_bundled(info.path))
+            found = (games for games in others if search_rulebook(self._rulebook(games), words))
+            self.state.games = next(found, self.state.games)
+
+    def on_variant(self, name: str) -> None:
+        self.state.games = self.folder.toggle_variant(self.games, name)
 
     def on_game(self, name: str) -> None:
         self.state.games = [find_choice(name, [info.name for info in self.rulesets if info.is_game])]

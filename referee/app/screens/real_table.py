@@ -51,10 +51,14 @@ class RealTableState(DraftState):
 
 
 class RealTable:
-    """The real table: the log's table with the changes in `text`, a position in JSON, applied."""
+    """The real table: the log's table with the changes in `text`, a position in JSON, applied.
 
-    def __init__(self, version: LogVersion, text: str) -> None:
-        self.version, self.setting, self.logged = version, version.setting, version.table
+    A dispute has its `start` changed instead, where nothing is secret and nobody is ahead.
+    """
+
+    def __init__(self, version: LogVersion, text: str, start: State | None = None) -> None:
+        self.version, self.setting, self.logged = version, version.setting, start or version.table
+        self._is_start = start is not None
         try:
             checked_text(text)
             self.keys: dict[str, Any] = json.loads(text or "{}")
@@ -84,7 +88,11 @@ class RealTable:
         """Yields (owner, field) for each field that can be seen and edited: the player's, then the game's."""
         for owner in (seat, None):
             fields = self.setting.ruleset.fields_of(owner).values()
-            yield from ((owner, field) for field in fields if not (field.noted or field.visible_if))
+            yield from (
+                (owner, field)
+                for field in fields
+                if not field.noted and (self._is_start or not field.visible_if)
+            )
 
     def value(self, owner: int | None, field: Field) -> Value:
         return self.table.field_values(owner)[field.index]
@@ -105,7 +113,7 @@ class RealTable:
     def check_turn(self, owner: int | None) -> None:
         """While any move waits, refuses a change unless its owner is to move and has no waiting move."""
         free = [seat for seat in self.version.movers if not self.version.has_waiting_move(seat)]
-        if self.version.has_waiting_moves and owner not in free:
+        if self.version.has_waiting_moves and owner not in free and not self._is_start:
             raise _too_soon()
 
 

@@ -42,7 +42,7 @@ function alarm(key, more = "") {
  * @param {{shares?: boolean, returns?: ClientState}} [how] `returns` is where Back or Forward has led.
  */
 function send(request, { shares = false, returns } = {}) {
-  const quiet = typeof request !== "function" && request.tap === "look";
+  const quiet = typeof request !== "function" && ["look", "prepare"].includes(request.tap ?? "");
   const shown = state;
   const wasBusy = waiting > 0;
   if (!quiet) app.ariaBusy = String(++waiting > 0);
@@ -52,7 +52,8 @@ function send(request, { shares = false, returns } = {}) {
         const sent = typeof request === "function" ? await request() : request;
         // A tap on a table that has changed since was meant for a move that is now made.
         if (sent.tap?.startsWith("pick ") && state?.seen !== shown?.seen) return wasBusy || alarm("overtaken");
-        const reply = await ask({ mark: returns ?? state, language: root.lang, wide: wide.matches, ...sent });
+        const page = { language: root.lang, chosen: Boolean(stored("language")), wide: wide.matches };
+        const reply = await ask({ mark: returns ?? state, ...page, ...sent });
         if (!quiet || lost) alarm("");
         lost = false;
         if (reply.html !== undefined) show(reply, !sent.tap || quiet);
@@ -128,6 +129,11 @@ function press(element) {
 app.addEventListener("click", (event) => {
   const element = /** @type {Element} */ (event.target).closest("[data-tap], [data-language], [data-links]");
   if (element && !element.matches(":disabled")) press(element);
+});
+
+// The search is loaded while its question is typed.
+app.addEventListener("focusin", (event) => {
+  if (/** @type {Element} */ (event.target).hasAttribute("data-prepares")) send({ tap: "prepare" });
 });
 
 app.addEventListener("input", () => store("typed", fields(), true));

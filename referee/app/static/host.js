@@ -10,6 +10,7 @@
  * @property {Record<string, string>} [fields]
  * @property {Attachment} [upload]
  * @property {string} [language]
+ * @property {boolean} [chosen] whether the player picked the language
  * @property {boolean} [wide]
  */
 /** @typedef {{mark: ClientState, html: string, link: string, live: boolean, download?: Attachment}} Reply */

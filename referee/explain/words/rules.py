@@ -18,11 +18,12 @@ _WORDS = (
 
 
 class Citation(NamedTuple):
-    """A rule as it is quoted, in the reader's language."""
+    """A rule as it is quoted, in the reader's language. Its `notes` go beyond the printed rules."""
 
     name: str
     standing: str
     sentence: str
+    notes: tuple[tuple[str, str], ...] = ()
 
     def __str__(self) -> str:
         return _("rule {name} ({standing}): {sentence}").format(**self._asdict())
@@ -41,7 +42,8 @@ def citation(ruleset: Ruleset, name: str) -> Citation:
     own, others = quote(rule), [quote(ruleset.rules[other]) for other in rule.changed_by if other != name]
     sentences = [own.sentence, *(changed.format(**other._asdict()) for other in others)]
     sentences += [added.format(variant=variant) for variant in rule.added_to_by]
-    return own._replace(sentence=join_sentences(sentences))
+    notes = tuple((_(standing), translate(ruleset, text)) for standing, text in rule.notes if standing)
+    return own._replace(sentence=join_sentences(sentences), notes=notes)
 
 
 def cite(ruleset: Ruleset, rule: str) -> str:

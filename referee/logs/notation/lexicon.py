@@ -1,7 +1,7 @@
 """Cuts what a player typed into words, and finds what each one means in a game."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from enum import Enum, auto
 from functools import cached_property, lru_cache
@@ -12,7 +12,6 @@ from referee.i18n import LANGUAGES, N_, _, use_language
 from referee.language.model.ruleset import Phrase, Ruleset
 from referee.language.model.types import CELL, NUMBER
 from referee.language.model.values import Value
-from referee.logs.faq import Faq
 from referee.logs.notation.vocabulary import Vocabulary, spellings
 from referee.text import FIRST_CHINESE, fold, strip_invisible
 
@@ -42,12 +41,13 @@ class Role(Enum):
 # The same for every game. Each language's catalogue has its own lists, which needn't match word for word.
 _LISTS = {
     Role.FILLER: N_(
-        "about, actually, add this up, add up, after, already, also, am, are, as, at, be, been, by, came up, can, could, did, "
-        "do, does, down, end, end up, face, final, finally, finish, for, from, game over, get, go, goes, going, got, "
-        "had, has, have, heading, hey, how, how many, how much, if, im, in, is, it, ive, just, left, like, make, may, "
-        "move, now, of, ok, on, only, play, please, pls, point, really, round, s, should, show, sit, slant, so, stand, still, "
-        "stop, that, them, there, theres, these, they, this, to the, too, turn, up, us, walk, was, we, were, what, "
-        "whats, when, which, will, would"
+        "about, actually, add this up, add up, after, already, also, am, are, as, at, be, been, by, came "
+        "up, can, could, did, do, does, down, end, end up, face, final, finally, finish, for, from, game "
+        "over, get, go, goes, going, got, had, has, have, heading, hey, how, how many, how much, if, im, "
+        "in, is, it, ive, just, left, like, make, may, move, now, of, ok, on, only, play, please, pls, "
+        "point, really, round, s, should, show, sit, slant, so, stand, still, stop, that, them, there, "
+        "theres, these, they, this, to the, too, turn, up, us, walk, was, we, were, what, whats, when, "
+        "which, will, would"
     ),
     # These are made of filler, but may matter.
     Role.WORD: N_("from the left, from the right, left of, on the left, on the right, right of"),
@@ -117,22 +117,26 @@ def _listed(message: str) -> Iterator[list[str]]:
 
 
 class Lexicon:
-    """A game's words in all its languages, with their synonyms. `prose` is all else that is written about it."""
+    """A game's words in all its languages. `filler` has its idle terms, and `prose` all that is said of it."""
 
-    def __init__(self, vocabulary: Vocabulary, faq: Faq, prose: Iterable[str]) -> None:
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        synonyms: Mapping[str, list[str]],
+        filler: Iterable[str],
+        prose: Iterable[str],
+    ) -> None:
         ruleset, self._texts = vocabulary.ruleset, list(prose)
-        self._texts += [word for term, others in faq.synonyms.items() for word in (term, *others)]
+        self._texts += [word for term, others in synonyms.items() for word in (term, *others)]
         self._texts += [*_LISTS.values(), _NUMBERS, *vocabulary.whole_words, *ruleset.fields]
         self._texts += [form for phrase in _phrases(ruleset) for form in phrase.forms]
         self._texts += [kind.notation for kind in ruleset.moves.values()]
-        self._terms = {
-            key_of(word): term for term, others in faq.synonyms.items() for word in (*others, term)
-        }
+        self._terms = {key_of(word): term for term, others in synonyms.items() for word in (*others, term)}
         self._roles = {
             key_of(word): role for role, text in _LISTS.items() for words in _listed(text) for word in words
         }
         self._values: dict[str, dict[str, Value]] = {}
-        self._idle_terms = set(faq.filler)
+        self._idle_terms = set(filler)
         self._prefixes = {stem(word) for words in _listed(_NAME_PREFIXES) for word in words}
         for name in ruleset.kinds:
             for spelling, value in vocabulary.words[name].meanings.items():

@@ -241,7 +241,7 @@ class _Parser:
             + [(span.phrase, span.values) for span in parts for _copy in range(span.copies)],
             (None, *(seat for span, seat in zip(parts, seats, strict=False) for _copy in range(span.copies))),
             names,
-            move and (seats[-1], move.phrase.kind, move.values),
+            (seats[-1], move.phrase.kind, move.values) if move else None,
         )
         # A question that says what it asks comes before a move, and that before one that doesn't say.
         cost += _LEFT_OVER * len(left - unused) + (0 if opening else 1 + 2 * bool(left) if move else 2)
@@ -304,8 +304,8 @@ class _Parser:
         return not self.heads and (bool(question.move or self.kind.moves) or len(set(named)) < 2)
 
     def _tables(self, parts: list[Span], owners: list[str | None]) -> list[int]:
-        """For each part of a final score, the number of its table. One begins with a new owner, or a repeat."""
-        tables, seen = [], list[Phrase]()
+        """For each part of a score, the number of its table. One begins with a new owner, or a repeat."""
+        tables, seen = list[int](), list[Phrase]()
         for at, span in enumerate(parts):
             is_count = [slot.type.name for slot in span.phrase.kind.slots] == [NUMBER.name]
             is_repeat = is_count and any(span.phrase is one for one in seen)

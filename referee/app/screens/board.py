@@ -1,0 +1,171 @@
+"""A dispute acted out on the board: a game from a position, on the play screen, which no file keeps."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from itertools import cycle, islice
+from typing import Any
+
+from referee.app.links import write_link
+from referee.app.request import ClientState, Request, find_choice, rule_notice
+from referee.app.screens import DisputeState, LogScreen, S
+from referee.app.screens.edit_table import EditTableScreen
+from referee.app.screens.play import PlayScreen
+from referee.app.screens.real_table import RealTable
+from referee.engine.state import State
+from referee.engine.table import pieces_in
+from referee.explain.faq import foul_text
+from referee.explain.words.speaker import Speaker
+from referee.language.model.runtime import RuleBug
+from referee.language.model.values import Unknown
+from referee.live.draft import can_skip
+from referee.live.prompts import find_pass
+from referee.logs.apply_position import make_table
+from referee.logs.edit import to_plain_data
+from referee.logs.position import write_position
+from referee.logs.read import Log
+from referee.logs.write import header_lines
+from referee.yamlfile import dump
+
+_PROGRESS = ("to-move", "as-is", "ended-by", "step", "owes")
+
+
+def scratch_keys(log: Log) -> dict[str, Any]:
+    """What a dispute takes over from a log, as plain data."""
+    keys = ("game", "players", "options", "rulings", "position", "moves")
+    return {key: to_plain_data(log.get(key)) for key in keys if log.get(key)}
+
+
+def open_board(request: Request, keys: dict[str, Any]) -> None:
+    """Goes to a dispute with these keys of a log. A foul is refused, and the moves after it are dropped."""
+    moves = [one for one in keys.get("moves", ()) if not (isinstance(one, dict) and "expect" in one)]
+    header = header_lines({key: value for key, value in keys.items() if key != "moves"})
+    text = "\n".join([*header[:-1], *(f"  - {dump(one, inline=True)}" for one in moves), ""])
+    session, old = request.folder.scratch(text), request.state
+    if (problem := session.problem) and problem.move:
+        speaker, entries = Speaker(session.setting), session.entries
+        request.notice = rule_notice(speaker, foul_text(speaker, problem), problem.rule)
+        at = next((at for at, entry in enumerate(entries) if entry[:2] == problem.move[:2]), 0)
+        session.splice(at, len(entries), [])
+    request.state = ClientState("play", old.file, old.seen, 0, table=session.text, own=old.own)
+
+
+def question_position(state: State) -> dict[str, Any]:
+    """A question's table as a position. A piece's unknown parts are made up, as a log couldn't write them."""
+    state, machine = state.copy(), state.setting.machine
+    for _seat, field, holder in state.fields():
+        piece = state.ruleset.pieces.get(field.type.core.name)
+        for count, value in enumerate(pieces_in(holder[field.index], field)):
+            for part in (one for one in piece.fields if type(value[one.index]) is Unknown) if piece else ():
+                with suppress(RuleBug):
+                    value[part.index] = next(islice(cycle(machine.domain(part.type)), count, None))
+    return write_position(state)
+
+
+class _Scratch(LogScreen[S]):
+    """What the screens of a dispute have in common."""
+
+    is_live = False
+
+    @property
+    def keys(self) -> dict[str, Any]:
+        return scratch_keys(self.version.log_text.log)
+
+    @cached_property
+    def start(self) -> State:
+        """The table as it was set."""
+        setting, position = self.session.setting, self.version.resolved.position
+        return (
+            make_table(setting, position, lambda type_, *_whose: Unknown(type_))
+            if position
+            else State(setting)
+        )
+
+    @property
+    def link(self) -> str:
+        return write_link(table=self.session.text, rules=self.folder.own_files(self.machine.ruleset))
+
+
+class BoardScreen(_Scratch[Any], PlayScreen):
+    """Plays a dispute's moves, and cites the rules of what they do."""
+
+    template = "board.html"
+    hides_secrets = False
+
+    def _next_seat(self, seat: int, before: State) -> int | None:
+        owing = [owed.seat for owed in self.version.table.owed]
+        return seat if seat in owing or not (owing or self.version.table.current_phase.in_turn) else None
+
+    @property
+    def cited(self) -> list[str]:
+        """The rules of all that is told, the latest first."""
+        return list(dict.fromkeys(rule for added in self.story for one in added for rule in one.rules))
+
+    @property
+    def phases(self) -> Iterator[tuple[str, str, bool]]:
+        """The phases in which the dispute can begin, with their words and whether it does."""
+        ruleset = self.machine.ruleset
+        for phase in ruleset.phases[ruleset.first_phase :]:
+            yield phase.name, self.speaker.name_as_words(phase.name), phase.name == self.start.phase_name
+
+    @cached_property
+    def games(self) -> list[str]:
+        return [str(game) for game in self.version.log_text.log.games]
+
+    @property
+    def rulings(self) -> dict[str, str]:
+        return dict(self.session.setting.rulings)
+
+    @property
+    def can_play_on(self) -> bool:
+        """Whether all who are to move can pass or be left out. A choice that a rule asks for can't."""
+        table, movers = self.version.table, self.version.movers
+        is_idle = all(find_pass(table, seat) or can_skip(table, seat) for seat in movers)
+        return bool(movers) and is_idle and not (table.owed or self.outcome)
+
+    def on_on(self, _word: str) -> None:
+        """Plays on to the next phase with a decision, or the next choice."""
+        session, seat = self.session, self.seat
+        start = session.version.table.round, session.version.table.phase
+        while self.can_play_on and ((table := self.version.table).round, table.phase) == start:
+            mover = self.version.movers[0]
+            if offer := find_pass(table, mover):
+                session.play_move(mover, self.speaker.move(offer.kind, ()))
+            else:
+                session.skip(self.names[mover])
+        self.state.seat, self.state.picks = self._next_seat(seat, self.version.table), []
+
+    def on_phase(self, name: str) -> None:
+        find_choice(name, [phase[0] for phase in self.phases])
+        position = write_position(self.start)
+        position.update(phase=name, round=max(1, self.start.round))
+        for keys in (position, *position["players"].values()):
+            for key in _PROGRESS:
+                keys.pop(key, None)
+        open_board(self.request, self.keys | {"position": position, "moves": []})
+
+    def on_leave(self, _word: str) -> None:
+        state = self.state
+        self.request.state = DisputeState("questions", state.file, own=state.own, games=self.games)
+        self.request.state.rulings = {name: str(one) for name, one in self.keys.get("rulings", {}).items()}
+
+    def on_ruling(self, word: str) -> None:
+        name, _space, reading = word.partition(" ")
+        open_board(self.request, self.keys | {"rulings": self.keys.get("rulings", {}) | {name: reading}})
+
+    def on_variant(self, name: str) -> None:
+        open_board(self.request, self.keys | {"game": self.folder.toggle_variant(self.games, name)})
+
+
+class SetTableScreen(_Scratch[Any], EditTableScreen):
+    """Changes the table that a dispute begins with. Its moves are then played again."""
+
+    @cached_property
+    def real(self) -> RealTable:
+        return RealTable(self.version, self.state.text, self.start)
+
+    def on_done(self, _word: str) -> None:
+        if self.real.keys:
+            open_board(self.request, self.keys | {"position": write_position(self.real.table)})
+        else:
+            self.request.go("play")

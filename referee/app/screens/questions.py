@@ -1,0 +1,142 @@
+"""The screen that takes a question in a player's own words, and lists the ways to settle a dispute."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from functools import cached_property
+
+from referee.app.links import write_link
+from referee.app.request import find_choice, look_up, out_of_date
+from referee.app.screens import DisputeState
+from referee.app.screens.ask import AskState, DisputeScreen, act_out, phrase_text, question_text
+from referee.app.screens.board import open_board, scratch_keys
+from referee.errors import RulesetError, Undetermined, Unreadable
+from referee.explain.faq import answer_entry
+from referee.explain.reply import Reply, prepare, reply_to, stand_in_setting
+from referee.i18n import language, language_of, use_language
+from referee.live.secrets import public_table
+from referee.live.typed_line import checked_text
+from referee.logs.faq import Faq, load_faq
+from referee.logs.impossible import printed_position
+
+
+@dataclass
+class QuestionsState(DisputeState):
+    """The `words` that were typed, or the name of the FAQ's `entry` that was picked."""
+
+    words: str = ""
+    entry: str = ""
+
+
+class QuestionsScreen(DisputeScreen[QuestionsState]):
+    """Answers typed words. Until a game is picked, it answers for the game that fits them best."""
+
+    state_type = QuestionsState
+    template = "questions.html"
+
+    def render(self) -> str:
+        asked_in = None if self.request.language_chosen else language_of(self.state.words)
+        with use_language(asked_in or language()):
+            return super().render()
+
+    @property
+    def link(self) -> str:
+        asked = {"words": self.state.words, "faq": self.state.entry}
+        return write_link(**self.link_keys, **asked) if any(asked.values()) else ""
+
+    @property
+    def faq(self) -> Faq:
+        return load_faq(self.machine.ruleset, self.folder.loader)
+
+    @property
+    def tables(self) -> dict[str, str]:
+        """The ruleset's own questions, by name."""
+        questions = self.machine.ruleset.questions
+        return {name: phrase_text(self.machine, one.opening) for name, one in questions.items()}
+
+    @cached_property
+    def reply(self) -> Reply | None:
+        if name := self.state.entry:
+            setting = stand_in_setting(self.machine, self.overrides)
+            match = answer_entry(look_up(name, self.faq.entries), setting, self.overrides)
+            return Reply(setting, matches=[match] if match else [])
+        return self._reply_in(self.games) if self.state.words else None
+
+    def _reply_in(self, games: list[str]) -> Reply:
+        machine = self.folder.machine(games)
+        try:
+            return reply_to(machine, self.state.words, self.overrides, self.folder.loader)
+        except RulesetError:
+            raise
+        except (Unreadable, Undetermined) as error:
+            return Reply(stand_in_setting(machine, self.overrides), problem=error.message, strength=1000)
+
+    def _each_game(self) -> Iterator[list[str]]:
+        """The rulesets to search: those in view, and unless a game is being kept, every other game."""
+        yield self.games
+        if not (self.state.file or self.state.own):
+            base = self.folder.base_game(self.games)
+            yield from ([info.name] for info in self.rulesets if info.is_game and info != base)
+
+    def prepare(self) -> None:
+        """Loads what a search needs, while the question is still being typed."""
+        for games in self._each_game():
+            with suppress(Unreadable):
+                prepare(self.folder.machine(games), self.folder.loader)
+
+    def on_words(self, _word: str) -> None:
+        checked_text(words := self.request.fields.get("words", "").strip())
+        self.state.words, self.state.entry, strengths = words, "", {}
+        for games in self._each_game() if words else ():
+            with suppress(Unreadable):
+                strengths[tuple(games)] = (reply := self._reply_in(games)).strength
+                # A game that was picked is left only for one that has an answer where it has none.
+                if self.state.games == games and (reply.exact or reply.matches):
+                    return
+        self._pick([*max(strengths, key=strengths.__getitem__, default=self.games)])
+
+    def _pick(self, games: list[str]) -> None:
+        if games != self.games:
+            self.state.rulings, self.state.options = {}, {}
+        self.state.games = games
+
+    def on_game(self, name: str) -> None:
+        self._pick([find_choice(name, [info.name for info in self.rulesets if info.is_game])])
+        self.state.entry = ""
+
+    def on_entry(self, name: str) -> None:
+        self.state.entry, self.state.words = find_choice(name, self.faq.entries), ""
+
+    def on_ask(self, name: str) -> None:
+        self._set_table(find_choice(name, self.tables), "")
+
+    def _set_table(self, question: str, text: str) -> None:
+        shared = {key: value for key, value in asdict(self.state).items() if key not in ("words", "entry")}
+        self.request.state = state = AskState(**shared)
+        state.screen, state.question, state.text = "settle", question, text
+
+    def on_change(self, _word: str) -> None:
+        """Opens the table that was read, to be changed."""
+        if not (answer := self.reply and (self.reply.exact or self.reply.guess)):
+            raise out_of_date()
+        if answer.asked.move:
+            act_out(self, answer.asked)
+        else:
+            self._set_table(answer.asked.question.name, question_text(self.machine, answer.asked.parts))
+
+    def on_board(self, name: str) -> None:
+        """Opens a FAQ's table, or with no name the kept game's present one, or else a new game's first."""
+        ruleset, keys = self.machine.ruleset, self.log_keys
+        if name:
+            own = scratch_keys(look_up(name, self.faq.entries).log(ruleset.name))
+            keys = own | keys | {"players": own["players"][: ruleset.players[1]]}
+        elif self.state.file:
+            version = self.folder.open(self.state.file).version
+            position = printed_position(public_table(version.table))
+            keys = scratch_keys(version.log_text.log) | keys | {"position": position, "moves": []}
+        else:
+            keys |= {
+                "players": stand_in_setting(self.machine, self.overrides).names,
+                "position": {"round": 1},
+            }
+        open_board(self.request, keys)
