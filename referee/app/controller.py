@@ -185,7 +185,7 @@ def _state_from_link(link: Link) -> ClientState:
         return ClientState("play", seat=0, table=table, own=own)
     state: AskState | QuestionsState
     if link.texts("words") or link.texts("faq"):
-        state = QuestionsState("questions", words=link.text("words"), entry=link.text("faq"))
+        state = QuestionsState("questions", words=link.text("words"), faq=link.text("faq"))
     else:
         state = AskState("settle", text=link.text("ask"), question=link.text("question"))
     state.games, state.own = link.texts("game") or [""], own

@@ -65,11 +65,12 @@ def _changed_answers(old: Rulebook, new: Rulebook) -> Iterator[list[str]]:
     """The FAQ's questions whose tables play differently, with what happens under only one of the rulesets."""
     for entry in new.faq.entries.values() if old.ruleset.files[0] == new.ruleset.files[0] else ():
         before, after = old.answer(entry), new.answer(entry)
-        if before and after and before.played and after.played and before.played != after.played:
-            was = join_sentences(one for one in before.played if one not in after.played)
-            now = join_sentences(one for one in after.played if one not in before.played)
+        if before and after and before.played and after.played and before.point != after.point:
+            was = join_sentences(one for one in before.point if one not in after.played)
+            now = join_sentences(one for one in after.point if one not in before.played)
             lines = [was and _("was: {text}").format(text=was), now and _("now: {text}").format(text=now)]
-            yield [after.question, *filter(None, lines)]
+            if was or now:
+                yield [after.question, *filter(None, lines)]
 
 
 def _pair_up(old: Mapping[K, V], new: Mapping[K, V]) -> Iterator[tuple[K, V | None, V | None]]:

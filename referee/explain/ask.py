@@ -92,7 +92,7 @@ class Answer:
         )
 
 
-class _QuestionRefused(Unreadable):
+class QuestionRefused(Unreadable):
     """The question's table can't be set up, or its move can't be made. `ask` adds a hint to the message."""
 
 
@@ -107,9 +107,9 @@ def answer_read(machine: Machine, asked: ParsedQuestion, overrides: Overrides, t
         setting = question_setting(machine, asked, overrides)
         _refuse_contradictions(setting, asked)
         return answer_question(setting, asked)
-    except (_QuestionRefused, Undetermined) as error:
+    except (QuestionRefused, Undetermined) as error:
         message = with_example(machine.ruleset, error.message, typed, asked.question)
-        raise (Unreadable if isinstance(error, _QuestionRefused) else Undetermined)(message) from None
+        raise (Unreadable if isinstance(error, QuestionRefused) else Undetermined)(message) from None
 
 
 def _refuse_contradictions(setting: Setting, asked: ParsedQuestion) -> None:
@@ -119,7 +119,7 @@ def _refuse_contradictions(setting: Setting, asked: ParsedQuestion) -> None:
         if phrase.per_player or identical(values, later) or len(set(asked.seats) - {None}) > 1:
             continue
         rest = asked._replace(parts=[*parts[:index], *parts[index + 1 :]], seats=asked.seats[1:])
-        with suppress(_QuestionRefused, Unseen):
+        with suppress(QuestionRefused, Unseen):
             if same_values(set_table(setting, asked).state, set_table(setting, rest).state):
                 one, other = (Writer(setting).move(phrase.kind, each) for each in (values, later))
                 message = _("the question has both '{one}' and '{other}'; keep one")
@@ -207,7 +207,7 @@ def set_table(setting: Setting, asked: ParsedQuestion) -> Stepper:
         parts[:1] = [(*parts[0][:2], seat) for seat in sorted(owners)]
     for phrase, values, seat in parts:
         if phrase.kind.apply and (refusal := state.run(phrase.kind.apply, seat, *snapshot(list(values)))):
-            raise _QuestionRefused(writer.message(refusal))
+            raise QuestionRefused(writer.message(refusal))
     for seat, part, holder in state.fields():
         if seat and asked.question.stop is Stop.SCORE and seat not in owners:
             holder[part.index] = mask(holder[part.index], part.type)
@@ -363,9 +363,11 @@ def reach_move(setting: Setting, asked: ParsedQuestion) -> tuple[Stepper, int, O
                         return stepper, mover, offer
         except RulesetError:
             raise
-        except (Unreadable, Unseen) as error:
+        except Unreadable as error:
             errors.append(error)
-    raise errors[0] if errors else _QuestionRefused(_("these rules don't let that be played"))
+        except Unseen as unseen:
+            errors.append(unseen)
+    raise errors[0] if errors else QuestionRefused(_("these rules don't let that be played"))
 
 
 def _make_move(stepper: Stepper, asked: ParsedQuestion) -> None:
@@ -379,7 +381,7 @@ def _make_move(stepper: Stepper, asked: ParsedQuestion) -> None:
     foul = stepper.play(0, offer, values) if offer else None
     if foul or not offer:
         cause = Writer(setting).message(foul.message) if foul else _("these rules don't let that be played")
-        raise _QuestionRefused(cause)
+        raise QuestionRefused(cause)
 
 
 def _branches(

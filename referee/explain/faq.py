@@ -14,7 +14,7 @@ from referee.explain.words.problems import problem_text
 from referee.explain.words.result import describe_result
 from referee.explain.words.rules import citation, reading_sentence
 from referee.explain.words.speaker import Speaker, join_sentences, with_detail, without_stop
-from referee.i18n import _
+from referee.i18n import ENGLISH, _, language
 from referee.language.model.terms import Standing, Topic, Weight
 from referee.language.model.values import Fact
 from referee.logs.entries import Expect, WrittenMove
@@ -33,13 +33,15 @@ _ANSWERS = (Verdict.LEGAL, Verdict.ILLEGAL)
 class Match(NamedTuple):
     """Something that is near to what was asked: a `question` and its `answer`, with the deciding rule first.
 
-    `played` has the sentences on what happened, and `table` says what it happened on.
+    `played` has the sentences on what happened, and `point` those that bear on its rules. `table` says
+    what it happened on.
     """
 
     question: str
     answer: str
     rules: list[str]
     played: Sequence[str] = ()
+    point: Sequence[str] = ()
     table: str = ""
     entry: FaqEntry | None = None
 
@@ -61,6 +63,10 @@ def resolve_entry(entry: FaqEntry, setting: Setting, overrides: Overrides) -> Re
     log = entry.log(setting.ruleset.name)
     log.keys[Text("players")] = log.get("players")[: setting.ruleset.players[1]]
     resolved = resolve_log(log, overrides, setting.machine)
+    initials = [name[0] for name in resolved.setting.names if name.isascii()]
+    if language() != ENGLISH and len(set(initials)) == len(resolved.setting.names):
+        # The stand-ins' English names mean nothing in another language.
+        resolved.setting.names = initials
     return replace(resolved, entries=[one for one in resolved.entries if not isinstance(one, Expect)])
 
 
@@ -75,8 +81,11 @@ def answer_entry(entry: FaqEntry, setting: Setting, overrides: Overrides) -> Mat
         resolved = resolve_entry(entry, setting, overrides)
         if entry.has_table and (outcome := play(resolved, Recording.TRACE)).verdict in _ANSWERS:
             story, foul = _story(outcome, rules[0]), _refusal(outcome, entry)
-            played, rules = _sentences(outcome, rules, story, foul), _deciding(outcome, rules, story, foul)
-            match = Match(entry.question, "", rules, played, table_text(resolved), entry)
+            ending, rules = _ending(outcome, rules, story, foul), _deciding(outcome, rules, story, foul)
+            played = [*(passage.text for passage in story), *ending]
+            # A ruling or a rule that says nothing itself may show in any passage.
+            point = [one.text for one in story if set(one.rules) & set(rules)] or played[: len(story)]
+            match = Match(entry.question, "", rules, played, point + ending, table_text(resolved), entry)
     notes = ruleset.rules[rules[0]].notes if rules[0] in ruleset.rules else []
     sentences = [rule_statement(setting, rules[0]), *(translate(ruleset, note.text) for note in notes)]
     return match._replace(answer=join_sentences([*sentences, match.example]))
@@ -140,17 +149,19 @@ def foul_text(speaker: Speaker, problem: Problem) -> str:
     return problem_text(speaker, problem)
 
 
-def _sentences(outcome: Outcome, about: list[str], story: list[Passage], foul: Problem | None) -> list[str]:
-    """The story, and how it ends: in a foul, in a result, or in a move that these rules ask for."""
+def _ending(outcome: Outcome, about: list[str], story: list[Passage], foul: Problem | None) -> list[str]:
+    """How a story ends: in a foul, in a result, or in a move that these rules ask for."""
     speaker, ends = Speaker(outcome.resolved.setting), []
     if foul:
         ends = [foul_text(speaker, foul)]
     elif outcome.finished:
         result = describe_result(outcome)
-        ends = [result.explained, *(score.sentence for score in result.scores)]
+        rules = (rule for name, rule in speaker.ruleset.rules.items() if name in about)
+        scores = result.scores if any(rule.home.topic is Topic.SCORING for rule in rules) else []
+        ends = [result.explained, *(score.sentence for score in scores)]
     elif outcome.awaited and (not story or set(about) & _asking_rules(outcome)):
         ends = [owed_text(speaker, outcome.awaited)]
-    return [*(passage.text for passage in story), *map(speaker.as_sentence, ends)]
+    return [*map(speaker.as_sentence, ends)]
 
 
 def _asking_rules(outcome: Outcome) -> set[str]:

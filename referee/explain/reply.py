@@ -101,7 +101,7 @@ def reply_to(machine: Machine, typed: str, overrides: Overrides, loader: FileLoa
         hits = index.search(typed)
         reply.strength = hits.strength + 100 * bool(reply.guess)
         reply.matches += islice(nearest(hits.topics, reply.setting, overrides), _MATCHES - len(reply.matches))
-        reply.problem = reply.problem or ("" if reply.matches else hint)
+        reply.problem = reply.problem or ("" if reply.guess else hint)
     return reply
 
 

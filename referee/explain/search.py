@@ -84,14 +84,17 @@ class Index:
     def search(self, typed: str) -> Hits:
         """The topics that are near. There are none if even the best has too little of what was typed."""
         scores, whole = defaultdict[Topic, float](float), 0.0
-        for feature, weight in self._features(typed, mends=True).items():
+        features = self._features(typed, mends=True)
+        terms = {feature for feature in features if not feature.startswith("=")}
+        for feature, weight in features.items():
             found = self._postings.get(feature, {})
             weight *= log(1 + (len(self._texts) - len(found) + 0.5) / (len(found) + 0.5))
-            whole += weight * (not feature.startswith("="))
+            whole += weight * (feature in terms)
             for topic, value in found.items():
                 scores[topic] += weight * value
         topics = sorted(scores, key=lambda topic: -scores[topic])
-        strength = scores[topics[0]] / whole if topics and whole else 0
+        has_subject = any(term in self._postings and not self.lexicon.only_asks(term) for term in terms)
+        strength = scores[topics[0]] / whole if has_subject else 0
         return Hits(topics if strength >= self._near else [], strength)
 
 

@@ -139,12 +139,17 @@ def search_rulebook(book: Rulebook, text: str, printed: Container[Declaration] =
     options = [option for option in ruleset.options.values() if fits(option.name, "name", [option.sentence])]
     others = (entry for entry in book.declarations if entry not in printed)
     noted = [entry for entry in others if fits(entry.name, "name", [note.text for note in notes(entry.line)])]
-    return chapter_blocks(
-        (_("The nearest questions"), _nearest_blocks(book, text)),
+    found = chapter_blocks(
         (_("Rules"), [rule_table(book, rules)]),
         (_("Rulings"), [block for ruling in rulings for block in _ruling_blocks(book, ruling)]),
         (_("Options"), [option_table(book, options)]),
         (_("Notes"), [note_table(book, noted)]),
+    )
+    # One word that the rules have is looked up. It says too little to be a question.
+    is_question = not found or len(text.split()) > 1
+    return (
+        chapter_blocks((_("The nearest questions"), _nearest_blocks(book, text) if is_question else []))
+        + found
     )
 
 

@@ -53,7 +53,7 @@ def test_the_only_dragon_is_moved_and_two_like_skeletons_share_a_cell(ask):
 def test_a_count_of_masks_takes_the_place_of_the_last_and_only_zombies_are_lured(ask):
     player = ask("mission survival-begins").pick("part0", 3, 4).pick("part1", 4).pick("part4", 2, 1)
     assert "No: " in player.text and "1 mask (3 needed)" in player.text
-    assert not [tap for tap in ask("death survival-begins").taps if "human" in tap]
+    assert not [tap for tap in ask("death survival-begins").find("pick ") if "human" in tap]
 
 
 def test_a_showdown_and_a_score(ask):

@@ -117,7 +117,8 @@ def test_a_link_carries_the_moves_and_ones_own_rules_and_saves_nothing(tmp_path)
     (here := tmp_path / "here").mkdir()
     (there := tmp_path / "there").mkdir()
     (here / "far.rules").write_text(
-        'game "Far" extends "bad-bones"\nreplace rule hero-step "The hero goes anywhere."\n  set hero to cell\n'
+        'game "Far" extends "bad-bones"\nreplace rule hero-step "The hero goes anywhere."\n'
+        "  set hero to cell\n"
     )
     player = AtController(here).tap("go questions", "variant far.rules", "board").pick("step", "a1")
     other = AtController(there).send(link=player.link)

@@ -75,9 +75,12 @@ def test_every_bundled_scenario_gives_its_result_and_the_two_games_are_covered(t
 
 
 def test_without_a_path_the_bundled_scenarios_are_run(tested, monkeypatch):
-    def only_one(paths):
-        assert [path.resolve() for path in paths] == [SCENARIOS.resolve()]
-        return find_logs(paths)[:1]
+    def only_one(paths, suffixes):
+        assert [path.resolve() for path in paths] == [
+            SCENARIOS.resolve(),
+            SCENARIOS.resolve().with_name("rulesets"),
+        ]
+        return find_logs(paths, suffixes)[:1]
 
     monkeypatch.setattr("referee.cli.test.find_logs", only_one)
     status, data = tested()

@@ -18,7 +18,10 @@ def changes(run, write):
     def changes(base, lines):
         result = run("diff", write(f'game "Ours" extends {base}\n{lines}\n', "ours.rules"))
         assert result.exit_code == 0, result.output
-        return [" ".join(point.split()) for point in result.output.split("\n- ")[1:]]
+        return [
+            " ".join(point.split())
+            for point in result.output.partition("These questions")[0].split("\n- ")[1:]
+        ]
 
     return changes
 

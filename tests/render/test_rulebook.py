@@ -120,7 +120,7 @@ def test_a_define_is_listed_and_can_be_printed(run):
 def test_a_rulebook_begins_with_the_set_up(run):
     @cache
     def set_up(name):
-        return spaced(run("rules", name).output.partition("Set-up")[2].partition("Options")[0])
+        return spaced(run("rules", name).output.partition("Set-up")[2].partition("\nRules")[0])
 
     assert "starts with hero c3 tower 4 houses 5 supply wall, wall, catapult" in set_up("bad-bones")
     assert "opening-skeletons" in set_up("bad-bones") and "hero-step" not in set_up("bad-bones")
@@ -153,7 +153,8 @@ def test_a_note_on_a_define_is_in_the_rulebook_and_can_be_found(run):
     ],
 )
 def test_words_in_either_language_find_rules(run, words, found, left_out):
-    output = run("rules", *words.split()).output
+    output = run("rules", "--lang", "en", *words.split()).output
+    output = re.sub(r"(?s)\AThe nearest questions.*?\nRules\n", "", output)
     assert [phrase for phrase in found if phrase not in output] == []
     assert left_out not in output
 

@@ -18,7 +18,14 @@ from referee.engine.picture import Mark, Panel, picture, sample_table
 from referee.engine.state import State
 from referee.engine.table import Values, same_values
 from referee.errors import RefereeError, Undetermined, Unreadable
-from referee.explain.ask import Answer, answer_question, question_setting, reach_move, set_table
+from referee.explain.ask import (
+    Answer,
+    QuestionRefused,
+    answer_question,
+    question_setting,
+    reach_move,
+    set_table,
+)
 from referee.explain.reply import stand_in_setting
 from referee.explain.steps import values_of
 from referee.explain.words.speaker import Speaker, capitalise
@@ -226,7 +233,8 @@ class QuestionTable:
             standing = self.state(self.add(parts, new))
         except Unreadable:
             return asked
-        with suppress(RefereeError, Unseen):
+        # Where the move can't be tried on this table, the piece just stands there.
+        with suppress(QuestionRefused, Unseen):
             stepper, seat, offer = reach_move(standing.setting, asked)
             if not stepper.play(seat, offer, new[1]) and not same_values(stepper.state, standing):
                 return asked

@@ -22,10 +22,10 @@ from referee.logs.impossible import printed_position
 
 @dataclass
 class QuestionsState(DisputeState):
-    """The `words` that were typed, or the name of the FAQ's `entry` that was picked."""
+    """The `words` that were typed, or the name of the question that was picked from the `faq`."""
 
     words: str = ""
-    entry: str = ""
+    faq: str = ""
 
 
 class QuestionsScreen(DisputeScreen[QuestionsState]):
@@ -41,7 +41,7 @@ class QuestionsScreen(DisputeScreen[QuestionsState]):
 
     @property
     def link(self) -> str:
-        asked = {"words": self.state.words, "faq": self.state.entry}
+        asked = {"words": self.state.words, "faq": self.state.faq}
         return write_link(**self.link_keys, **asked) if any(asked.values()) else ""
 
     @property
@@ -56,7 +56,7 @@ class QuestionsScreen(DisputeScreen[QuestionsState]):
 
     @cached_property
     def reply(self) -> Reply | None:
-        if name := self.state.entry:
+        if name := self.state.faq:
             setting = stand_in_setting(self.machine, self.overrides)
             match = answer_entry(look_up(name, self.faq.entries), setting, self.overrides)
             return Reply(setting, matches=[match] if match else [])
@@ -86,7 +86,7 @@ class QuestionsScreen(DisputeScreen[QuestionsState]):
 
     def on_words(self, _word: str) -> None:
         checked_text(words := self.request.fields.get("words", "").strip())
-        self.state.words, self.state.entry, strengths = words, "", {}
+        self.state.words, self.state.faq, strengths = words, "", {}
         for games in self._each_game() if words else ():
             with suppress(Unreadable):
                 strengths[tuple(games)] = (reply := self._reply_in(games)).strength
@@ -102,16 +102,16 @@ class QuestionsScreen(DisputeScreen[QuestionsState]):
 
     def on_game(self, name: str) -> None:
         self._pick([find_choice(name, [info.name for info in self.rulesets if info.is_game])])
-        self.state.entry = ""
+        self.state.faq = ""
 
     def on_entry(self, name: str) -> None:
-        self.state.entry, self.state.words = find_choice(name, self.faq.entries), ""
+        self.state.faq, self.state.words = find_choice(name, self.faq.entries), ""
 
     def on_ask(self, name: str) -> None:
         self._set_table(find_choice(name, self.tables), "")
 
     def _set_table(self, question: str, text: str) -> None:
-        shared = {key: value for key, value in asdict(self.state).items() if key not in ("words", "entry")}
+        shared = {key: value for key, value in asdict(self.state).items() if key not in ("words", "faq")}
         self.request.state = state = AskState(**shared)
         state.screen, state.question, state.text = "settle", question, text
 

@@ -62,6 +62,7 @@ _LISTS = {
     Role.HEADS: N_("of us, people each, people play, player"),
 }
 _NUMBERS = N_("zero, one, two|both, three, four, five, six, seven, eight, nine, ten, eleven, twelve")
+_QUESTION_WORDS = N_("where, who, whose, why")
 # What a name may begin with, in a language that has no capitals.
 _NAME_PREFIXES = N_("mr, mrs, ms")
 _MARKS = dict.fromkeys(",、:;()", Role.COMMA) | dict.fromkeys(".?!。", Role.STOP)
@@ -117,7 +118,7 @@ def _listed(message: str) -> Iterator[list[str]]:
 
 
 class Lexicon:
-    """A game's words in all its languages. `filler` has its idle terms, and `prose` all that is said of it."""
+    """A game's words in all its languages. `filler` has its idle terms, and `prose` all its sentences."""
 
     def __init__(
         self,
@@ -163,6 +164,11 @@ class Lexicon:
     @cached_property
     def _known(self) -> set[str]:
         return set(map(stem, self._spelt))
+
+    def only_asks(self, term: str) -> bool:
+        """Whether a term is a question word, which names nothing in the game."""
+        keys = (key_of(word) for words in _listed(_QUESTION_WORDS) for word in words)
+        return any(self._terms.get(key, " ".join(key)) == term for key in keys)
 
     def _is_name(self, typed: str) -> bool:
         """Whether a word has a capital, and is no word of the game's nor a form of one."""

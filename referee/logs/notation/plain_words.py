@@ -216,7 +216,7 @@ class _Parser:
         spans = [span for at, span in enumerate(found) if not self._is_hearsay(span, found[:at])]
         covered = {self.places[at] for span in spans for at in range(span.start, span.end)}
         unused = {at for at in self.places if at not in covered and not self.words[at].may_be_idle}
-        # In "where does the skeleton go", the skeleton is the one that was described.
+        # In "where does the piece go", the piece is the one that was described.
         beside = {at for s in spans if id(s.phrase) in kind.openings for at in (s.start - 1, s.end)}
         terms = {self.words[at].term for at in covered if not self.words[at].values}
         covered |= {
@@ -250,7 +250,7 @@ class _Parser:
         yield Reading(asked, cost, is_sure, self._runs(left), len(covered), len(unused))
 
     def _only_stands(self, move: Span, parts: list[Span]) -> bool:
-        """Whether a move's words, like "hero b2", more likely say where a piece of the table stands."""
+        """Whether a move's words, like "king b2", more likely say where a piece of the table stands."""
         twins = [
             s.phrase
             for s in self.spans[move.start]

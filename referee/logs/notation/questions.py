@@ -40,7 +40,7 @@ class ParsedQuestion(NamedTuple):
 
 
 class NotNotation(Unreadable):
-    """A text isn't a question in the ruleset's notation. One that `is_begun` opens like one."""
+    """A text isn't a question in the ruleset's notation. One that `is_begun` has a part of one."""
 
     is_begun = False
 
@@ -53,9 +53,10 @@ def read_question(reader: Reader, typed: str) -> ParsedQuestion:
     text = " ".join(filter(None, pieces))
     commas = set(accumulate(len(piece) + 1 for piece in pieces if piece))
     whole: dict[str, tuple[tuple[int, int], ParsedQuestion]] = {}
-    reached, nearest = 0, None
+    reached, nearest, is_begun = 0, None, False
     for question in reader.ruleset.questions.values():
         for parts, ends in islice(_parses(reader, question, text, commas), _MOST_PARSES):
+            is_begun |= any(values for _phrase, values in parts)
             if ends[-1] > reached:
                 reached, nearest = ends[-1], question
             if ends[-1] == len(text):
@@ -77,7 +78,7 @@ def read_question(reader: Reader, typed: str) -> ParsedQuestion:
     else:
         cause = _("I can't read the question '{words}'").format(words=shorten(typed))
     error = NotNotation(with_example(reader.ruleset, cause, typed, nearest))
-    error.is_begun = nearest is not None
+    error.is_begun = is_begun or bool(best)
     raise error
 
 
