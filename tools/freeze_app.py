@@ -51,16 +51,18 @@ def links(player: InChromium) -> Iterator[dict[str, Any]]:
         rules = json.loads(subprocess.check_output(asked))["rules"] if words else []
         return {"link": player.page.url.partition("#")[2], "rules": rules}
 
-    player.tap("go questions", "ask march bad-bones")
+    player.tap("go questions", "ask march")
     yield row()
     player.pick("part1", "right", "a2").pick("part3", "wall/rising", "b2")
     yield row("bad-bones", "march skeleton a2 right, wall b2 rising")
     player.tap("clear").page.click("summary")
     player.tap("variant tar-pit").pick("part1", "down", "b1").pick("part3", "tar/None", "b2")
     yield row("tar-pit", "march skeleton b1 down, tar b2")
-    player.tap("go questions", "ask showdown survival-begins").pick("part0", "zombie/3", "human/4", "human/6")
+    player.tap("leave", "game survival-begins", "ask showdown").pick(
+        "part0", "zombie/3", "human/4", "human/6"
+    )
     yield row("survival-begins", "who wins Z3 H4 H6")
-    player.tap("go questions", "go home")
+    player.tap("leave", "go home")
 
 
 def keep_games(player: InChromium, scratch: Path) -> None:

@@ -1,5 +1,6 @@
 """`ask`: answers a one-line question by setting up the table it describes and running the rules."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -16,9 +17,9 @@ from referee.explain.story import Passage, StoryBuilder, inevitable_story_lines,
 from referee.explain.words.owed import owed_text
 from referee.explain.words.result import score_text, sum_text, tie_break_text, winners_text
 from referee.explain.words.rules import other_readings
-from referee.explain.words.speaker import Speaker, join_sentences, with_detail
+from referee.explain.words.speaker import Speaker, capitalise, join_sentences, with_detail, with_stop
 from referee.i18n import _
-from referee.language.model.ruleset import Phrase, Stop
+from referee.language.model.ruleset import MoveKind, Phrase, Stop
 from referee.language.model.terms import Weight
 from referee.language.model.values import Origin, Unseen, Value, identical, mask, snapshot, unknowns_in
 from referee.logs import apply_position
@@ -96,6 +97,10 @@ class QuestionRefused(Unreadable):
     """The question's table can't be set up, or its move can't be made. `ask` adds a hint to the message."""
 
 
+class _NotOpen(QuestionRefused):
+    """Nothing on the question's table calls for its move, or for that player to make it."""
+
+
 def ask(machine: Machine, typed: str, overrides: Overrides) -> Answer:
     """Reads a question in the ruleset's notation, and answers it."""
     return answer_read(machine, read_question(cached_reader(machine, ()), typed), overrides, typed)
@@ -114,11 +119,13 @@ def answer_read(machine: Machine, asked: ParsedQuestion, overrides: Overrides, t
 
 def _refuse_contradictions(setting: Setting, asked: ParsedQuestion) -> None:
     """Refuses a question in which a later part would silently take the place of an earlier one."""
+    if asked.move:
+        asked = asked._replace(question=replace(asked.question, start=_phases_of(setting, asked.move[1])[0]))
     for index, (phrase, values) in enumerate(parts := asked.parts):
         later = next((other for one, other in parts[index + 1 :] if one is phrase), values)
-        if phrase.per_player or identical(values, later) or len(set(asked.seats) - {None}) > 1:
+        if phrase.per_player or identical(values, later) or len({seat or 0 for seat in asked.seats}) > 1:
             continue
-        rest = asked._replace(parts=[*parts[:index], *parts[index + 1 :]], seats=asked.seats[1:])
+        rest = asked._replace(parts=[*parts[:index], *parts[index + 1 :]], seats=())
         with suppress(QuestionRefused, Unseen):
             if same_values(set_table(setting, asked).state, set_table(setting, rest).state):
                 one, other = (Writer(setting).move(phrase.kind, each) for each in (values, later))
@@ -324,7 +331,17 @@ def _tell_future(ahead: Future, asked: ParsedQuestion) -> Answer:
 def _trial_answer(setting: Setting, asked: ParsedQuestion) -> Answer:
     """Tries the question's move, and if it is allowed, plays on until somebody has a real decision."""
     assert asked.move
-    (stepper, seat, offer), (_seat, kind, values) = reach_move(setting, asked), asked.move
+    named, kind, values = asked.move
+    try:
+        stepper, seat, offer = reach_move(setting, asked)
+    except _NotOpen:
+        seats = zip(asked.parts, asked.seats, strict=False)
+        if named is not None and any(phrase.per_player and seat is None for (phrase, _values), seat in seats):
+            cause = _("I can't tell, because the question doesn't say which is {player}'s")
+            raise Undetermined(cause.format(player=setting.names[named])) from None
+        cause = _("on this table, {player} isn't to make that move").format(player=setting.names[named or 0])
+        text = with_stop(capitalise(_("not allowed: {cause}").format(cause=cause)))
+        return Answer(setting, asked, text, text, rules=[kind.rule] if kind.rule else [], is_foul=True)
     speaker, start = Speaker(setting, named=any(asked.names)), stepper.traced_table()
     move, found = speaker.move(kind, values), Answer(setting, asked, "", "")
     if foul := judge.judge(stepper.state.copy(), seat, offer, values):
@@ -333,7 +350,10 @@ def _trial_answer(setting: Setting, asked: ParsedQuestion) -> Answer:
     else:
         try:
             stepper.play(seat, offer, values)
-            found = _tell_future(explore_choices(stepper, lambda state: state.round > 1), asked)
+            # A move that calls for choices is followed to their end, as each would tell the rest again.
+            asks = bool(stepper.state.owed)
+            ahead = explore_choices(stepper, lambda state: not state.owed if asks else state.round > 1)
+            found = _tell_future(ahead, asked)
         except Unseen as unseen:
             cause = _("I can't tell what follows, because the question doesn't give {value}.")
             found.notes = [cause.format(value=_missing(setting, asked, unseen))]
@@ -343,12 +363,18 @@ def _trial_answer(setting: Setting, asked: ParsedQuestion) -> Answer:
     return found
 
 
+def _phases_of(setting: Setting, kind: MoveKind) -> list[int]:
+    """The phases of a round in which a move may come up."""
+    ruleset = setting.ruleset
+    phases = list(range(ruleset.first_phase, len(ruleset.phases)))
+    return [at for at in phases if kind.name in ruleset.phases[at].offers] or phases
+
+
 def reach_move(setting: Setting, asked: ParsedQuestion) -> tuple[Stepper, int, Offer]:
     """Sets the table in the first phase where the move is open, and finds who makes it."""
     assert asked.move
-    (seat, kind, values), ruleset, errors = asked.move, setting.ruleset, list[Exception]()
-    phases = range(ruleset.first_phase, len(ruleset.phases))
-    for phase in [at for at in phases if kind.name in ruleset.phases[at].offers] or phases:
+    (seat, kind, values), errors = asked.move, list[Exception]()
+    for phase in _phases_of(setting, kind):
         try:
             stepper = set_table(setting, asked._replace(question=replace(asked.question, start=phase)))
             stepper.set_recording(Recording.TRACE)
@@ -367,7 +393,7 @@ def reach_move(setting: Setting, asked: ParsedQuestion) -> tuple[Stepper, int, O
             errors.append(error)
         except Unseen as unseen:
             errors.append(unseen)
-    raise errors[0] if errors else QuestionRefused(_("these rules don't let that be played"))
+    raise errors[0] if errors else _NotOpen(_("these rules don't let that be played"))
 
 
 def _make_move(stepper: Stepper, asked: ParsedQuestion) -> None:
@@ -391,12 +417,15 @@ def _branches(
     if not found.owed:
         return None, []
     speaker, choices, before = Speaker(found.stepper.setting, named=False), [], before + found.events
-    told = {passage.text for passage in tell(before)}
+    told = Counter(passage.text for passage in tell(before))
     for one in found.choices:
         move = one.events[0].move
         assert move
         own = [e for e in one.events if e.move or any(passage.text not in certain for passage in tell([e]))]
-        story = [passage for passage in tell(before + own) if passage.text not in told | certain]
+        # Two pieces may do just the same, so a text is new if it comes more often than before.
+        whole = tell(before + own)
+        new = Counter(passage.text for passage in whole) - told
+        story = [*{one.text: one for one in whole if one.text in new and one.text not in certain}.values()]
         text = speaker.move(move.kind, move.values)
         choices.append(Branch(text, story, *_branches(one, before, tell, certain)))
     return speaker.as_sentence(owed_text(speaker, found.owed)), choices

@@ -106,10 +106,10 @@ def reply_to(machine: Machine, typed: str, overrides: Overrides, loader: FileLoa
 
 
 def _answer_table(reply: Reply, readings: list[Reading], overrides: Overrides, typed: str) -> None:
-    """Answers the best readings that have an answer. It is exact if they are sure, and all agree."""
+    """Answers the best readings that have an answer. It is exact if one is sure, and all agree."""
     for cost, group in groupby(readings, lambda one: one.cost):
-        rivals = list(group)
-        is_sure = cost == readings[0].cost and all(one.is_sure for one in rivals)
+        rivals = sorted(group, key=lambda one: not one.is_sure)
+        is_sure = cost == readings[0].cost and rivals[0].is_sure
         answers, errors = list[tuple[Reading, Answer]](), list[Unreadable | Undetermined]()
         for reading in (one for one in rivals if is_sure or _is_worth_showing(one)):
             try:
@@ -121,9 +121,10 @@ def _answer_table(reply: Reply, readings: list[Reading], overrides: Overrides, t
         if errors and not answers:
             if is_sure:
                 raise errors[0]
-            reply.problem = reply.problem or errors[0].message
+            reply.problem = errors[0].message
+            return
         for reading, answer in answers[:1]:
-            if is_sure and all(gist(other) == gist(answer) for _one, other in answers):
+            if is_sure and reading.is_sure and all(gist(other) == gist(answer) for _one, other in answers):
                 reply.exact = answer
             elif answer.rules:
                 text = join_sentences(map(str.strip, own_lines(answer)))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from referee.engine.machine import Machine
 from referee.language.model.ruleset import Ruleset
 from referee.logs.faq import Faq, FaqEntry
-from referee.logs.notation.lexicon import Lexicon, Role, stem
+from referee.logs.notation.lexicon import Lexicon, stem
 from referee.logs.notation.read import cached_reader
 from referee.logs.notation.vocabulary import spellings
 from referee.text import fold
@@ -20,7 +20,7 @@ _K1, _B = 2.5, 0.5
 # A term, which stands for all its synonyms, weighs 1. These weigh a word as spelt, and Chinese characters.
 _SPELT, _PAIR, _CHARACTER = 0.8, 0.6, 0.5
 # The least strength that counts as near. Sentences alone have each word fewer times than a FAQ does.
-_NEAR, _NEAR_WITHOUT_FAQ = 0.95, 0.5
+_NEAR, _NEAR_WITHOUT_FAQ = 0.75, 0.5
 
 # A FAQ's question, or the name of a rule or a ruling.
 Topic = FaqEntry | str
@@ -62,7 +62,7 @@ class Index:
 
     def _features(self, text: str, mends: bool) -> dict[str, float]:
         """What a text is searched by, with the weight of each."""
-        terms = (word.term for word in self.lexicon.words(text, mends) if word.role is Role.WORD)
+        terms = self.lexicon.terms(text, mends)
         found = {term: _CHARACTER if len(term) == 1 and not term.isascii() else 1.0 for term in terms}
         found |= {f"={stem(word)}": _SPELT for word in re.findall("[a-z']+", fold(text))}
         return found | {f"={pair}": _PAIR for pair in re.findall("(?=([\u3400-\u9fff]{2}))", text)}

@@ -73,13 +73,11 @@ def test_a_workbook_is_opened_and_the_standings_fit_a_phone(player, tmp_path):
 
 
 def test_a_link_opens_on_another_phone_and_own_rules_are_compiled(player, browser, host, tmp_path):
-    player.tap("go questions", "ask march bad-bones").pick("part1", "right", "a2").pick(
-        "part3", "wall/rising", "b2"
-    )
+    player.tap("go questions", "ask march").pick("part1", "right", "a2").pick("part3", "wall/rising", "b2")
     with browser.new_context(**PHONE) as elsewhere:
         assert "is turned up by the wall on b2" in InChromium(elsewhere, player.page.url).text
     (rules := tmp_path / "tall.rules").write_text('game "Tall" extends bad-bones\noption floors = 9\n')
-    player.tap("go questions", "go home", "go rules").page.set_input_files("[type=file]", rules)
+    player.tap("leave", "go home", "go rules").page.set_input_files("[type=file]", rules)
     assert "Tall is added" in player.wait().text
     player.tap("go home").open(BONES.replace("bad-bones", "tall.rules")).tap(
         "go table", "spot a2", "spot a3", "done"
@@ -102,9 +100,9 @@ def test_a_killed_server_says_so_and_the_page_catches_up(player, host):
 @on_server
 def test_every_screen_has_large_named_targets(player):
     taps = "go new, go home, go rulebook, go home, go rules, go home, go questions"
-    taps += ", ask march bad-bones, go questions"
+    taps += ", ask march, act 2, go table, go play, leave, ask march, leave"
     taps += (
-        ", ask score bad-bones, go questions, ask showdown survival-begins, go questions, go home, go open"
+        ", ask score, leave, game survival-begins, ask showdown, leave, ask mission, leave, go home, go open"
     )
     flaws = {tap: player.tap(tap).page.evaluate(FLAWS) for tap in taps.split(", ")}
     player.type("text", BONES).tap("read")
@@ -148,7 +146,7 @@ def test_a_reload_keeps_what_was_typed(player):
 @on_server
 def test_back_and_the_language_of_the_phone(browser, host):
     with browser.new_context(locale="zh-TW", **PHONE) as context:
-        player = InChromium(context, host.address).tap("go questions", "ask march bad-bones")
+        player = InChromium(context, host.address).tap("go questions", "ask march")
         assert "骷髏會走到哪裡" in player.text
         player.page.go_back()
         player.page.go_back()
@@ -159,7 +157,7 @@ def test_back_and_the_language_of_the_phone(browser, host):
 def test_the_token_lets_a_phone_in_and_stays_out_of_links(context, tmp_path):
     server = Server(tmp_path, "--lan")
     try:
-        player = InChromium(context, server.address).tap("go questions", "ask march bad-bones").reload()
+        player = InChromium(context, server.address).tap("go questions", "ask march").reload()
         assert "token" not in player.page.url and "Where does a skeleton go?" in player.text
     finally:
         server.stop()

@@ -137,6 +137,7 @@ class Lexicon:
             key_of(word): role for role, text in _LISTS.items() for words in _listed(text) for word in words
         }
         self._values: dict[str, dict[str, Value]] = {}
+        self._synonyms = synonyms
         self._idle_terms = set(filler)
         self._prefixes = {stem(word) for words in _listed(_NAME_PREFIXES) for word in words}
         for name in ruleset.kinds:
@@ -164,6 +165,11 @@ class Lexicon:
     @cached_property
     def _known(self) -> set[str]:
         return set(map(stem, self._spelt))
+
+    def terms(self, text: str, mends: bool) -> Iterator[str]:
+        """The terms of a text, without the filler that isn't one of the game's words."""
+        words = self.words(text, mends)
+        return (word.term for word in words if word.role is Role.WORD or word.term in self._synonyms)
 
     def only_asks(self, term: str) -> bool:
         """Whether a term is a question word, which names nothing in the game."""
@@ -222,6 +228,8 @@ class Lexicon:
         term = self._terms.get(key, " ".join(key))
         role = self._roles.get(key) or _MARKS.get(typed, Role.WORD)
         values = self._values.get(term, {})
+        if values and key[-1].isdigit() and not key[0].isalnum():
+            values = values | {NUMBER.name: int(key[-1])}
         if role is Role.THERE:
             cells = [word.values[CELL.name] for word in before if CELL.name in word.values]
             return Word(typed, term, Role.FILLER, {CELL.name: cells[-1]} if cells else {}, True)

@@ -81,6 +81,9 @@ class Forms:
             # Words that follow each other are looked up together, as a synonym may have several.
             for word in [[" ".join(str(word[0]) for word in run)]] if is_literal else run:
                 units = [unit for part in word for unit in self._units(part, types)]
+                if [type(unit) for unit in units] == [Term, Blank] and not str(word[0]).isalnum():
+                    # A sign before a number may have been read as part of it, as in "+2".
+                    units[0] = Group((units[0],), is_optional=True)
                 found += [Group(tuple(units))] if len(units) > 1 and not is_literal else units
         return Group(tuple(found), is_optional)
 

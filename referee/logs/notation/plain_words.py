@@ -91,7 +91,9 @@ class PlainReader:
         givens = [*(given for question in plain for given in question.givens), *field_phrases(vocabulary)]
         trial = Question("move", Phrase(MoveKind("", "", []), []), ruleset.first_phase, givens)
         openings = [question.opening for question in plain if not question.opening.kind.slots]
-        moves = [Phrase(kind, [kind.notation]) for kind in ruleset.moves.values()]
+        in_play = {name for phase in ruleset.phases[ruleset.first_phase :] for name in phase.offers}
+        kinds = (kind for name, kind in ruleset.moves.items() if name in in_play or kind.any_time)
+        moves = [Phrase(kind, [kind.notation]) for kind in kinds]
         self._kinds.append(_Kind(forms, trial, openings, moves))
 
     def read(self, typed: str) -> list[Reading]:
