@@ -44,6 +44,31 @@ _TAP = """(turn) => new Promise((resolve) => {
   }).observe(app, { attributeFilter: ["aria-busy"] });
   choices[turn % choices.length].dispatchEvent(new MouseEvent("click", { bubbles: true }));
 })"""
+_ASK = """(words) => new Promise((resolve) => {
+  const app = document.getElementById("app"), start = performance.now();
+  new MutationObserver((_changes, observer) => {
+    if (app.ariaBusy === "true") return;
+    observer.disconnect();
+    requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)));
+  }).observe(app, { attributeFilter: ["aria-busy"] });
+  app.querySelector("[name=words]").value = words;
+  app.querySelector('[data-tap="words"]').click();
+})"""
+_QUESTIONS = (
+    "does my knight really have to budge every single turn",
+    "she says the chest pulls diagonal skellies too, is that so",
+    "we ended on the same points so who gets it",
+    "can the remover chuck the card of somebody who peeked",
+    "who won, Z8, H4 and H6?",
+    "skeleton on a2 facing right, wall / on b2, wall \\ on b1, hero on d4, where does it end up",
+    "skeleton b2 right, then places dragon b2",
+    "I have 2 floors, 4 houses and a wall. Sam has 3 floors, 3 houses and the treasure. Who wins?",
+    "what size of sleeves do the cards take",
+    "火龍可以直接丟在一堆骷髏上面嗎",
+    "兩邊加起來一樣多的話是比大還是比小",
+    "3層塔 2間房子 一個城牆 一隻龍 幾分",
+    "我的角色Z2 H6，身上已經有一張殭屍3，再被塞一張殭屍4會死嗎",
+)
 # How far a loop counts in a second.
 _SPIN = """() => {
   let count = 0;
@@ -97,8 +122,25 @@ def app(bench: Bench) -> Iterator[Row]:
                         * slowed,
                         max(times) < most,
                     )
+                yield _asking(browser, address + ("app/" if host == "export" else ""), host)
                 if host == "export":
                     yield from _starting(browser, address, site, npm)
+
+
+def _asking(browser: Any, address: str, host: str) -> Row:
+    """Types questions into the home screen's box, which searches every game."""
+    page = browser.new_page(viewport=_PHONE)
+    page.goto(address)
+    page.wait_for_selector(_READY, timeout=60_000)
+    # The first question waits for the search to load, as it would if it were typed in no time.
+    first, times = page.evaluate(_ASK, _QUESTIONS[0]), []
+    for words in _QUESTIONS[1:]:
+        page.click('[data-tap="go home"]')
+        page.wait_for_selector(f"{_READY} .home")
+        times.append(page.evaluate(_ASK, words))
+    page.context.close()
+    measured = f"median {median(times):.0f} ms, slowest {max(times):.0f}; the first, unprepared, {first:.0f}"
+    return Row(f"a question in one's own words, {host}", "under 100 ms", measured, max(times) < 100)
 
 
 def _log_before(round_: int) -> str:

@@ -340,8 +340,10 @@ def _trial_answer(setting: Setting, asked: ParsedQuestion) -> Answer:
             cause = _("I can't tell, because the question doesn't say which is {player}'s")
             raise Undetermined(cause.format(player=setting.names[named])) from None
         cause = _("on this table, {player} isn't to make that move").format(player=setting.names[named or 0])
+        steps = (step for phase in setting.ruleset.phases for step in phase.steps if kind.name in step.moves)
+        rules = list(filter(None, [*(step.rule for step in steps), kind.rule]))
         text = with_stop(capitalise(_("not allowed: {cause}").format(cause=cause)))
-        return Answer(setting, asked, text, text, rules=[kind.rule] if kind.rule else [], is_foul=True)
+        return Answer(setting, asked, text, text, rules=rules[:1], is_foul=True)
     speaker, start = Speaker(setting, named=any(asked.names)), stepper.traced_table()
     move, found = speaker.move(kind, values), Answer(setting, asked, "", "")
     if foul := judge.judge(stepper.state.copy(), seat, offer, values):

@@ -4,7 +4,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from math import log
+from heapq import nlargest
+from itertools import chain
+from math import hypot, log
 from typing import NamedTuple
 
 from referee.engine.machine import Machine
@@ -19,6 +21,8 @@ from referee.text import fold
 _K1, _B = 2.5, 0.5
 # A term, which stands for all its synonyms, weighs 1. These weigh a word as spelt, and Chinese characters.
 _SPELT, _PAIR, _CHARACTER = 0.8, 0.6, 0.5
+# So many of the best are ranked again by their nearest wording.
+_COMPARED = 12
 # The least strength that counts as near. Sentences alone have each word fewer times than a FAQ does.
 _NEAR, _NEAR_WITHOUT_FAQ = 0.75, 0.5
 
@@ -68,11 +72,15 @@ class Index:
         return found | {f"={pair}": _PAIR for pair in re.findall("(?=([\u3400-\u9fff]{2}))", text)}
 
     @cached_property
-    def _postings(self) -> dict[str, dict[Topic, float]]:
-        counts = {
-            topic: Counter(feature for text in texts for feature in self._features(text, mends=False))
-            for topic, texts in self._texts.items()
+    def _wordings(self) -> dict[Topic, list[dict[str, float]]]:
+        """The features of each text."""
+        return {
+            topic: [self._features(one, mends=False) for one in texts] for topic, texts in self._texts.items()
         }
+
+    @cached_property
+    def _postings(self) -> dict[str, dict[Topic, float]]:
+        counts = {topic: Counter(chain(*texts)) for topic, texts in self._wordings.items()}
         average = sum(count.total() for count in counts.values()) / max(1, len(counts))
         postings = defaultdict[str, dict[Topic, float]](dict)
         for topic, count in counts.items():
@@ -81,21 +89,35 @@ class Index:
                 postings[feature][topic] = times * (_K1 + 1) / (times + damping)
         return dict(postings)
 
+    def _weighted(self, features: dict[str, float]) -> dict[str, float]:
+        """Features with their weights raised by how rare they are."""
+        having = {feature: len(self._postings.get(feature, ())) for feature in features}
+        return {f: features[f] * log((len(self._texts) + 1) / (count + 0.5)) for f, count in having.items()}
+
+    def _likeness(self, asked: dict[str, float], topic: Topic) -> float:
+        """The cosine between what was asked and the topic's nearest single text."""
+        texts = map(self._weighted, self._wordings[topic])
+        return max(
+            sum(weight * asked.get(feature, 0) for feature, weight in text.items())
+            / (hypot(*text.values()) * hypot(*asked.values()) or 1)
+            for text in texts
+        )
+
     def search(self, typed: str) -> Hits:
         """The topics that are near. There are none if even the best has too little of what was typed."""
-        scores, whole = defaultdict[Topic, float](float), 0.0
-        features = self._features(typed, mends=True)
-        terms = {feature for feature in features if not feature.startswith("=")}
-        for feature, weight in features.items():
-            found = self._postings.get(feature, {})
-            weight *= log(1 + (len(self._texts) - len(found) + 0.5) / (len(found) + 0.5))
-            whole += weight * (feature in terms)
-            for topic, value in found.items():
+        asked, scores = self._weighted(self._features(typed, mends=True)), defaultdict[Topic, float](float)
+        for feature, weight in asked.items():
+            for topic, value in self._postings.get(feature, {}).items():
                 scores[topic] += weight * value
-        topics = sorted(scores, key=lambda topic: -scores[topic])
-        has_subject = any(term in self._postings and not self.lexicon.only_asks(term) for term in terms)
-        strength = scores[topics[0]] / whole if has_subject else 0
-        return Hits(topics if strength >= self._near else [], strength)
+        terms = [feature for feature in asked if not feature.startswith("=")]
+        if not any(term in self._postings and not self.lexicon.only_asks(term) for term in terms):
+            return Hits([], 0)
+        best = nlargest(_COMPARED, scores, key=scores.__getitem__)
+        top = scores[best[0]]
+        strength = top / sum(asked[term] for term in terms)
+        # Cubed, a likeness counts only where a wording is almost what was typed.
+        best.sort(key=lambda topic: -scores[topic] / top - self._likeness(asked, topic) ** 3)
+        return Hits(best if strength >= self._near else [], strength)
 
 
 @lru_cache(maxsize=16)

@@ -282,6 +282,10 @@ class Session:
         return self._commit_text(LogText(text, self.name, self._folder))
 
     @property
+    def has_changed(self) -> bool:
+        return bool(self._past)
+
+    @property
     def can_undo(self) -> bool:
         return bool(self._past or self.version.log_text.entries)
 

@@ -35,7 +35,7 @@ def test_an_air_drop_is_ruled_within_eight_taps_and_each_choice_is_asked(player)
     assert player.count <= 8 and AIR_DROP in player.text and "dragon-air-drop" in player.text
     assert "Which way does the dragon on b2 repel" in player.text
     assert "is repelled up by the dragon" in player.pick("repel", "up").text
-    assert "stops on a2" in player.pick("repel", "left").text or "is repelled left" in player.text
+    assert "is repelled left by the dragon" in player.pick("repel", "left").text
     assert "doesn't march, as the air-drop has already moved it" in player.tap("on").text
     assert not list(player.controller.folder.root.iterdir())
 
@@ -72,6 +72,20 @@ def test_a_chain_cites_the_inferred_note(player):
 def test_a_card_is_removed_as_a_real_move(player):
     player.tap("go questions", "game survival-begins", "entry removing-a-peeker", "board removing-a-peeker")
     assert "is a peeker" in player.text and player.find("pick remove")
+
+
+def test_a_showdown_is_acted_out_from_the_removal_with_characters_that_are_made_up(player):
+    player.tap("go questions", "game survival-begins", "ask showdown")
+    assert (
+        "I made up each player's character"
+        in player.pick("part0", "human/4", "zombie/9", "human/6").tap("act 4").text
+    )
+    assert "Player 3 wins round 1 with H6" in player.pick("remove", "1/False").text
+
+
+@pytest.mark.parametrize("game", ["bad-bones", "survival-begins", "othello", "tic-tac-toe"])
+def test_any_game_has_a_board_to_try_a_move_on(player, game):
+    assert player.tap("go questions", f"game {game}", "board").find("pick ")
 
 
 def test_a_faq_table_can_be_changed_and_is_played_again(player):

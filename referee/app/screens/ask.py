@@ -12,7 +12,7 @@ from referee.app.links import write_link
 from referee.app.picker import Menu, Picker
 from referee.app.request import Request, TapRefused, find_choice, look_up, rule_notice
 from referee.app.screens import DisputeState, DraftScreen
-from referee.app.screens.board import open_board, question_position
+from referee.app.screens.board import open_board, playable_position, seat_names
 from referee.engine.machine import Machine
 from referee.engine.picture import Mark, Panel, picture, sample_table
 from referee.engine.state import State
@@ -114,6 +114,7 @@ class DisputeScreen(DraftScreen[R]):
 def act_out(screen: DisputeScreen[Any], asked: ParsedQuestion, phase: int | None = None) -> None:
     """Opens a question's table on the board, in its own phase or another, and makes any move that it has."""
     setting, question = question_setting(screen.machine, asked, screen.overrides), asked.question
+    setting.names = seat_names(asked.names, len(setting.names))
     writer, moves = Writer(setting, ENGLISH), []
     if asked.move:
         stepper, seat, offer = reach_move(setting, asked)
@@ -124,7 +125,7 @@ def act_out(screen: DisputeScreen[Any], asked: ParsedQuestion, phase: int | None
         if question.move:
             values = tuple(state.run(function, 0, *asked.parts[0][1]) for function in question.values)
             moves = [{setting.names[0]: writer.move(setting.ruleset.moves[question.move], values)}]
-    keys = {"players": setting.names, "position": question_position(state), "moves": moves}
+    keys = {"players": setting.names, "position": playable_position(screen.request, state), "moves": moves}
     open_board(screen.request, screen.log_keys | keys)
 
 
@@ -337,7 +338,7 @@ class AskScreen(DisputeScreen[AskState]):
         table, parts, form = self.table, self.asked.parts, filled.form
         new = table.phrases(opened=bool(parts))[form.name], filled.values()
         again = table.tap_again(parts, new) if any(map(form.is_on_board, filled.given)) else None
-        if again is None and (tried := table.as_move(parts, new)):
+        if again is None and form.brush and (tried := table.as_move(parts, new)):
             answer = answer_question(self.speaker.setting, tried)
             if answer.is_foul:
                 raise TapRefused(rule_notice(self.speaker, answer.answer, next(iter(answer.rules), None)))

@@ -1,27 +1,33 @@
 """A dispute acted out on the board: a game from a position, on the play screen, which no file keeps."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import cycle, islice
+from operator import itemgetter
 from typing import Any
 
+from referee.app.forms import deck_cards
 from referee.app.links import write_link
-from referee.app.request import ClientState, Request, find_choice, rule_notice
+from referee.app.request import ClientState, Notice, Request, find_choice, rule_notice
 from referee.app.screens import DisputeState, LogScreen, S
 from referee.app.screens.edit_table import EditTableScreen
 from referee.app.screens.play import PlayScreen
 from referee.app.screens.real_table import RealTable
+from referee.engine.flow import has_a_step
 from referee.engine.state import State
 from referee.engine.table import pieces_in
 from referee.explain.faq import foul_text
-from referee.explain.words.speaker import Speaker
+from referee.explain.story import Passage
+from referee.explain.words.speaker import Speaker, capitalise, join_words
+from referee.i18n import _
 from referee.language.model.runtime import RuleBug
 from referee.language.model.values import Unknown
 from referee.live.draft import can_skip
 from referee.live.prompts import find_pass
 from referee.logs.apply_position import make_table
 from referee.logs.edit import to_plain_data
+from referee.logs.impossible import find_unreachable
 from referee.logs.position import write_position
 from referee.logs.read import Log
 from referee.logs.write import header_lines
@@ -34,6 +40,12 @@ def scratch_keys(log: Log) -> dict[str, Any]:
     """What a dispute takes over from a log, as plain data."""
     keys = ("game", "players", "options", "rulings", "position", "moves")
     return {key: to_plain_data(log.get(key)) for key in keys if log.get(key)}
+
+
+def seat_names(given: Sequence[str], count: int) -> list[str]:
+    """Names for a dispute's players, where the question has given none."""
+    names = [*given, *[""] * count][:count]
+    return [name or capitalise(_("player {number}").format(number=at + 1)) for at, name in enumerate(names)]
 
 
 def open_board(request: Request, keys: dict[str, Any]) -> None:
@@ -50,8 +62,8 @@ def open_board(request: Request, keys: dict[str, Any]) -> None:
     request.state = ClientState("play", old.file, old.seen, 0, table=session.text, own=old.own)
 
 
-def question_position(state: State) -> dict[str, Any]:
-    """A question's table as a position. A piece's unknown parts are made up, as a log couldn't write them."""
+def playable_position(request: Request, state: State) -> dict[str, Any]:
+    """A table as a position. A piece's unknown parts are made up, as a log couldn't write them."""
     state, machine = state.copy(), state.setting.machine
     for _seat, field, holder in state.fields():
         piece = state.ruleset.pieces.get(field.type.core.name)
@@ -59,7 +71,27 @@ def question_position(state: State) -> dict[str, Any]:
             for part in (one for one in piece.fields if type(value[one.index]) is Unknown) if piece else ():
                 with suppress(RuleBug):
                     value[part.index] = next(islice(cycle(machine.domain(part.type)), count, None))
+    if names := dict.fromkeys(name for seat in state.seats for name in _make_up_pieces(state, seat)):
+        what = join_words([Speaker(state.setting).name_as_words(name) for name in names])
+        message = _("I made up each player's {what}, so that play can go on. “Set the table” changes that.")
+        request.notice = Notice(message.format(what=what), "doubt")
     return write_position(state)
+
+
+def _make_up_pieces(state: State, seat: int) -> Iterator[str]:
+    """Gives a player the cards that decide whether they are to move, and yields those fields' names.
+
+    The first player gets one that lets them move.
+    """
+    for owner, field, holder in state.fields():
+        if owner == seat and type(holder[field.index]) is Unknown and has_a_step(state, seat) is None:
+            unknown, fitting = holder[field.index], []
+            for card in deck_cards(state, field.type.name):
+                holder[field.index] = card
+                if (moves := has_a_step(state, seat)) is not None and not find_unreachable(state):
+                    fitting.append((not (seat or moves), card))
+            holder[field.index] = min(fitting, key=itemgetter(0))[1] if fitting else unknown
+            yield from [field.name] if fitting else []
 
 
 class _Scratch(LogScreen[S]):
@@ -95,6 +127,12 @@ class BoardScreen(_Scratch[Any], PlayScreen):
     def _next_seat(self, seat: int, before: State) -> int | None:
         owing = [owed.seat for owed in self.version.table.owed]
         return seat if seat in owing or not (owing or self.version.table.current_phase.in_turn) else None
+
+    @cached_property
+    def story(self) -> list[list[Passage]]:
+        """The latest tap's story first; but a dispute that has just been opened is told in order."""
+        groups = self.view.story
+        return groups if self.session.has_changed else [[one for added in groups[::-1] for one in added]]
 
     @property
     def cited(self) -> list[str]:

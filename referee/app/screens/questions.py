@@ -9,15 +9,18 @@ from referee.app.links import write_link
 from referee.app.request import find_choice, look_up, out_of_date
 from referee.app.screens import DisputeState
 from referee.app.screens.ask import AskState, DisputeScreen, act_out, phrase_text, question_text
-from referee.app.screens.board import open_board, scratch_keys
-from referee.errors import RulesetError, Undetermined, Unreadable
+from referee.app.screens.board import open_board, playable_position, scratch_keys, seat_names
+from referee.errors import Place, RulesetError, Undetermined, Unreadable
 from referee.explain.faq import answer_entry
 from referee.explain.reply import Reply, prepare, reply_to, stand_in_setting
 from referee.i18n import language, language_of, use_language
+from referee.language.model.values import Unknown
 from referee.live.secrets import public_table
 from referee.live.typed_line import checked_text
+from referee.logs.apply_position import make_table
 from referee.logs.faq import Faq, load_faq
 from referee.logs.impossible import printed_position
+from referee.logs.position import Position
 
 
 @dataclass
@@ -135,8 +138,8 @@ class QuestionsScreen(DisputeScreen[QuestionsState]):
             position = printed_position(public_table(version.table))
             keys = scratch_keys(version.log_text.log) | keys | {"position": position, "moves": []}
         else:
-            keys |= {
-                "players": stand_in_setting(self.machine, self.overrides).names,
-                "position": {"round": 1},
-            }
+            setting = stand_in_setting(self.machine, self.overrides)
+            setting.names = seat_names((), len(setting.names))
+            state = make_table(setting, Position(Place("", 0), 1), lambda type_, *_whose: Unknown(type_))
+            keys |= {"players": setting.names, "position": playable_position(self.request, state)}
         open_board(self.request, keys)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import compress, groupby
+from itertools import compress, groupby, pairwise
 from typing import NamedTuple
 
 from referee.engine.table import Values
@@ -85,7 +85,7 @@ class Forms:
                     # A sign before a number may have been read as part of it, as in "+2".
                     units[0] = Group((units[0],), is_optional=True)
                 found += [Group(tuple(units))] if len(units) > 1 and not is_literal else units
-        return Group(tuple(found), is_optional)
+        return Group(tuple(_with_labels(found)), is_optional)
 
     def _units(self, part: Part, types: dict[str, Type]) -> list[Unit]:
         if isinstance(part, str):
@@ -106,6 +106,18 @@ class Forms:
                 found.add(name)
                 waiting += self.pieces.get(name, ())
         return found
+
+
+def _with_labels(units: list[Unit]) -> list[Unit]:
+    """Ties each blank to the word before it, where only those words tell blanks of one type apart."""
+    types, found = [unit.type.name for unit in units if isinstance(unit, Blank)], list[Unit]()
+    for before, unit in pairwise([None, *units]):
+        is_label = isinstance(before, Term) or (isinstance(before, Group) and not before.is_optional)
+        if isinstance(unit, Blank) and is_label and types.count(unit.type.name) > 1:
+            found[-1] = Group((found[-1], unit))
+        elif unit:
+            found.append(unit)
+    return found
 
 
 class PhraseFinder:

@@ -299,7 +299,10 @@ class _Parser:
             count = sum(span.copies for span in turns)
             is_even = len({bool(span.swaps) for span in turns}) == 1
             is_whole = all(heads == count for heads in self.heads) and count >= self.ruleset.players[0]
-            return is_even and is_whole and len(named) == len(set(named))
+            players = [
+                one for span, one in zip(parts, owners, strict=False) if span in turns and one is not None
+            ]
+            return is_even and is_whole and len(players) == len(set(players))
         if question.stop is Stop.SCORE and (tables := self._tables(parts, owners))[-1:] > [0]:
             is_versus = all(owner.startswith(" ") for owner in named)
             return len(set(tables)) == len(set(owners)) and (is_versus or None not in owners)
