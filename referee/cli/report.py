@@ -9,7 +9,7 @@ from referee.cli.common import game_option, open_log, output_option, override_op
 from referee.errors import Unreadable
 from referee.files import open_atomic, standard_input
 from referee.i18n import _
-from referee.language.loader import SUFFIX, TELLING_SUFFIX
+from referee.language.loader import FAQ_SUFFIX, SUFFIX, TELLING_SUFFIX
 from referee.logs.read import LOG_SUFFIXES
 from referee.logs.resolve import Overrides
 
@@ -48,7 +48,7 @@ def _is_log_or_ruleset(output: Path, log: str) -> bool:
     """Whether `output` is the same file as `log`, or an existing file that looks like a log or ruleset."""
     with suppress(OSError, ValueError):
         if (
-            output.resolve().suffix.lower() in (*LOG_SUFFIXES, SUFFIX, TELLING_SUFFIX, ".po")
+            output.resolve().suffix.lower() in (*LOG_SUFFIXES, SUFFIX, TELLING_SUFFIX, FAQ_SUFFIX, ".po")
             and output.is_file()
         ):
             return True

@@ -74,18 +74,18 @@ def answer_entry(entry: FaqEntry, setting: Setting, overrides: Overrides) -> Mat
     """Plays a question. If its table doesn't suit these rules, the answer is only what its rule says."""
     ruleset = setting.ruleset
     rules = [str(name) for name in entry.rules if name in ruleset.rules or name in ruleset.rulings]
-    if not rules:
-        return None
     match = Match(entry.question, "", rules)
     with suppress(Unreadable):
         resolved = resolve_entry(entry, setting, overrides)
         if entry.has_table and (outcome := play(resolved, Recording.TRACE)).verdict in _ANSWERS:
-            story, foul = _story(outcome, rules[0]), _refusal(outcome, entry)
+            story, foul = _story(outcome, entry.rules[0]), _refusal(outcome, entry)
             ending, rules = _ending(outcome, rules, story, foul), _deciding(outcome, rules, story, foul)
             played = [*(passage.text for passage in story), *ending]
             # A ruling or a rule that says nothing itself may show in any passage.
             point = [one.text for one in story if set(one.rules) & set(rules)] or played[: len(story)]
             match = Match(entry.question, "", rules, played, point + ending, table_text(resolved), entry)
+    if not rules:
+        return None
     notes = ruleset.rules[rules[0]].notes if rules[0] in ruleset.rules else []
     sentences = [rule_statement(setting, rules[0]), *(translate(ruleset, note.text) for note in notes)]
     return match._replace(answer=join_sentences([*sentences, match.example]))
@@ -122,10 +122,13 @@ def _deciding(outcome: Outcome, about: list[str], story: list[Passage], foul: Pr
     rules = [name for name in about if name in tried or name in ruleset.rulings]
     if foul and foul.rule and foul.rule not in rules:
         return [foul.rule, *rules]
-    if about[0] in rules:
+    if about and about[0] in rules:
         return rules
     # The first rule of a piece of news only announces it, and the second decided it.
-    lists = (one.rules[one.weight is Weight.NEWS :] or one.rules for one in story if not one.about_a_player)
+    lists = (
+        one.rules[one.weight is Weight.NEWS :] or one.rules
+        for one in sorted(story, key=lambda one: one.about_a_player)
+    )
     told = [rule for names in lists for rule in names]
     told.sort(key=lambda name: ruleset.rules[name].standing is not Standing.HOUSE_RULE)
     return list(dict.fromkeys([*told[:1], *rules])) or about

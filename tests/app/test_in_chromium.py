@@ -100,7 +100,7 @@ def test_a_killed_server_says_so_and_the_page_catches_up(player, host):
 @on_server
 def test_every_screen_has_large_named_targets(player):
     taps = "go new, go home, go rulebook, go home, go rules, go home, go questions"
-    taps += ", ask march, act 2, go table, go play, leave, ask march, leave"
+    taps += ", board, go table, go play, leave, ask march, leave"
     taps += (
         ", ask score, leave, game survival-begins, ask showdown, leave, ask mission, leave, go home, go open"
     )

@@ -239,11 +239,20 @@ questions:
 
 def test_a_variant_adds_questions_and_synonyms_that_are_tested_and_printed(run, write, asked):
     rules, faq = write(FAR, "far.rules"), write(FAQ, "far.faq")
-    assert "hero is now a1" in asked(rules, "may my paragon leap")[1]["matches"][0]["answer"]
+    assert "hero is now a1" in asked(rules, "can my paragon leap across")[1]["matches"][0]["answer"]
     assert run("test", faq).output.startswith("1 passed, 0 failed")
     assert "Can the hero leap across the whole board?" in run("rules", rules, "hero-step").output
     changed = run("diff", rules).output.partition("These questions get another answer")[2]
     assert "Does the hero have to move every round?" in changed and "catapult" not in changed
+
+
+def test_a_question_about_a_dropped_rule_is_still_played(run, write, asked):
+    rules = write('game "Loose" extends bad-bones\ndrop rule trap-not-on-skeleton\n', "loose.rules")
+    first = asked(rules, "can I place a trap on a skeleton")[1]["matches"][0]
+    assert (
+        "Ann places a rising wall on b2" in first["answer"] and "trap-not-on-skeleton" not in first["rules"]
+    )
+    assert first["question"] in run("diff", rules).output
 
 
 @pytest.mark.parametrize(

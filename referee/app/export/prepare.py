@@ -23,7 +23,8 @@ _UNCHECKED = MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)
 # Large parts of the standard library that the referee never uses.
 _UNWANTED = re.compile(
     "_pyrepl/|doctest|multiprocessing/|pdb|pydoc|tarfile|unittest/|xmlrpc/|wsgiref/|http/|email/|argparse"
-    "|importlib/metadata/|urllib/request"
+    "|importlib/metadata/|urllib/request|_pyio|_pydatetime|tomllib/|sqlite3/|plistlib|socketserver|wave"
+    r"|bdb|trace\.py|pstats|profile|cProfile|modulefinder"
     "|(imap|smtp|ftp|pop)lib|mailbox|optparse|pickletools|logging/(handlers|config)"
     "|encodings/(cp(?!437)|iso|mac_|koi|euc|gb|big5|shift)"
 )
@@ -59,7 +60,7 @@ def _try_out() -> None:
     controller = Controller(_GAMES)
     for language in LANGUAGES:
         reply = {"mark": {"screen": "home"}, "html": ""}
-        for tap in ("go new", "start", "pick", "fetch replay", "go rulebook", "go questions"):
+        for tap in ("go new", "start", "pick", "fetch replay", "go rulebook", "go questions", "board"):
             found = re.search('data-tap="(pick [^"]*)"', str(reply["html"]))
             tapped = found[1] if found and tap == "pick" else tap
             request = {"mark": reply["mark"], "tap": tapped, "language": language}

@@ -136,9 +136,9 @@ def _stage(folder: Path) -> None:
     for name in ("grammar", "rulesets"):
         shutil.copytree(bundled(name), folder / name)
     shutil.copy(_HERE / "rpds.py", folder)
-    # The browser needs no command line or language server, and uses rich only for character widths.
-    shutil.rmtree(folder / "referee" / "cli")
-    shutil.rmtree(folder / "referee" / "authoring" / "editor")
+    # The browser needs no command line, editor or simulator, and uses rich only for character widths.
+    for name in ("cli", "authoring/editor", "simulation"):
+        shutil.rmtree(folder / "referee" / name)
     for file in (folder / "rich").glob("*.py"):
         if file.stem not in ("__init__", "_extension", "cells", "_cell_widths"):
             file.unlink()
