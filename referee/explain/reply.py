@@ -107,6 +107,8 @@ def reply_to(machine: Machine, typed: str, overrides: Overrides, loader: FileLoa
 
 def _answer_table(reply: Reply, readings: list[Reading], overrides: Overrides, typed: str) -> None:
     """Answers the best readings that have an answer. It is exact if one is sure, and all agree."""
+    if any(one.says_what_it_asks for one in readings):
+        readings = [one for one in readings if one.says_what_it_asks or not one.left_over]
     for cost, group in groupby(readings, lambda one: one.cost):
         rivals = sorted(group, key=lambda one: not one.is_sure)
         is_sure = cost == readings[0].cost and rivals[0].is_sure

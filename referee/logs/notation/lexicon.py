@@ -216,9 +216,13 @@ class Lexicon:
             end = at + len(key) + is_name
             typed = atoms[0].string[starts[at] : starts[end - 1] + len(texts[end - 1])]
             after_space = at and starts[at] > starts[at - 1] + len(texts[at - 1])
+            is_suffix = found and CELL.name in found[-1].values and not after_space and len(typed) == 1
             if after_space and min(texts[at - 1], typed) >= FIRST_CHINESE:
                 found.append(Word("", "", Role.BREAK))
             found.append(Word(typed, typed, Role.NAME) if is_name else self._word(typed, key, found))
+            if is_suffix and found[-1].role is Role.FILLER:
+                # Run on to a cell's name, the word for "up" means "on".
+                found[-1] = found[-1]._replace(term="", values={}, may_be_idle=True)
             at = end
         return found
 

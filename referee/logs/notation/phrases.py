@@ -49,15 +49,21 @@ class Forms:
         first, *others = phrase.forms
         patterns = (*self.vocabulary.patterns(first), *map(parse_pattern, others))
         types = {slot.name: slot.type for slot in phrase.kind.slots}
-        return list(dict.fromkeys(self._phrase(parts, types) for parts in patterns))
+        groups = [self._group(parts, types) for parts in patterns]
+        # A form whose only word is filler, like "plays", would make this phrase of any value.
+        is_bare = [
+            isinstance(p[0], str) and not self._has_term(g) for p, g in zip(patterns, groups, strict=True)
+        ]
+        if is_bare[0]:
+            verbs = self._lexicon.words(str(patterns[0][0]), mends=False)
+            groups[0], is_bare[0] = Group((*(Term(word.term) for word in verbs), *groups[0].units)), False
+        return list(dict.fromkeys(group for group, bare in zip(groups, is_bare, strict=True) if not bare))
 
-    def _phrase(self, parts: list[Part], types: dict[str, Type]) -> Group:
-        group = self._group(parts, types)
-        if isinstance(parts[0], str) and not self._words(parts[0]) and Term not in map(type, group.units):
-            # Its only word is filler, like "plays". Without it, any value would be this phrase.
-            verbs = self._lexicon.words(parts[0], mends=False)
-            return Group((*(Term(word.term) for word in verbs), *group.units))
-        return group
+    def _has_term(self, unit: Unit) -> bool:
+        """Whether a unit can't be matched without some word."""
+        if isinstance(unit, Group):
+            return not unit.is_optional and any(map(self._has_term, unit.units))
+        return isinstance(unit, Term)
 
     def _piece_forms(self, piece: Piece) -> list[Group]:
         types = {part.name: part.type for part in piece.fields}

@@ -6,6 +6,7 @@ from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 from referee.engine.table import Values
+from referee.i18n import _
 from referee.language.model.ruleset import MoveKind, Phrase, Question, Stop
 from referee.language.model.types import CELL, NUMBER, PLAYER
 from referee.language.model.values import identical
@@ -52,7 +53,7 @@ _Way = tuple[int, tuple[Span, ...]]
 class Reading(NamedTuple):
     """One way to read a text. It `is_sure` if no word is `left_over` and nothing in it was guessed.
 
-    `used` and `unused` count the words that such a question can have.
+    `used` counts the words that it takes in, and `unused` the values that it has no place for.
     """
 
     asked: ParsedQuestion
@@ -61,6 +62,7 @@ class Reading(NamedTuple):
     left_over: list[str]
     used: int
     unused: int
+    says_what_it_asks: bool
 
 
 class _Kind:
@@ -249,7 +251,8 @@ class _Parser:
         cost += _LEFT_OVER * len(left - unused) + (0 if opening else 1 + 2 * bool(left) if move else 2)
         cost += 3 * bool(move and self._only_stands(move, parts))
         is_sure &= not (move and parts and parts[-1].start > move.start)
-        yield Reading(asked, cost, is_sure, self._runs(left), len(covered), len(unused))
+        spare = sum(bool(self.words[at].values) for at in unused)
+        yield Reading(asked, cost, is_sure, self._runs(left), len(covered), spare, bool(opening or move))
 
     def _only_stands(self, move: Span, parts: list[Span]) -> bool:
         """Whether a move's words, like "king b2", more likely say where a piece of the table stands."""
@@ -325,9 +328,8 @@ class _Parser:
             keys = list(self.people)
             return [keys.index(one) if one in keys else None for one in owners], tuple(self.people.values())
         if self.kind.question.stop is Stop.SCORE and (tables := self._tables(parts, owners))[-1:] > [0]:
-            names = [
-                self.people.get(owners[tables.index(table)] or "", "") for table in range(tables[-1] + 1)
-            ]
+            people: dict[str | None, str] = dict([*self.people.items(), ("", _("your table"))])
+            names = [people.get(owners[tables.index(table)], "") for table in range(tables[-1] + 1)]
             return [*tables], tuple("" if names.count(one) > 1 else one for one in names)
         return [None] * len(owners), ()
 
