@@ -51,7 +51,9 @@ _LISTS = {
     ),
     # These are made of filler, but may matter.
     Role.WORD: N_("from the left, from the right, left of, on the left, on the right, right of"),
-    Role.BREAK: N_("a, an, and, plus, the, with"),
+    Role.BREAK: N_(
+        "a, an, and, but, into a, into my, into the, onto her, onto him, plus, the, the others, with"
+    ),
     Role.THEN: N_("then"),
     Role.ME: N_("i, me, mine, my, myself"),
     Role.PERSON: N_("he, her, hers, him, his, she"),
@@ -216,7 +218,7 @@ class Lexicon:
             end = at + len(key) + is_name
             typed = atoms[0].string[starts[at] : starts[end - 1] + len(texts[end - 1])]
             after_space = at and starts[at] > starts[at - 1] + len(texts[at - 1])
-            is_suffix = found and CELL.name in found[-1].values and not after_space and len(typed) == 1
+            is_suffix = at > 0 and CELL.name in found[-1].values and not after_space and len(typed) == 1
             if after_space and min(texts[at - 1], typed) >= FIRST_CHINESE:
                 found.append(Word("", "", Role.BREAK))
             found.append(Word(typed, typed, Role.NAME) if is_name else self._word(typed, key, found))

@@ -146,6 +146,12 @@ class _Parser:
         self._gaps = list(accumulate(costs))
         self.finder = PhraseFinder(forms, self.usable)
         self.spans = [list(self._spans(at)) for at in range(len(self.usable))]
+        # In "where does the piece go", the piece is the one that was described.
+        openings = (one for spans in self.spans for one in spans if id(one.phrase) in kind.openings)
+        for at in {at for one in openings for at in (one.start - 1, one.end) if 0 <= at < len(self.usable)}:
+            word = self.usable[at]
+            if not word.values and any(word.term == other.term for other in self.usable[:at]):
+                self.usable[at] = self.words[self.places[at]] = word._replace(may_be_idle=True)
 
     def _repeats(self, first: int, second: int) -> bool:
         """Whether a cell is named twice running, once by what stands there: "on the tower at c3"."""
@@ -220,13 +226,6 @@ class _Parser:
         spans = [span for at, span in enumerate(found) if not self._is_hearsay(span, found[:at])]
         covered = {self.places[at] for span in spans for at in range(span.start, span.end)}
         unused = {at for at in self.places if at not in covered and not self.words[at].may_be_idle}
-        # In "where does the piece go", the piece is the one that was described.
-        beside = {at for s in spans if id(s.phrase) in kind.openings for at in (s.start - 1, s.end)}
-        terms = {self.words[at].term for at in covered if not self.words[at].values}
-        covered |= {
-            at for index, at in enumerate(self.places) if index in beside and self.words[at].term in terms
-        }
-        unused -= covered
         odd = (
             at for at, w in enumerate(self.words) if w.role in (Role.WORD, Role.HEADS) and not w.may_be_idle
         )
@@ -249,10 +248,12 @@ class _Parser:
         )
         # A question that says what it asks comes before a move, and that before one that doesn't say.
         cost += _LEFT_OVER * len(left - unused) + (0 if opening else 1 + 2 * bool(left) if move else 2)
-        cost += 3 * bool(move and self._only_stands(move, parts))
+        only_stands = bool(move and self._only_stands(move, parts))
+        cost += 3 * only_stands
         is_sure &= not (move and parts and parts[-1].start > move.start)
+        says = bool(opening or move) and not only_stands
         spare = sum(bool(self.words[at].values) for at in unused)
-        yield Reading(asked, cost, is_sure, self._runs(left), len(covered), spare, bool(opening or move))
+        yield Reading(asked, cost, is_sure, self._runs(left), len(covered), spare, says)
 
     def _only_stands(self, move: Span, parts: list[Span]) -> bool:
         """Whether a move's words, like "king b2", more likely say where a piece of the table stands."""
