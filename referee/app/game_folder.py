@@ -168,10 +168,14 @@ class GameFolder:
         return session
 
     def scratch(self, text: str) -> Session:
-        """A session that no file keeps. The last one is used again if it has this text, with its history."""
+        """A dispute's session. The last one is used again if it has this text, with its history."""
         if not self._scratch or self._scratch.text != text or self._scratch.has_stale_rules:
-            self._scratch = Session(text, _("the dispute"), self.root, self._load)
+            self._scratch = self.begin(text)
         return self._scratch
+
+    def begin(self, text: str) -> Session:
+        """Starts a session that no file keeps."""
+        return Session(text, _("the dispute"), self.root, self._load)
 
     def add_log(self, wanted: str, text: str) -> str:
         """Saves a new log as `add` does. Raises Unreadable for one that can't be begun."""

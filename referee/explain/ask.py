@@ -9,7 +9,7 @@ from itertools import count, takewhile, zip_longest
 from referee.engine import flow, judge, scoring
 from referee.engine.machine import Machine
 from referee.engine.state import Setting, State
-from referee.engine.table import Offer, Values, same_values
+from referee.engine.table import Foul, Offer, Values, same_values
 from referee.errors import Place, RulesetError, Undetermined, Unreadable
 from referee.explain.futures import Future, common_passages, explore_choices
 from referee.explain.report import assumptions
@@ -17,7 +17,7 @@ from referee.explain.story import Passage, StoryBuilder, inevitable_story_lines,
 from referee.explain.words.owed import owed_text
 from referee.explain.words.result import score_text, sum_text, tie_break_text, winners_text
 from referee.explain.words.rules import other_readings
-from referee.explain.words.speaker import Speaker, capitalise, join_sentences, with_detail, with_stop
+from referee.explain.words.speaker import Speaker, join_sentences, with_detail
 from referee.i18n import _
 from referee.language.model.ruleset import MoveKind, Phrase, Stop
 from referee.language.model.terms import Weight
@@ -59,7 +59,9 @@ class Answer:
     story: list[Passage] = field(default_factory=list)
     rules: list[str] = field(default_factory=list)
     score: int | None = None
+    # Whether the move that was tried is a foul, and whether it would be one on any table.
     is_foul: bool = False
+    holds_anywhere: bool = False
     task: str | None = None
     choices: list[Branch] = field(default_factory=list)
     certain: list[Passage] = field(default_factory=list)
@@ -82,6 +84,8 @@ class Answer:
         texts, last = [], None
         for (phrase, values), seat in zip_longest(parts, seats):
             text = writer.move(phrase.kind, values)
+            if text.startswith("1 ") and phrase.forms[0].removesuffix("s") in phrase.forms[1:]:
+                text = text.removesuffix("s")
             if not phrase.kind.apply and phrase.kind.name:
                 text = writer.name(phrase.kind.name) + text.removeprefix(phrase.kind.name)
             texts.append(owned(seat if seat != last else None, text))
@@ -332,18 +336,12 @@ def _trial_answer(setting: Setting, asked: ParsedQuestion) -> Answer:
     """Tries the question's move, and if it is allowed, plays on until somebody has a real decision."""
     assert asked.move
     named, kind, values = asked.move
+    bare = apply_position.make_table(setting, Position(Place("", 0), 1))
+    anywhere = judge.judge_anywhere(bare, named or 0, kind, values)
     try:
         stepper, seat, offer = reach_move(setting, asked)
     except _NotOpen:
-        seats = zip(asked.parts, asked.seats, strict=False)
-        if named is not None and any(phrase.per_player and seat is None for (phrase, _values), seat in seats):
-            cause = _("I can't tell, because the question doesn't say which is {player}'s")
-            raise Undetermined(cause.format(player=setting.names[named])) from None
-        cause = _("on this table, {player} isn't to make that move").format(player=setting.names[named or 0])
-        steps = (step for phase in setting.ruleset.phases for step in phase.steps if kind.name in step.moves)
-        rules = list(filter(None, [*(step.rule for step in steps), kind.rule]))
-        text = with_stop(capitalise(_("not allowed: {cause}").format(cause=cause)))
-        return Answer(setting, asked, text, text, rules=rules[:1], is_foul=True)
+        return _not_open_answer(setting, asked, anywhere)
     speaker, start = Speaker(setting, named=any(asked.names)), stepper.traced_table()
     move, found = speaker.move(kind, values), Answer(setting, asked, "", "")
     if foul := judge.judge(stepper.state.copy(), seat, offer, values):
@@ -362,7 +360,36 @@ def _trial_answer(setting: Setting, asked: ParsedQuestion) -> Answer:
         found.short = _("allowed: {move}").format(move=move)
         found.rules = list(dict.fromkeys(filter(None, [*found.rules, offer.rule or kind.rule])))
     found.answer, found.start, found.played = speaker.as_sentence(found.short), start, stepper
+    found.holds_anywhere = bool(foul and anywhere and foul.rule == anywhere.rule)
     return found
+
+
+def _not_open_answer(setting: Setting, asked: ParsedQuestion, anywhere: Foul | None) -> Answer:
+    """Refuses a move that nothing on the table calls for, unless the question leaves that open."""
+    assert asked.move
+    (named, kind, _values), speaker = asked.move, Speaker(setting, named=False)
+    player, seats = setting.names[named or 0], zip(asked.parts, asked.seats, strict=False)
+    if anywhere:
+        cause, rules = speaker.message(anywhere.message), [anywhere.rule]
+    elif not asked.parts[1:]:
+        raise Undetermined(_("I can't tell, because the question doesn't give the table"))
+    elif named is not None and any(phrase.per_player and seat is None for (phrase, _values), seat in seats):
+        cause = _("I can't tell, because the question doesn't say which is {player}'s")
+        raise Undetermined(cause.format(player=player))
+    else:
+        cause = _("on this table, {player} isn't to make that move").format(player=player)
+        steps = (step for phase in setting.ruleset.phases for step in phase.steps if kind.name in step.moves)
+        rules = [*(step.rule for step in steps), kind.rule]
+    text = speaker.as_sentence(_("not allowed: {cause}").format(cause=cause))
+    return Answer(
+        setting,
+        asked,
+        text,
+        text,
+        rules=[*filter(None, rules)][:1],
+        is_foul=True,
+        holds_anywhere=bool(anywhere),
+    )
 
 
 def _phases_of(setting: Setting, kind: MoveKind) -> list[int]:

@@ -119,13 +119,20 @@ def _answer_table(reply: Reply, readings: list[Reading], overrides: Overrides, t
             except RulesetError:
                 raise
             except (Unreadable, Undetermined) as error:
-                errors += [] if reading.left_over or reading.used < _WORDS_OF_A_TABLE else [error]
+                errors += (
+                    []
+                    if reading.left_over or reading.is_general or reading.used < _WORDS_OF_A_TABLE
+                    else [error]
+                )
         if errors and not answers:
             if is_sure:
                 raise errors[0]
             reply.problem = errors[0].message
             return
         for reading, answer in answers[:1]:
+            if reading.is_general and not answer.holds_anywhere:
+                # The verdict would rest on a table that nobody gave, so the question is about the rules.
+                return
             if is_sure and reading.is_sure and all(gist(other) == gist(answer) for _one, other in answers):
                 reply.exact = answer
             elif answer.rules:

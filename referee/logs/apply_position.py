@@ -29,7 +29,9 @@ from referee.logs.position import Choices, FieldValue, Position
 MakeUnknown = Callable[[Type, int | None, str], Value]
 
 
-def make_table(setting: Setting, position: Position, unknown: MakeUnknown) -> State:
+def make_table(
+    setting: Setting, position: Position, unknown: MakeUnknown = lambda type_, *_whose: Unknown(type_)
+) -> State:
     """Builds a position's table. Omitted fields are as after a set-up with nothing drawn, or unknown."""
     state = State(setting)
     state.has_unknowns = True

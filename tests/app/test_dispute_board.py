@@ -88,6 +88,26 @@ def test_any_game_has_a_board_to_try_a_move_on(player, game):
     assert player.tap("go questions", f"game {game}", "board").find("pick ")
 
 
+def test_house_rules_that_are_picked_on_the_board_change_what_nobody_set(player):
+    player.tap(
+        "go questions", "board", "variant tar-pit", "variant childrens-game", "variant teams", "phase trap"
+    )
+    assert "places a tar on b2" in player.pick("place", "tar/None", "b2").text and "tower 6" in player.text
+    assert len(player.find("seat ")) == 4
+
+
+def test_beginning_again_can_be_undone(player):
+    table = player.tap("go questions", "board").pick("step", "b2").mark["table"]
+    assert player.tap("phase trap", "undo").mark["table"] == table
+
+
+def test_the_board_says_where_a_ruling_matters(player):
+    with_skeletons(player, "right", "a2").pick("part3", "wall/rising", "b2")
+    assert "depends on a ruling" not in player.tap("act 3").text
+    player.send(link="game=bad-bones&ask=march,skeleton+a2+right,wall+b2+rising,treasure+c2")
+    assert "depends on a ruling" in player.tap("act 3").text
+
+
 def test_a_faq_table_can_be_changed_and_is_played_again(player):
     player.tap("go questions", "entry wall-chain", "board wall-chain")
     assert "stops on a1" in player.text

@@ -10,7 +10,7 @@ from referee.app.drawing import Hotspot, TableDrawer
 from referee.app.forms import Form, PartialForm, deck_cards, with_item
 from referee.app.links import write_link
 from referee.app.picker import Menu, Picker
-from referee.app.request import Request, TapRefused, find_choice, look_up, rule_notice
+from referee.app.request import Notice, Request, TapRefused, find_choice, look_up, rule_notice
 from referee.app.screens import DisputeState, DraftScreen
 from referee.app.screens.board import open_board, playable_position, seat_names
 from referee.engine.machine import Machine
@@ -29,7 +29,7 @@ from referee.explain.ask import (
 from referee.explain.reply import stand_in_setting
 from referee.explain.steps import values_of
 from referee.explain.words.speaker import Speaker, capitalise
-from referee.i18n import ENGLISH, language
+from referee.i18n import ENGLISH, _, language
 from referee.language.model.lines import QuestionLine
 from referee.language.model.ruleset import Phrase, Question, Ruling, Stop
 from referee.language.model.tree import notes
@@ -343,6 +343,9 @@ class AskScreen(DisputeScreen[AskState]):
             if answer.is_foul:
                 raise TapRefused(rule_notice(self.speaker, answer.answer, next(iter(answer.rules), None)))
             act_out(self, tried)
+            self.request.notice = Notice(
+                _("That piece is put down as a move, with all that follows from it."), "good"
+            )
             return
         self._write(table.add(parts, new) if again is None else again)
         self.state.picks = keys if form.brush else []

@@ -9,18 +9,19 @@ from typing import Any
 
 from referee.app.forms import deck_cards
 from referee.app.links import write_link
-from referee.app.request import ClientState, Notice, Request, find_choice, rule_notice
+from referee.app.request import Notice, Request, find_choice, rule_notice
 from referee.app.screens import DisputeState, LogScreen, S
 from referee.app.screens.edit_table import EditTableScreen
-from referee.app.screens.play import PlayScreen
+from referee.app.screens.play import PlayScreen, PlayState
 from referee.app.screens.real_table import RealTable
 from referee.engine.flow import has_a_step
 from referee.engine.state import State
 from referee.engine.table import pieces_in
 from referee.explain.faq import foul_text
 from referee.explain.story import Passage
+from referee.explain.words.rules import other_readings
 from referee.explain.words.speaker import Speaker, capitalise, join_words
-from referee.i18n import _
+from referee.i18n import ENGLISH, _
 from referee.language.model.runtime import RuleBug
 from referee.language.model.values import Unknown
 from referee.live.draft import can_skip
@@ -28,11 +29,17 @@ from referee.live.prompts import find_pass
 from referee.logs.apply_position import make_table
 from referee.logs.edit import to_plain_data
 from referee.logs.impossible import find_unreachable
-from referee.logs.position import write_position
+from referee.logs.notation.write import Writer
+from referee.logs.position import position_value, sorted_position, write_position
 from referee.logs.read import Log
+from referee.logs.resolve import ResolvedLog
 from referee.logs.write import header_lines
+from referee.replay.events import Fixed
+from referee.replay.outcome import play
 from referee.yamlfile import dump
 
+# The play screen's mode until the first move after a dispute is opened.
+_OPENED = "opened"
 _PROGRESS = ("to-move", "as-is", "ended-by", "step", "owes")
 
 
@@ -53,13 +60,27 @@ def open_board(request: Request, keys: dict[str, Any]) -> None:
     moves = [one for one in keys.get("moves", ()) if not (isinstance(one, dict) and "expect" in one)]
     header = header_lines({key: value for key, value in keys.items() if key != "moves"})
     text = "\n".join([*header[:-1], *(f"  - {dump(one, inline=True)}" for one in moves), ""])
-    session, old = request.folder.scratch(text), request.state
+    session, old = request.folder.begin(text), request.state
     if (problem := session.problem) and problem.move:
         speaker, entries = Speaker(session.setting), session.entries
         request.notice = rule_notice(speaker, foul_text(speaker, problem), problem.rule)
         at = next((at for at, entry in enumerate(entries) if entry[:2] == problem.move[:2]), 0)
         session.splice(at, len(entries), [])
-    request.state = ClientState("play", old.file, old.seen, 0, table=session.text, own=old.own)
+    if old.table:
+        # The dispute that it takes the place of is one undo away.
+        request.folder.scratch(old.table).rewrite(session.text)
+    request.state = PlayState("play", old.file, old.seen, 0, table=session.text, own=old.own, mode=_OPENED)
+
+
+def short_position(state: State) -> dict[str, Any]:
+    """A table as a position without its usual values, so that house rules can change those."""
+    position, writer = write_position(state), Writer(state.setting, ENGLISH)
+    for seat, field, _holder in state.fields():
+        keys = position if seat is None else position["players"][state.setting.names[seat]]
+        usual = state.run_or(Unknown(), (state.round and field.left_out) or field.initial, seat)
+        if not field.type.is_map and keys.get(field.name, ...) == position_value(writer, field.type, usual):
+            del keys[field.name]
+    return position | {"players": {name: keys for name, keys in position["players"].items() if keys}}
 
 
 def playable_position(request: Request, state: State) -> dict[str, Any]:
@@ -75,7 +96,7 @@ def playable_position(request: Request, state: State) -> dict[str, Any]:
         what = join_words([Speaker(state.setting).name_as_words(name) for name in names])
         message = _("I made up each player's {what}, so that play can go on. “Set the table” changes that.")
         request.notice = Notice(message.format(what=what), "doubt")
-    return write_position(state)
+    return short_position(state)
 
 
 def _make_up_pieces(state: State, seat: int) -> Iterator[str]:
@@ -107,11 +128,7 @@ class _Scratch(LogScreen[S]):
     def start(self) -> State:
         """The table as it was set."""
         setting, position = self.session.setting, self.version.resolved.position
-        return (
-            make_table(setting, position, lambda type_, *_whose: Unknown(type_))
-            if position
-            else State(setting)
-        )
+        return make_table(setting, position) if position else State(setting)
 
     @property
     def link(self) -> str:
@@ -131,8 +148,23 @@ class BoardScreen(_Scratch[Any], PlayScreen):
     @cached_property
     def story(self) -> list[list[Passage]]:
         """The latest tap's story first; but a dispute that has just been opened is told in order."""
-        groups = self.view.story
-        return groups if self.session.has_changed else [[one for added in groups[::-1] for one in added]]
+        # That the others' moves are left out goes without saying.
+        groups = [[one for one in added if not isinstance(one.event, Fixed)] for added in self.view.story]
+        if self.state.mode == _OPENED or not self.session.has_changed:
+            groups = [[one for added in groups[::-1] for one in added]]
+        return list(filter(None, groups))
+
+    @property
+    def open_rulings(self) -> list[str]:
+        """The rulings under whose other readings these moves would come out differently."""
+
+        def gist(resolved: ResolvedLog) -> object:
+            outcome = play(resolved)
+            return outcome.verdict, outcome.result.winners, outcome.begun and sorted_position(outcome.state)
+
+        resolved = self.version.resolved
+        usual, others = gist(resolved), other_readings(resolved.setting)
+        return [*{name: None for name, one in others if gist(resolved.with_rulings({name: one})) != usual}]
 
     @property
     def cited(self) -> list[str]:
@@ -171,11 +203,11 @@ class BoardScreen(_Scratch[Any], PlayScreen):
                 session.play_move(mover, self.speaker.move(offer.kind, ()))
             else:
                 session.skip(self.names[mover])
-        self.state.seat, self.state.picks = self._next_seat(seat, self.version.table), []
+        self.state.seat, self.state.picks, self.state.mode = self._next_seat(seat, self.version.table), [], ""
 
     def on_phase(self, name: str) -> None:
         find_choice(name, [phase[0] for phase in self.phases])
-        position = write_position(self.start)
+        position = short_position(self.start)
         position.update(phase=name, round=max(1, self.start.round))
         for keys in (position, *position["players"].values()):
             for key in _PROGRESS:
@@ -192,7 +224,11 @@ class BoardScreen(_Scratch[Any], PlayScreen):
         open_board(self.request, self.keys | {"rulings": self.keys.get("rulings", {}) | {name: reading}})
 
     def on_variant(self, name: str) -> None:
-        open_board(self.request, self.keys | {"game": self.folder.toggle_variant(self.games, name)})
+        counts = self.folder.machine(
+            games := self.folder.toggle_variant(self.games, name)
+        ).ruleset.player_counts
+        count = next((count for count in counts if count >= len(self.names)), counts[-1])
+        open_board(self.request, self.keys | {"game": games, "players": seat_names(self.names, count)})
 
 
 class SetTableScreen(_Scratch[Any], EditTableScreen):
@@ -204,6 +240,6 @@ class SetTableScreen(_Scratch[Any], EditTableScreen):
 
     def on_done(self, _word: str) -> None:
         if self.real.keys:
-            open_board(self.request, self.keys | {"position": write_position(self.real.table)})
+            open_board(self.request, self.keys | {"position": short_position(self.real.table)})
         else:
             self.request.go("play")

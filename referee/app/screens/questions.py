@@ -14,7 +14,6 @@ from referee.errors import Place, RulesetError, Undetermined, Unreadable
 from referee.explain.faq import answer_entry
 from referee.explain.reply import Reply, prepare, reply_to, stand_in_setting
 from referee.i18n import language, language_of, use_language
-from referee.language.model.values import Unknown
 from referee.live.secrets import public_table
 from referee.live.typed_line import checked_text
 from referee.logs.apply_position import make_table
@@ -140,6 +139,6 @@ class QuestionsScreen(DisputeScreen[QuestionsState]):
         else:
             setting = stand_in_setting(self.machine, self.overrides)
             setting.names = seat_names((), len(setting.names))
-            state = make_table(setting, Position(Place("", 0), 1), lambda type_, *_whose: Unknown(type_))
+            state = make_table(setting, Position(Place("", 0), 1))
             keys |= {"players": setting.names, "position": playable_position(self.request, state)}
         open_board(self.request, keys)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from enum import Enum, auto
 from functools import cached_property, lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -25,7 +26,9 @@ class Role(Enum):
     BREAK = auto()
     COMMA = auto()
     STOP = auto()
+    # These two come before a move.
     THEN = auto()
+    MAY = auto()
     ME = auto()
     # A pronoun for another player, and a name or what serves as one.
     PERSON = auto()
@@ -42,12 +45,12 @@ class Role(Enum):
 _LISTS = {
     Role.FILLER: N_(
         "about, actually, add this up, add up, after, already, also, am, are, as, at, be, been, by, came "
-        "up, can, could, did, do, does, down, end, end up, face, final, finally, finish, for, from, game "
-        "over, get, go, goes, going, got, had, has, have, heading, hey, how, how many, how much, if, im, "
-        "in, is, it, ive, just, left, like, make, may, move, now, of, ok, on, only, play, please, pls, "
-        "point, really, round, s, should, show, sit, slant, so, stand, still, stop, that, them, there, "
-        "theres, these, they, this, to the, too, turn, up, us, walk, was, we, were, what, whats, when, "
-        "which, will, would"
+        "up, did, do, does, down, end, end up, face, final, finally, finish, for, from, game over, get, go,"
+        " goes, going, got, had, has, has only, have, have only, heading, hey, how, how many, how much, if,"
+        " im, in, is, it, ive, just, left, like, make, move, now, of, ok, on, only has, only have, play, "
+        "please, pls, point, really, round, s, should, show, sit, slant, so, stand, still, stop, that, "
+        "them, there, theres, these, they, this, to the, too, turn, up, us, walk, was, we, were, what, "
+        "whats, when, which, will, would"
     ),
     # These are made of filler, but may matter.
     Role.WORD: N_("from the left, from the right, left of, on the left, on the right, right of"),
@@ -55,6 +58,7 @@ _LISTS = {
         "a, an, and, but, into a, into my, into the, onto her, onto him, plus, the, the others, with"
     ),
     Role.THEN: N_("then"),
+    Role.MAY: N_("allowed to, can, could, may"),
     Role.ME: N_("i, me, mine, my, myself"),
     Role.PERSON: N_("he, her, hers, him, his, she"),
     Role.NAME: N_("dad, friend, mom, mum, opponent"),
@@ -69,7 +73,7 @@ _QUESTION_WORDS = N_("where, who, whose, why")
 _NAME_PREFIXES = N_("mr, mrs, ms")
 _MARKS = dict.fromkeys(",、:;()", Role.COMMA) | dict.fromkeys(".?!。", Role.STOP)
 _ATOM = re.compile(r"[A-Za-z]+(?:'[A-Za-z]+|[0-9]{1,9})?|[0-9]{1,9}|\S")
-_ENDING = re.compile(r"(?:(?<=...)(?:ing|ed|e?s|e)|(?<=..)ie[sd])$")
+_ENDING = re.compile(r"(?<=...)(?:ing|ed|e?s|e)$")
 _SHORTEST_TYPO = 4
 
 # A text as the lexicon holds it: its stems, digits and single characters.
@@ -79,7 +83,8 @@ Key = tuple[str, ...]
 class Word(NamedTuple):
     """A word as typed. Its `term` is the same for all its synonyms, and `values` is keyed by type name.
 
-    One that `may_be_idle` needn't mean anything, like the "one" in "which one".
+    One that `may_be_idle` needn't mean anything, like the "one" in "which one". A pronoun that stands
+    for the last of several names `may_be_mistaken`.
     """
 
     text: str
@@ -87,6 +92,7 @@ class Word(NamedTuple):
     role: Role = Role.WORD
     values: dict[str, Value] = {}  # noqa: RUF012
     may_be_idle: bool = False
+    may_be_mistaken: bool = False
 
 
 @lru_cache(maxsize=20_000)
@@ -95,8 +101,8 @@ def stem(word: str) -> str:
     word = re.sub("'(s|ve|re|ll|d|m)$", "", fold(word)).replace("'", "")
     if word.endswith("ss") or not word.isalpha():
         return word
-    bare = _ENDING.sub(lambda ending: "y" if ending[0].startswith("ie") else "", word)
-    return re.sub(r"(?<=..)([bdgmnpt])\1$", r"\1", bare)
+    bare = re.sub(r"(?<=..)([bdgmnpt])\1$", r"\1", _ENDING.sub("", word))
+    return re.sub("(?<=...)y$", "i", bare)
 
 
 def _atoms(text: str) -> list[re.Match[str]]:
@@ -239,8 +245,13 @@ class Lexicon:
         if role is Role.THERE:
             cells = [word.values[CELL.name] for word in before if CELL.name in word.values]
             return Word(typed, term, Role.FILLER, {CELL.name: cells[-1]} if cells else {}, True)
-        if role is Role.PERSON and (named := [word for word in before if word.role is Role.NAME]):
-            return named[-1]
+        if role is Role.PERSON:
+            named = [word for word in before if word.role is Role.NAME]
+            clause = takewhile(lambda word: word.role is not Role.STOP, reversed(before))
+            is_guess = (
+                len({word.term for word in clause if word.role is Role.NAME} or {w.term for w in named}) > 1
+            )
+            return named[-1]._replace(may_be_mistaken=is_guess) if named else Word(typed, "they", role)
         if role is Role.WORD and not values:
             if term in self._idle_terms or typed in "\"'“”「」『』~-–—…":
                 role = Role.FILLER

@@ -44,6 +44,9 @@ class Forms:
     def __init__(self, vocabulary: Vocabulary, lexicon: Lexicon) -> None:
         self.vocabulary, self._lexicon = vocabulary, lexicon
         self.pieces = {name: self._piece_forms(piece) for name, piece in vocabulary.ruleset.pieces.items()}
+        units = (unit for forms in self.pieces.values() for form in forms for unit in form.units)
+        terms = (term for unit in units if isinstance(unit, Group) for term in unit.units)
+        self.flags = {term.term for term in terms if isinstance(term, Term) and term.flag}
 
     def of(self, phrase: Phrase) -> list[Group]:
         first, *others = phrase.forms
@@ -133,12 +136,16 @@ class PhraseFinder:
         self._forms, self._words = forms, words
         self._values = cache(self._find_values)
 
-    def find(self, slots: list[Slot], form: Group, at: int) -> Iterator[tuple[Values, int, int]]:
+    def find(
+        self, slots: list[Slot], form: Group, at: int, is_move: bool = False, is_counted: bool = False
+    ) -> Iterator[tuple[Values, int, int]]:
         """Yields the values of each match that begins at `at`, its end, and its units out of order."""
-        # In "two walls, one damaged" the "one" isn't idle.
-        skips = all(slot.type.name != NUMBER.name for slot in slots)
+        # In "two walls, one broken" the "one" isn't idle.
+        skips = not is_counted and all(slot.type.name != NUMBER.name for slot in slots)
+        # A move brings a piece as it comes, with none of its flags set.
+        flags = self._forms.flags if is_move and not any(slot.source for slot in slots) else set()
         for found, end, swaps in self._match(form.units, at, skips, False):
-            if end > at:
+            if end > at and not any(word.term in flags for word in self._words[at:end]):
                 yield tuple(found.get(slot.name, omitted_value(slot)) for slot in slots), end, swaps
 
     def _match(self, units: tuple[Unit, ...], at: int, skips: bool, begun: bool) -> Iterator[Found]:

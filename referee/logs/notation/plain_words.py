@@ -1,15 +1,14 @@
 """Reads a table that is described in plain words, as one of a ruleset's questions or as a move to try."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
-from referee.engine.table import Values
 from referee.i18n import _
 from referee.language.model.ruleset import MoveKind, Phrase, Question, Stop
 from referee.language.model.types import CELL, NUMBER, PLAYER
 from referee.language.model.values import identical
+from referee.logs.notation.doubts import OWNERS, Doubts, Span, owner_key
 from referee.logs.notation.lexicon import Lexicon, Role, Word
 from referee.logs.notation.phrases import Forms, PhraseFinder, field_phrases
 from referee.logs.notation.questions import ParsedQuestion
@@ -31,20 +30,6 @@ _CROSSING = {
 }
 _READINGS_KEPT = 6
 _MOST_COPIES = 9
-_OWNERS = (Role.ME, Role.PERSON, Role.NAME, Role.VERSUS)
-
-
-@dataclass(frozen=True, eq=False)
-class Span:
-    """A phrase found among the usable words from `start` to `end`, with how many are out of order."""
-
-    phrase: Phrase
-    values: Values
-    start: int
-    end: int
-    swaps: int = 0
-    copies: int = 1
-
 
 # A cost, and the spans that have it.
 _Way = tuple[int, tuple[Span, ...]]
@@ -63,6 +48,8 @@ class Reading(NamedTuple):
     used: int
     unused: int
     says_what_it_asks: bool
+    # True if it asks "may I" of a move, and gives no table.
+    is_general: bool
 
 
 class _Kind:
@@ -105,11 +92,6 @@ class PlainReader:
         return sorted(found, key=lambda reading: reading.cost)
 
 
-def _owner(word: Word, at: int) -> str:
-    """A key that is the same for all the words that name one player."""
-    return "" if word.role is Role.ME else f" {at}" if word.role is Role.VERSUS else word.term
-
-
 class _Parser:
     """Divides one text into the phrases of one kind of question."""
 
@@ -128,7 +110,7 @@ class _Parser:
             del self.people[""]
         for at, word in enumerate(self.words):
             if kind.moves and word.role in (Role.ME, Role.PERSON, Role.NAME):
-                seat = list(self.people).index(_owner(word, at))
+                seat = list(self.people).index(owner_key(word, at))
                 self.words[at] = word._replace(values={PLAYER.name: seat}, may_be_idle=True)
         self.places: list[int] = []
         for at, word in enumerate(self.words):
@@ -147,11 +129,12 @@ class _Parser:
         self.finder = PhraseFinder(forms, self.usable)
         self.spans = [list(self._spans(at)) for at in range(len(self.usable))]
         # In "where does the piece go", the piece is the one that was described.
-        openings = (one for spans in self.spans for one in spans if id(one.phrase) in kind.openings)
-        for at in {at for one in openings for at in (one.start - 1, one.end) if 0 <= at < len(self.usable)}:
-            word = self.usable[at]
-            if not word.values and any(word.term == other.term for other in self.usable[:at]):
-                self.usable[at] = self.words[self.places[at]] = word._replace(may_be_idle=True)
+        for at, spans in enumerate(self.spans):
+            ends = (at + len(span.places) for span in spans if id(span.phrase) in kind.openings)
+            for beside in {one for end in ends for one in (at - 1, end) if 0 <= one < len(self.usable)}:
+                word = self.usable[beside]
+                if not word.values and any(word.term == other.term for other in self.usable[:beside]):
+                    self.usable[beside] = self.words[self.places[beside]] = word._replace(may_be_idle=True)
 
     def _repeats(self, first: int, second: int) -> bool:
         """Whether a cell is named twice running, once by what stands there: "on the tower at c3"."""
@@ -161,32 +144,33 @@ class _Parser:
         return is_same and one.text != other.text and between <= {Role.FILLER}
 
     def _spans(self, at: int) -> Iterator[Span]:
-        copies = self.usable[at].values.get(NUMBER.name, 0)
+        """The phrases that begin at a usable word. A number there may count copies of the next one."""
+        copies, places = self.usable[at].values.get(NUMBER.name, 0), self.places
+        counts = 1 < copies <= _MOST_COPIES and places[at + 1 :] and not self._crossed(*places[at : at + 2])
         for phrase, form in self.kind.forms:
-            slots = phrase.kind.slots
-            yield from (
-                Span(phrase, v, at, end, swaps) for v, end, swaps in self.finder.find(slots, form, at)
-            )
-            is_thing = slots and id(phrase) not in self.kind.moves | self.kind.openings
-            if (
-                is_thing
-                and 1 < copies <= _MOST_COPIES
-                and all(s.type.core.name != NUMBER.name for s in slots)
-            ):
-                for values, end, swaps in self.finder.find(slots, form, at + 1):
-                    if self._gaps[self.places[at + 1]] == self._gaps[self.places[at]]:
-                        yield Span(phrase, values, at, end, swaps, copies)
+            slots, is_move = phrase.kind.slots, id(phrase) in self.kind.moves
+            for values, end, swaps in self.finder.find(slots, form, at, is_move=is_move):
+                yield Span(phrase, values, tuple(places[at:end]), swaps)
+            is_thing = slots and not is_move and id(phrase) not in self.kind.openings
+            if counts and is_thing and all(slot.type.core.name != NUMBER.name for slot in slots):
+                for values, end, swaps in self.finder.find(slots, form, at + 1, is_counted=True):
+                    yield Span(phrase, values, tuple(places[at:end]), swaps, copies)
+
+    def _crossed(self, first: int, last: int) -> int:
+        return self._gaps[last] - self._gaps[first]
 
     def _cost(self, span: Span) -> int:
-        crossed = self._gaps[self.places[span.end - 1]] - self._gaps[self.places[span.start]]
+        crossed = self._crossed(span.places[0], span.places[-1])
         if id(span.phrase) not in self.kind.moves:
             return crossed + (span.copies > 1)
-        has_weak_verb = self.usable[span.start].role is Role.FILLER
-        return crossed + (-2 if self._role_before(span) is Role.THEN else 2 * has_weak_verb)
+        has_weak_verb = self.words[span.places[0]].role is Role.FILLER
+        return crossed + (-2 if self._is_announced(span) else 2 * has_weak_verb)
 
-    def _role_before(self, span: Span) -> Role | None:
-        before = self.words[: self.places[span.start]]
-        return next((w.role for w in reversed(before) if w.role not in (Role.FILLER, *_OWNERS)), None)
+    def _is_announced(self, move: Span) -> bool:
+        """Whether a "then" or a "may I" comes just before a move."""
+        roles = (word.role for word in reversed(self.words[: move.places[0]]))
+        idle = (Role.FILLER, Role.BREAK, *OWNERS)
+        return next((role for role in roles if role not in idle), None) in (Role.THEN, Role.MAY)
 
     def _divisions(self) -> list[_Way]:
         """The cheapest ways to divide the usable words into spans, with their costs."""
@@ -207,7 +191,7 @@ class _Parser:
                     for span in self.spans[at]:
                         if not ((is_move := id(span.phrase) in moves) and has_moved):
                             way = cost + self._cost(span) + (has_moved and bool(span.values)), (*spans, span)
-                            ways.setdefault((span.end, has_moved or is_move), []).append(way)
+                            ways.setdefault((at + len(span.places), has_moved or is_move), []).append(way)
         return ways[count, bool(moves)]
 
     def readings(self) -> Iterator[Reading]:
@@ -224,7 +208,7 @@ class _Parser:
     def _reading(self, cost: int, found: tuple[Span, ...]) -> Iterator[Reading]:
         kind, question = self.kind, self.kind.question
         spans = [span for at, span in enumerate(found) if not self._is_hearsay(span, found[:at])]
-        covered = {self.places[at] for span in spans for at in range(span.start, span.end)}
+        covered = {at for span in spans for at in span.places}
         unused = {at for at in self.places if at not in covered and not self.words[at].may_be_idle}
         odd = (
             at for at, w in enumerate(self.words) if w.role in (Role.WORD, Role.HEADS) and not w.may_be_idle
@@ -234,9 +218,13 @@ class _Parser:
         if not opening and question.opening.kind.slots:
             return
         move = next((span for span in spans if id(span.phrase) in kind.moves), None)
-        parts = [s for s in spans if s.values and s is not move and id(s.phrase) not in kind.openings]
+        parts = [span for span in spans if span is not move and id(span.phrase) not in kind.openings]
         owners = [self._owner_of(span, covered) for span in (*parts, *filter(None, [move]))]
-        is_sure = not left and not any(map(self._is_doubtful, spans)) and self._agrees(parts, owners)
+        whole = {span.places for spans in self.spans for span in spans}
+        doubts = Doubts(
+            self.words, question, dict(zip([*parts, *filter(None, [move])], owners, strict=True)), move, whole
+        )
+        is_sure = not left and self._is_complete(parts, owners) and not doubts.any()
         seats, names = self._seats(parts, owners)
         asked = ParsedQuestion(
             question,
@@ -249,68 +237,46 @@ class _Parser:
         # A question that says what it asks comes before a move, and that before one that doesn't say.
         cost += _LEFT_OVER * len(left - unused) + (0 if opening else 1 + 2 * bool(left) if move else 2)
         only_stands = bool(move and self._only_stands(move, parts))
-        cost += 3 * only_stands
-        is_sure &= not (move and parts and parts[-1].start > move.start)
         says = bool(opening or move) and not only_stands
         spare = sum(bool(self.words[at].values) for at in unused)
-        yield Reading(asked, cost, is_sure, self._runs(left), len(covered), spare, says)
+        is_general = bool(move and not parts and any(word.role is Role.MAY for word in self.words))
+        yield Reading(
+            asked, cost + 3 * only_stands, is_sure, self._runs(left), len(covered), spare, says, is_general
+        )
 
     def _only_stands(self, move: Span, parts: list[Span]) -> bool:
         """Whether a move's words, like "king b2", more likely say where a piece of the table stands."""
+        found = self.spans[self.places.index(move.places[0])]
         twins = [
-            s.phrase
-            for s in self.spans[move.start]
-            if s.end == move.end and id(s.phrase) not in self.kind.moves
+            one.phrase for one in found if one.places == move.places and id(one.phrase) not in self.kind.moves
         ]
         is_placed = any(part.phrase is twin for part in parts for twin in twins)
-        return bool(twins and parts) and not is_placed and self._role_before(move) is not Role.THEN
+        return bool(twins and parts) and not is_placed and not self._is_announced(move)
 
     def _is_hearsay(self, span: Span, earlier: tuple[Span, ...]) -> bool:
-        """Whether a span only names again, in what somebody says, a thing that is already on the table."""
-        roles = [word.role for word in self.words[: self.places[span.start]]]
+        """Whether a span only names again a thing that is on the table, in what somebody says or asks."""
+        roles = [word.role for word in self.words[: span.places[0]]]
         is_again = any(one.phrase is span.phrase and identical(one.values, span.values) for one in earlier)
-        return is_again and bool(span.values) and Role.HEARSAY in roles
-
-    def _is_doubtful(self, span: Span) -> bool:
-        """Whether a span is a guess at how many there are, or joins a whole phrase to more past a comma."""
-        words = self.words[self.places[span.start] : self.places[span.end - 1]]
-        if span.copies > 1 and words[1:] and words[1].role is not Role.WORD and words[1].text < FIRST_CHINESE:
-            return True
-        usable = self.usable[span.start : span.end]
-        if not any(NUMBER.name in word.values for word in usable) and any(map(_is_plural, usable)):
-            return True
-        whole = {(one.start, one.end) for found in self.spans[span.start : span.end] for one in found}
-        return not any(slot.type.is_list for slot in span.phrase.kind.slots) and any(
-            self._gaps[self.places[at]] - self._gaps[self.places[at - 1]] >= _CROSSING[Role.COMMA]
-            and {(span.start, at), (at, span.end)} & whole
-            for at in range(span.start + 1, span.end)
-        )
+        return is_again and bool(span.values) and bool({Role.HEARSAY, Role.MAY} & set(roles))
 
     def _owner_of(self, span: Span, covered: set[int]) -> str | None:
         """The key of the player who was last named before a span. A move's own must be in its clause."""
-        for at in reversed(range(self.places[span.start])):
+        for at in reversed(range(span.places[0])):
             word = self.words[at]
-            if word.role in _OWNERS and at not in covered:
-                return _owner(word, at)
+            if word.role in OWNERS and at not in covered:
+                return owner_key(word, at)
             if id(span.phrase) in self.kind.moves and (at in covered or word.role is Role.COMMA):
                 break
         return None
 
-    def _agrees(self, parts: list[Span], owners: list[str | None]) -> bool:
-        """Whether it is plain whose each part is."""
-        question, named = self.kind.question, [owner for owner in owners[: len(parts)] if owner is not None]
-        if turns := [span for span in parts if span.phrase.per_player]:
-            count = sum(span.copies for span in turns)
-            is_even = len({bool(span.swaps) for span in turns}) == 1
-            is_whole = all(heads == count for heads in self.heads) and count >= self.ruleset.players[0]
-            players = [
-                one for span, one in zip(parts, owners, strict=False) if span in turns and one is not None
-            ]
-            return is_even and is_whole and len(players) == len(set(players))
-        if question.stop is Stop.SCORE and (tables := self._tables(parts, owners))[-1:] > [0]:
-            is_versus = all(owner.startswith(" ") for owner in named)
+    def _is_complete(self, parts: list[Span], owners: list[str | None]) -> bool:
+        """Whether each player has a part, where the question needs that, and each table an owner."""
+        if count := sum(span.copies for span in parts if span.phrase.per_player):
+            return all(heads == count for heads in self.heads) and count >= self.ruleset.players[0]
+        if self.kind.question.stop is Stop.SCORE and (tables := self._tables(parts, owners))[-1:] > [0]:
+            is_versus = all(owner.startswith(" ") for owner in owners if owner is not None)
             return len(set(tables)) == len(set(owners)) and (is_versus or None not in owners)
-        return not self.heads and (bool(question.move or self.kind.moves) or len(set(named)) < 2)
+        return not self.heads
 
     def _tables(self, parts: list[Span], owners: list[str | None]) -> list[int]:
         """For each part of a score, the number of its table. One begins with a new owner, or a repeat."""
@@ -339,10 +305,6 @@ class _Parser:
         runs = groupby(enumerate(sorted(places)), lambda pair: pair[1] - pair[0])
         texts = ([self.words[at].text for _index, at in run] for _key, run in runs)
         return [("" if max(words) >= FIRST_CHINESE else " ").join(words) for words in texts]
-
-
-def _is_plural(word: Word) -> bool:
-    return bool(word.values) and word.text.lower() == f"{word.term}s"
 
 
 def _swaps(spans: tuple[Span, ...] | list[Span]) -> int:

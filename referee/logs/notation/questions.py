@@ -18,7 +18,7 @@ from referee.text import fold, plain, shorten
 
 _MOST_PARSES = 2_000
 # What ends a part of a question. A `?` does so only right after a word: alone, it is an unknown value.
-_COMMA = re.compile(r"[,、;]|(?<=\w)\?")
+_COMMA = re.compile(r"[,、;:]|(?<=\w)\?")
 _CLOSING_MARKS = re.compile(r"[?!.。]+\s*$")
 
 
@@ -49,7 +49,7 @@ def read_question(reader: Reader, typed: str) -> ParsedQuestion:
     """Reads a question. A comma ends a part, and the marks that close the question mean nothing."""
     if len(typed) > limits.LINE_LENGTH:
         raise Unreadable(line_too_long())
-    pieces = [plain(piece) for piece in _COMMA.split(_CLOSING_MARKS.sub("", fold(typed)).replace(":", " "))]
+    pieces = [plain(piece) for piece in _COMMA.split(_CLOSING_MARKS.sub("", fold(typed)))]
     text = " ".join(filter(None, pieces))
     commas = set(accumulate(len(piece) + 1 for piece in pieces if piece))
     whole: dict[str, tuple[tuple[int, int], ParsedQuestion]] = {}
