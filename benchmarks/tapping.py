@@ -54,6 +54,7 @@ _ASK = """(words) => new Promise((resolve) => {
   app.querySelector("[name=words]").value = words;
   app.querySelector('[data-tap="words"]').click();
 })"""
+_TYPING_MS = 1000
 _QUESTIONS = (
     "does my knight really have to budge every single turn",
     "she says the chest pulls diagonal skellies too, is that so",
@@ -137,6 +138,8 @@ def _asking(browser: Any, address: str, host: str) -> Row:
     for words in _QUESTIONS[1:]:
         page.click('[data-tap="go home"]')
         page.wait_for_selector(f"{_READY} .home")
+        page.focus("[name=words]")
+        page.wait_for_timeout(_TYPING_MS)
         times.append(page.evaluate(_ASK, words))
     page.context.close()
     measured = f"median {median(times):.0f} ms, slowest {max(times):.0f}; the first, unprepared, {first:.0f}"

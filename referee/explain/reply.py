@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import groupby, islice
 
 from referee import limits
@@ -27,22 +27,33 @@ from referee.logs.setting import make_setting
 _MATCHES = 3
 # The fewest words of a table that are worth showing when others were left over.
 _WORDS_OF_A_TABLE = 4
+# What a table that was read adds to a reply's strength, which is more than any search gives.
+_TABLE_STRENGTH = 100
 
 
 @dataclass
 class Reply:
-    """An `exact` answer, or the `matches`. If the first match is a table read in part, `guess` answers it.
+    """An `exact` answer; or a `guess` for a table that was read in part, and the `topics` that are near.
 
     `problem` says why a table that was asked about has no answer. `strength` compares replies across games.
     """
 
     setting: Setting
+    overrides: Overrides
     exact: Answer | None = None
-    matches: list[Match] = field(default_factory=list)
     guess: Answer | None = None
     left_over: list[str] = field(default_factory=list)
+    topics: list[Topic] = field(default_factory=list)
     problem: str = ""
     strength: float = 0
+
+    @cached_property
+    def matches(self) -> list[Match]:
+        """Any guess, and then the nearest topics, with their answers."""
+        found = []
+        if guess := self.guess:
+            found.append(Match(guess.read_as, join_sentences(map(str.strip, own_lines(guess))), guess.rules))
+        return [*found, *islice(nearest(self.topics, self.setting, self.overrides), _MATCHES - len(found))]
 
     @property
     def heading(self) -> str:
@@ -89,7 +100,7 @@ def reply_to(machine: Machine, typed: str, overrides: Overrides, loader: FileLoa
     """Answers any words. Raises Unreadable or Undetermined for a table that was read, but has no answer."""
     if len(typed) > limits.LINE_LENGTH:
         raise Unreadable(line_too_long())
-    reply, hint = Reply(stand_in_setting(machine, overrides), strength=float("inf")), ""
+    reply, hint = Reply(stand_in_setting(machine, overrides), overrides, strength=float("inf")), ""
     try:
         reply.exact = answer_read(machine, read_question(cached_reader(machine, ()), typed), overrides, typed)
         return reply
@@ -98,9 +109,8 @@ def reply_to(machine: Machine, typed: str, overrides: Overrides, loader: FileLoa
     index = index_of(machine, load_faq(machine.ruleset, loader))
     _answer_table(reply, _plain_reader(machine, index).read(typed), overrides, typed)
     if not reply.exact:
-        hits = index.search(typed)
-        reply.strength = hits.strength + 100 * bool(reply.guess)
-        reply.matches += islice(nearest(hits.topics, reply.setting, overrides), _MATCHES - len(reply.matches))
+        reply.topics, strength = index.search(typed)
+        reply.strength = strength + _TABLE_STRENGTH * bool(reply.guess)
         reply.problem = reply.problem or ("" if reply.guess else hint)
     return reply
 
@@ -136,9 +146,7 @@ def _answer_table(reply: Reply, readings: list[Reading], overrides: Overrides, t
             if is_sure and reading.is_sure and all(gist(other) == gist(answer) for _one, other in answers):
                 reply.exact = answer
             elif answer.rules:
-                text = join_sentences(map(str.strip, own_lines(answer)))
                 reply.guess, reply.left_over = answer, reading.left_over
-                reply.matches = [Match(answer.read_as, text, answer.rules)]
             return
 
 
@@ -148,10 +156,7 @@ def _is_worth_showing(reading: Reading) -> bool:
     if not reading.left_over:
         return reading.used >= _WORDS_OF_A_TABLE - 1
     turns = sum(phrase.per_player for phrase, _values in asked.parts)
-    is_whole = reading.unused <= (0 if asked.move or asked.names else reading.used // 2) and turns not in (
-        1,
-        2,
-    )
+    is_whole = reading.unused <= (0 if asked.move or asked.names else reading.used // 2) and not 0 < turns < 3
     return is_whole and reading.used >= _WORDS_OF_A_TABLE
 
 

@@ -61,6 +61,7 @@ class Index:
         asked = {name for entry in faq.entries.values() for name in entry.rules}
         self._texts |= {name: texts for name, texts in rules.items() if name not in asked}
         self._near = _NEAR if len(faq.entries) * 2 > len(rules) else _NEAR_WITHOUT_FAQ
+        self._vectors: dict[Topic, list[tuple[dict[str, float], float]]] = {}
         prose = [text for texts in (*self._texts.values(), *rules.values()) for text in texts]
         self.lexicon = Lexicon(cached_reader(machine, ()), faq.synonyms, faq.filler, prose)
 
@@ -96,12 +97,14 @@ class Index:
 
     def _likeness(self, asked: dict[str, float], topic: Topic) -> float:
         """The cosine between what was asked and the topic's nearest single text."""
-        texts = map(self._weighted, self._wordings[topic])
-        return max(
-            sum(weight * asked.get(feature, 0) for feature, weight in text.items())
-            / (hypot(*text.values()) * hypot(*asked.values()) or 1)
-            for text in texts
+        if topic not in self._vectors:
+            texts = map(self._weighted, self._wordings[topic])
+            self._vectors[topic] = [(text, hypot(*text.values())) for text in texts if text]
+        products = (
+            sum(text[feature] * asked[feature] for feature in text.keys() & asked.keys()) / length
+            for text, length in self._vectors[topic]
         )
+        return max(products, default=0) / hypot(*asked.values())
 
     def search(self, typed: str) -> Hits:
         """The topics that are near. There are none if even the best has too little of what was typed."""
@@ -115,9 +118,11 @@ class Index:
         best = nlargest(_COMPARED, scores, key=scores.__getitem__)
         top = scores[best[0]]
         strength = top / sum(asked[term] for term in terms)
+        if strength < self._near:
+            return Hits([], strength)
         # Cubed, a likeness counts only where a wording is almost what was typed.
         best.sort(key=lambda topic: -scores[topic] / top - self._likeness(asked, topic) ** 3)
-        return Hits(best if strength >= self._near else [], strength)
+        return Hits(best, strength)
 
 
 @lru_cache(maxsize=16)

@@ -193,5 +193,10 @@ def test_chinese_is_answered_in_chinese_unless_a_language_was_chosen(player):
     assert "The nearest question" in player.send(chosen=True).text
 
 
+def test_preparing_a_search_changes_nothing_on_the_page(player):
+    html = player.html
+    assert player.send(tap="prepare").html == html
+
+
 def test_typed_words_stay_text(player):
     assert "<script>" not in typed(player, "<script>x</script> H3 H5 Z7 who wins").html

@@ -1,25 +1,27 @@
 """The screen that takes a question in a player's own words, and lists the ways to settle a dispute."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from referee.app.links import write_link
 from referee.app.request import find_choice, look_up, out_of_date
 from referee.app.screens import DisputeState
 from referee.app.screens.ask import AskState, DisputeScreen, act_out, phrase_text, question_text
 from referee.app.screens.board import open_board, playable_position, scratch_keys, seat_names
+from referee.engine.machine import Machine
 from referee.errors import Place, RulesetError, Undetermined, Unreadable
-from referee.explain.faq import answer_entry
 from referee.explain.reply import Reply, prepare, reply_to, stand_in_setting
-from referee.i18n import language, language_of, use_language
+from referee.i18n import LANGUAGES, language, language_of, use_language
+from referee.language.loader import FileLoader
 from referee.live.secrets import public_table
 from referee.live.typed_line import checked_text
 from referee.logs.apply_position import make_table
 from referee.logs.faq import Faq, load_faq
 from referee.logs.impossible import printed_position
 from referee.logs.position import Position
+from referee.logs.resolve import Overrides
 
 
 @dataclass
@@ -30,15 +32,31 @@ class QuestionsState(DisputeState):
     faq: str = ""
 
 
+@lru_cache(maxsize=32)
+def _reply(machine: Machine, words: str, overrides: Overrides, loader: FileLoader, _version: object) -> Reply:
+    """A reply, kept because the tap that picks the game and the screen that is drawn both need it."""
+    try:
+        return reply_to(machine, words, overrides, loader)
+    except RulesetError:
+        raise
+    except (Unreadable, Undetermined) as error:
+        # A table that was read shows which game is meant, even if it has no answer.
+        return Reply(stand_in_setting(machine, overrides), overrides, problem=error.message, strength=1000)
+
+
 class QuestionsScreen(DisputeScreen[QuestionsState]):
     """Answers typed words. Until a game is picked, it answers for the game that fits them best."""
 
     state_type = QuestionsState
     template = "questions.html"
 
-    def render(self) -> str:
+    def _in_its_language(self) -> AbstractContextManager[None]:
+        """Switches to the question's language, unless the player has picked one."""
         asked_in = None if self.request.language_chosen else language_of(self.state.words)
-        with use_language(asked_in or language()):
+        return use_language(asked_in or language())
+
+    def render(self) -> str:
+        with self._in_its_language():
             return super().render()
 
     @property
@@ -60,18 +78,16 @@ class QuestionsScreen(DisputeScreen[QuestionsState]):
     def reply(self) -> Reply | None:
         if name := self.state.faq:
             setting = stand_in_setting(self.machine, self.overrides)
-            match = answer_entry(look_up(name, self.faq.entries), setting, self.overrides)
-            return Reply(setting, matches=[match] if match else [])
+            return Reply(setting, self.overrides, topics=[look_up(name, self.faq.entries)])
         return self._reply_in(self.games) if self.state.words else None
 
     def _reply_in(self, games: list[str]) -> Reply:
-        machine = self.folder.machine(games)
-        try:
-            return reply_to(machine, self.state.words, self.overrides, self.folder.loader)
-        except RulesetError:
-            raise
-        except (Unreadable, Undetermined) as error:
-            return Reply(stand_in_setting(machine, self.overrides), problem=error.message, strength=1000)
+        machine, loader, state = self.folder.machine(games), self.folder.loader, self.state
+        overrides = Overrides((), tuple(state.options.items()), tuple(state.rulings.items()))
+        with self._in_its_language():
+            return _reply(
+                machine, state.words, overrides, loader, (load_faq(machine.ruleset, loader), language())
+            )
 
     def _each_game(self) -> Iterator[list[str]]:
         """The rulesets to search: those in view, and unless a game is being kept, every other game."""
@@ -85,6 +101,10 @@ class QuestionsScreen(DisputeScreen[QuestionsState]):
         for games in self._each_game():
             with suppress(Unreadable):
                 prepare(self.folder.machine(games), self.folder.loader)
+        # Each language compiles its own templates, and the answer may be in any.
+        for tag in LANGUAGES:
+            with use_language(tag):
+                self.render()
 
     def on_words(self, _word: str) -> None:
         checked_text(words := self.request.fields.get("words", "").strip())
@@ -93,7 +113,7 @@ class QuestionsScreen(DisputeScreen[QuestionsState]):
             with suppress(Unreadable):
                 strengths[tuple(games)] = (reply := self._reply_in(games)).strength
                 # A game that was picked is left only for one that has an answer where it has none.
-                if self.state.games == games and (reply.exact or reply.matches):
+                if self.state.games == games and (reply.exact or reply.guess or reply.topics):
                     return
         self._pick([*max(strengths, key=strengths.__getitem__, default=self.games)])
 
