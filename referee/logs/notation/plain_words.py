@@ -63,9 +63,9 @@ class _Kind:
             # A field's phrase is needless where a question already has its words.
             words = frozenset(forms.wanted(groups[:1])), id(phrase) in self.moves
             if phrase.kind.apply or words not in seen:
-                self.forms += [(phrase, group) for group in groups]
+                self.forms += [(phrase, group, forms.wanted([group])) for group in groups]
             seen.add(words)
-        self.wanted = forms.wanted([group for _phrase, group in self.forms])
+        self.wanted = {name for _phrase, _group, wanted in self.forms for name in wanted}
 
 
 class PlainReader:
@@ -147,7 +147,8 @@ class _Parser:
         """The phrases that begin at a usable word. A number there may count copies of the next one."""
         copies, places = self.usable[at].values.get(NUMBER.name, 0), self.places
         counts = 1 < copies <= _MOST_COPIES and places[at + 1 :] and not self._crossed(*places[at : at + 2])
-        for phrase, form in self.kind.forms:
+        has = {name for word in self.usable[at : at + 1 + bool(counts)] for name in (word.term, *word.values)}
+        for phrase, form, _wanted in (one for one in self.kind.forms if one[2] & has):
             slots, is_move = phrase.kind.slots, id(phrase) in self.kind.moves
             for values, end, swaps in self.finder.find(slots, form, at, is_move=is_move):
                 yield Span(phrase, values, tuple(places[at:end]), swaps)
