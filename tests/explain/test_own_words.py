@@ -208,6 +208,14 @@ def test_a_question_finds_its_rule_and_is_never_exact(asked, game, words, rule):
     assert not any(re.match(r"(Yes|No)\b[,.:]", one["answer"]) for one in found["matches"])
 
 
+@pytest.mark.parametrize(
+    "words", ["evacuated " + "1 " * 990, "一" * 1999, "H1 H1 table " * 160 + "then collects"]
+)
+def test_a_table_past_the_limit_is_refused(asked, words):
+    code, found = asked(TRAIN, words)
+    assert code == 2 and "limit of" in found["problem"]["message"]
+
+
 def test_what_is_near_nothing_is_not_covered(asked, run):
     code, found = asked(TRAIN, "這款牌套要買什麼尺寸")
     assert (code, found["matches"]) == (2, [])

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
+from referee import limits
+from referee.errors import Unreadable
 from referee.i18n import _
 from referee.language.model.ruleset import MoveKind, Phrase, Question, Stop
 from referee.language.model.types import CELL, NUMBER, PLAYER
@@ -119,6 +121,9 @@ class _Parser:
                 self.places.append(at)
             elif is_repeat:
                 self.words[at] = Word("", "", Role.FILLER)
+        if len(self.places) > limits.TABLE_WORDS:
+            message = _("a table in plain words has a limit of {limit} pieces, cells and numbers in all")
+            raise Unreadable(message.format(limit=limits.TABLE_WORDS))
         self.usable = [self.words[at] for at in self.places]
         used = set(self.places)
         costs = (
