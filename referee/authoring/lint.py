@@ -19,6 +19,7 @@ from referee.language.loader import TELLING_SUFFIX, is_path, ruleset_of, unread_
 from referee.language.model import lines as ln
 from referee.language.model.blame import move_to_own_file, move_to_own_files
 from referee.language.model.ruleset import Ruleset
+from referee.logs.faq import load_faq
 from referee.logs.notation.read import get_reader
 from referee.logs.notation.write import Writer
 from referee.logs.resolve import Overrides
@@ -75,8 +76,12 @@ def _misnamed_files(path: Path) -> Iterator[Mistake]:
 
 
 def _failing_examples(machine: Machine) -> Iterator[Mistake]:
-    """Finds the file's own example questions that `ask` would recommend but can't answer."""
+    """Finds the file's own example questions that `ask` can't answer, and a FAQ that can't be read."""
     tree = machine.ruleset.tree
+    try:
+        load_faq(machine.ruleset)
+    except Unreadable as error:
+        yield Mistake(error.message, error.place)
     for question in (line for line in tree.declarations(ln.QuestionLine) if line not in tree.muted):
         for example in question.under(ln.ExampleLine):
             if ruleset_of(example.place.file) != machine.ruleset.files[-1]:

@@ -78,7 +78,7 @@ def run_file(path: Path, overrides: Overrides, game: str | None) -> Iterator[Sce
         return
     for entry in (entry for entry in entries.values() if entry.has_table):
         read = partial(entry.log, path.with_suffix(SUFFIX).name)
-        run = _run(f"{path}:{entry.name.line}", read, overrides, Recording.TRACE)
+        run = _run(str(path), read, overrides, Recording.TRACE)
         run.title = entry.question
         if run.outcome and run.status is Status.PASSED:
             known = rules_tried(run.outcome) | set(run.outcome.resolved.setting.ruleset.rulings)

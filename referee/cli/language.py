@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
-from itertools import pairwise, takewhile
+from itertools import dropwhile, pairwise, takewhile
 from typing import Any, TypeVar
 
 import click
@@ -37,6 +37,7 @@ def chosen_language(words: Sequence[str]) -> str:
             chosen = find_language(value) or chosen
         elif not word.startswith("--") and before not in ("--rules", "--option", "--ruling"):
             arguments.append(word)
+    arguments += dropwhile("--".__ne__, words)
     question = " ".join(arguments[2:]) if arguments[:1] in (["ask"], ["rules"]) else ""
     return chosen or language_of(question) or _locale_language()
 

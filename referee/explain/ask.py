@@ -1,17 +1,24 @@
-"""`ask`: answers a one-line question by setting up the table it describes and running the rules."""
+"""`ask`: answers a question about a table by running the rules on it."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from itertools import count, takewhile, zip_longest
+from dataclasses import dataclass, field
+from itertools import zip_longest
 
 from referee.engine import flow, judge, scoring
 from referee.engine.machine import Machine
 from referee.engine.state import Setting, State
-from referee.engine.table import Foul, Offer, Values, same_values
+from referee.engine.table import Foul
 from referee.errors import Place, RulesetError, Undetermined, Unreadable
 from referee.explain.futures import Future, common_passages, explore_choices
+from referee.explain.question_table import (
+    NotOpen,
+    QuestionRefused,
+    question_setting,
+    reach_move,
+    refuse_contradictions,
+    set_table,
+)
 from referee.explain.report import assumptions
 from referee.explain.story import Passage, StoryBuilder, inevitable_story_lines, passage_lines
 from referee.explain.words.owed import owed_text
@@ -19,18 +26,15 @@ from referee.explain.words.result import score_text, sum_text, tie_break_text, w
 from referee.explain.words.rules import other_readings
 from referee.explain.words.speaker import Speaker, join_sentences, with_detail
 from referee.i18n import _
-from referee.language.model.ruleset import MoveKind, Phrase, Stop
+from referee.language.model.ruleset import Stop
 from referee.language.model.terms import Weight
-from referee.language.model.values import Origin, Unseen, Value, identical, mask, snapshot, unknowns_in
+from referee.language.model.values import Unseen
 from referee.logs import apply_position
-from referee.logs.impossible import find_broken_rule, find_unreachable
 from referee.logs.notation.questions import ParsedQuestion, read_question, with_example
 from referee.logs.notation.read import cached_reader
-from referee.logs.notation.vocabulary import translate
 from referee.logs.notation.write import Writer
-from referee.logs.position import FieldValue, Position
+from referee.logs.position import Position
 from referee.logs.resolve import Overrides
-from referee.logs.setting import make_setting
 from referee.replay.events import Event
 from referee.replay.stepper import Recording, Stepper
 
@@ -97,14 +101,6 @@ class Answer:
         )
 
 
-class QuestionRefused(Unreadable):
-    """The question's table can't be set up, or its move can't be made. `ask` adds a hint to the message."""
-
-
-class _NotOpen(QuestionRefused):
-    """Nothing on the question's table calls for its move, or for that player to make it."""
-
-
 def ask(machine: Machine, typed: str, overrides: Overrides) -> Answer:
     """Reads a question in the ruleset's notation, and answers it."""
     return answer_read(machine, read_question(cached_reader(machine, ()), typed), overrides, typed)
@@ -114,39 +110,11 @@ def answer_read(machine: Machine, asked: ParsedQuestion, overrides: Overrides, t
     """Answers a question that has been read. If it can't, the error has an example like what was `typed`."""
     try:
         setting = question_setting(machine, asked, overrides)
-        _refuse_contradictions(setting, asked)
+        refuse_contradictions(setting, asked)
         return answer_question(setting, asked)
     except (QuestionRefused, Undetermined) as error:
         message = with_example(machine.ruleset, error.message, typed, asked.question)
         raise (Unreadable if isinstance(error, QuestionRefused) else Undetermined)(message) from None
-
-
-def _refuse_contradictions(setting: Setting, asked: ParsedQuestion) -> None:
-    """Refuses a question in which a later part would silently take the place of an earlier one."""
-    if asked.move:
-        asked = asked._replace(question=replace(asked.question, start=_phases_of(setting, asked.move[1])[0]))
-    for index, (phrase, values) in enumerate(parts := asked.parts):
-        later = next((other for one, other in parts[index + 1 :] if one is phrase), values)
-        if phrase.per_player or identical(values, later) or len({seat or 0 for seat in asked.seats}) > 1:
-            continue
-        rest = asked._replace(parts=[*parts[:index], *parts[index + 1 :]], seats=())
-        with suppress(QuestionRefused, Unseen):
-            if same_values(set_table(setting, asked).state, set_table(setting, rest).state):
-                one, other = (Writer(setting).move(phrase.kind, each) for each in (values, later))
-                message = _("the question has both '{one}' and '{other}'; keep one")
-                raise Undetermined(message.format(one=one, other=other))
-
-
-def question_setting(machine: Machine, asked: ParsedQuestion, overrides: Overrides) -> Setting:
-    """The setting for a question, with as many stand-in players as it and the game need."""
-    ruleset = machine.ruleset
-    (fewest, most), names = ruleset.players, [translate(ruleset, name) for name in asked.question.players]
-    turns = sum(phrase.per_player for phrase, _values in asked.parts)
-    wanted = max(fewest, min(most, max(len(names), 3 * bool(asked.move))), turns, len(asked.names))
-    size = next((allowed for allowed in ruleset.player_counts if allowed >= wanted), wanted)
-    names = [*(asked.names or names), *[""] * size]
-    names = [name or _("player {number}").format(number=seat + 1) for seat, name in enumerate(names[:size])]
-    return make_setting(machine, names, overrides.options, overrides.rulings)
 
 
 def answer_question(setting: Setting, asked: ParsedQuestion) -> Answer:
@@ -154,7 +122,7 @@ def answer_question(setting: Setting, asked: ParsedQuestion) -> Answer:
     found = _answer_once(setting, asked)
     for ruling, reading in other_readings(setting):
         other = _answer_if_any(setting.with_rulings({ruling: reading}), asked)
-        if other and gist(other) != gist(found):
+        if other and _gist(other) != _gist(found):
             found.others.append((ruling, reading, other))
     return found
 
@@ -194,59 +162,13 @@ def _missing(setting: Setting, asked: ParsedQuestion, unseen: Unseen) -> str:
     return speaker.spoken_name(origin.seat if origin and is_owned else None, name)
 
 
-def gist(found: Answer) -> object:
+def _gist(found: Answer) -> object:
     """A key for comparing answers, which ignores their reasons."""
 
     def tree(choices: list[Branch]) -> object:
         return [(one.move, [passage.text for passage in one.story], tree(one.choices)) for one in choices]
 
     return found.short, [passage.text for passage in (*found.story, *found.certain)], tree(found.choices)
-
-
-def set_table(setting: Setting, asked: ParsedQuestion) -> Stepper:
-    """Sets up the table that a question describes. Values that the question omits are unknown."""
-    stepper, writer, turns = Stepper(setting), Writer(setting), count()
-    position = Position(Place("", 0), 1, setting.ruleset.phases[asked.question.start].name)
-    parts = [
-        (phrase, values, next(turns) if phrase.per_player and seat is None else seat or 0)
-        for (phrase, values), seat in zip_longest(asked.parts, asked.seats)
-    ]
-    position.values = _field_values(setting, parts)
-    stepper.use(state := apply_position.make_table(setting, position, stepper.new_unknown))
-    state.has_unknowns, owners = True, {seat for _phrase, _values, seat in parts}
-    if asked.question.stop is Stop.SCORE and asked.names:
-        parts[:1] = [(*parts[0][:2], seat) for seat in sorted(owners)]
-    for phrase, values, seat in parts:
-        if phrase.kind.apply and (refusal := state.run(phrase.kind.apply, seat, *snapshot(list(values)))):
-            raise QuestionRefused(writer.message(refusal))
-    for seat, part, holder in state.fields():
-        if seat and asked.question.stop is Stop.SCORE and seat not in owners:
-            holder[part.index] = mask(holder[part.index], part.type)
-        for unknown in (one for one in unknowns_in(holder[part.index]) if one.origin is None):
-            unknown.origin = Origin(0, seat, part.name, None, state.round)
-            if holder[part.index] is unknown or not setting.ruleset.is_changeable(part.type):
-                unknown.type = part.type.core
-    # The table before a question's own move is made up for that move, and a final table may be any.
-    is_mid_game = not asked.question.move and asked.question.stop is not Stop.SCORE
-    if objection := find_broken_rule(state) or (is_mid_game and find_unreachable(state)):
-        cause = writer.message(objection.message)
-        raise Unreadable(_("this position can't exist: {cause}").format(cause=cause))
-    state.remarks = []
-    return stepper
-
-
-def _field_values(setting: Setting, parts: list[tuple[Phrase, Values, int]]) -> list[FieldValue]:
-    """The values of the parts that name a field. Those for one list or map add up."""
-    found: dict[tuple[int | None, str], Value] = {}
-    fields = setting.ruleset.fields
-    for phrase, values, seat in (part for part in parts if not part[0].kind.apply and part[1]):
-        name = phrase.kind.name
-        key, type_ = (None if name in setting.ruleset.game_fields else seat, name), fields[name].type
-        if type_.is_map:
-            found[key] = found.get(key, {}) | {values[0]: values[1]}
-        else:
-            found[key] = found.get(key, []) + values[0] if type_.is_list else values[0]
-    return [FieldValue(seat, fields[name], value, Place("", 0)) for (seat, name), value in found.items()]
 
 
 def _contest_answer(stepper: Stepper, asked: ParsedQuestion) -> Answer:
@@ -340,7 +262,7 @@ def _trial_answer(setting: Setting, asked: ParsedQuestion) -> Answer:
     anywhere = judge.judge_anywhere(bare, named or 0, kind, values)
     try:
         stepper, seat, offer = reach_move(setting, asked)
-    except _NotOpen:
+    except NotOpen:
         return _not_open_answer(setting, asked, anywhere)
     speaker, start = Speaker(setting, named=any(asked.names)), stepper.traced_table()
     move, found = speaker.move(kind, values), Answer(setting, asked, "", "")
@@ -390,39 +312,6 @@ def _not_open_answer(setting: Setting, asked: ParsedQuestion, anywhere: Foul | N
         is_foul=True,
         holds_anywhere=bool(anywhere),
     )
-
-
-def _phases_of(setting: Setting, kind: MoveKind) -> list[int]:
-    """The phases of a round in which a move may come up."""
-    ruleset = setting.ruleset
-    phases = list(range(ruleset.first_phase, len(ruleset.phases)))
-    return [at for at in phases if kind.name in ruleset.phases[at].offers] or phases
-
-
-def reach_move(setting: Setting, asked: ParsedQuestion) -> tuple[Stepper, int, Offer]:
-    """Sets the table in the first phase where the move is open, and finds who makes it."""
-    assert asked.move
-    (seat, kind, values), errors = asked.move, list[Exception]()
-    for phase in _phases_of(setting, kind):
-        try:
-            stepper = set_table(setting, asked._replace(question=replace(asked.question, start=phase)))
-            stepper.set_recording(Recording.TRACE)
-            for state in takewhile(lambda state: state.round == 1, stepper.play_on()):
-                if flow.next_transition(state):
-                    continue
-                if seat in state.to_move and state.current_phase.in_turn:
-                    # The question says whose turn it is.
-                    state.to_move = state.to_move[state.to_move.index(seat) :]
-                for mover in state.seats if seat is None else [seat]:
-                    if offer := judge.find_offer(state, mover, kind, values):
-                        return stepper, mover, offer
-        except RulesetError:
-            raise
-        except Unreadable as error:
-            errors.append(error)
-        except Unseen as unseen:
-            errors.append(unseen)
-    raise errors[0] if errors else _NotOpen(_("these rules don't let that be played"))
 
 
 def _make_move(stepper: Stepper, asked: ParsedQuestion) -> None:

@@ -15,6 +15,7 @@ from referee.explain.words.result import describe_result
 from referee.explain.words.rules import citation, reading_sentence
 from referee.explain.words.speaker import Speaker, join_sentences, with_detail, without_stop
 from referee.i18n import ENGLISH, _, language
+from referee.language.model.expressions import OptionValue
 from referee.language.model.terms import Standing, Topic, Weight
 from referee.language.model.values import Fact
 from referee.logs.entries import Expect, WrittenMove
@@ -34,7 +35,7 @@ class Match(NamedTuple):
     """Something that is near to what was asked: a `question` and its `answer`, with the deciding rule first.
 
     `played` has the sentences on what happened, and `point` those that bear on its rules. `table` says
-    what it happened on.
+    what it happened on, and `options` the values of those that its rule uses.
     """
 
     question: str
@@ -44,6 +45,7 @@ class Match(NamedTuple):
     point: Sequence[str] = ()
     table: str = ""
     entry: FaqEntry | None = None
+    options: Sequence[str] = ()
 
     @property
     def example(self) -> str:
@@ -74,9 +76,10 @@ def answer_entry(entry: FaqEntry, setting: Setting, overrides: Overrides) -> Mat
     """Plays a question. If its table doesn't suit these rules, the answer is only what its rule says."""
     ruleset = setting.ruleset
     rules = [str(name) for name in entry.rules if name in ruleset.rules or name in ruleset.rulings]
-    match = Match(entry.question, "", rules)
+    match, options = Match(entry.question, "", rules), []
     with suppress(Unreadable):
         resolved = resolve_entry(entry, setting, overrides)
+        options = _option_sentences(resolved.setting, rules[:1])
         if entry.has_table and (outcome := play(resolved, Recording.TRACE)).verdict in _ANSWERS:
             story, foul = _story(outcome, entry.rules[0]), _refusal(outcome, entry)
             ending, rules = _ending(outcome, rules, story, foul), _deciding(outcome, rules, story, foul)
@@ -88,7 +91,27 @@ def answer_entry(entry: FaqEntry, setting: Setting, overrides: Overrides) -> Mat
         return None
     notes = ruleset.rules[rules[0]].notes if rules[0] in ruleset.rules else []
     sentences = [rule_statement(setting, rules[0]), *(translate(ruleset, note.text) for note in notes)]
-    return match._replace(answer=join_sentences([*sentences, match.example]))
+    return match._replace(answer=join_sentences([*sentences, *options, match.example]), options=options)
+
+
+def _option_sentences(setting: Setting, rules: list[str]) -> list[str]:
+    """The values of the options that some rules name, which their sentences can't give."""
+    ruleset, speaker = setting.ruleset, Speaker(setting)
+    names = (
+        str(one.name)
+        for rule in rules
+        if rule in ruleset.rules
+        for one in ruleset.tree.find(rule, OptionValue)
+    )
+    message = _("With these rules and {count} players, the {option} is {value}.")
+    return [
+        message.format(
+            count=len(setting.names),
+            option=speaker.name_as_words(name),
+            value=speaker.value(ruleset.options[name].type, setting.options[name][0]),
+        )
+        for name in dict.fromkeys(names)
+    ]
 
 
 def rules_used(outcome: Outcome) -> set[str]:

@@ -9,7 +9,7 @@ from referee import limits
 from referee.engine.machine import Machine
 from referee.engine.state import Setting
 from referee.errors import RulesetError, Undetermined, Unreadable, line_too_long
-from referee.explain.ask import Answer, answer_read, gist, own_lines
+from referee.explain.ask import Answer, answer_read, own_lines
 from referee.explain.faq import Match, answer_entry, rule_statement
 from referee.explain.search import Index, Topic, index_of
 from referee.explain.words.speaker import capitalise, join_sentences, join_words, with_stop
@@ -107,7 +107,7 @@ def reply_to(machine: Machine, typed: str, overrides: Overrides, loader: FileLoa
     except NotNotation as error:
         hint = error.message if error.is_begun else ""
     index = index_of(machine, load_faq(machine.ruleset, loader))
-    _answer_table(reply, _plain_reader(machine, index).read(typed), overrides, typed)
+    _answer_table(reply, _plain_reader(machine, index).read(typed), typed)
     if not reply.exact:
         reply.topics, strength = index.search(typed)
         reply.strength = strength + _TABLE_STRENGTH * bool(reply.guess)
@@ -115,49 +115,65 @@ def reply_to(machine: Machine, typed: str, overrides: Overrides, loader: FileLoa
     return reply
 
 
-def _answer_table(reply: Reply, readings: list[Reading], overrides: Overrides, typed: str) -> None:
-    """Answers the best readings that have an answer. It is exact if one is sure, and all agree."""
+def _answer_table(reply: Reply, readings: list[Reading], typed: str) -> None:
+    """Answers the cheapest readings that have an answer."""
     if any(one.says_what_it_asks for one in readings):
         readings = [one for one in readings if one.says_what_it_asks or not one.left_over]
     for cost, group in groupby(readings, lambda one: one.cost):
         rivals = sorted(group, key=lambda one: not one.is_sure)
         is_sure = cost == readings[0].cost and rivals[0].is_sure
-        answers, errors = list[tuple[Reading, Answer]](), list[Unreadable | Undetermined]()
-        for reading in (one for one in rivals if is_sure or _is_worth_showing(one)):
-            try:
-                answers.append((reading, answer_read(reply.setting.machine, reading.asked, overrides, typed)))
-            except RulesetError:
-                raise
-            except (Unreadable, Undetermined) as error:
-                errors += (
-                    []
-                    if reading.left_over or reading.is_general or reading.used < _WORDS_OF_A_TABLE
-                    else [error]
-                )
-        if errors and not answers:
-            if is_sure:
-                raise errors[0]
-            reply.problem = errors[0].message
+        tried = [one for one in rivals if is_sure or _is_worth_showing(one, reply.setting.ruleset.players[0])]
+        answers, error = _try_each(reply.setting.machine, tried, reply.overrides, typed)
+        if answers:
+            _take(reply, answers, is_sure)
             return
-        for reading, answer in answers[:1]:
-            if reading.is_general and not answer.holds_anywhere:
-                # The verdict would rest on a table that nobody gave, so the question is about the rules.
-                return
-            if is_sure and reading.is_sure and all(gist(other) == gist(answer) for _one, other in answers):
-                reply.exact = answer
-            elif answer.rules:
-                reply.guess, reply.left_over = answer, reading.left_over
+        if error:
+            moves = [one for one in readings if one.cost > cost and one.asked.move and not one.left_over]
+            if isinstance(error, Unreadable):
+                # A piece that can't stand there may be meant as a move.
+                _answer_table(reply, [one._replace(is_sure=False) for one in moves], typed)
+            if is_sure and not reply.guess:
+                raise error
+            reply.problem = "" if reply.guess else error.message
             return
 
 
-def _is_worth_showing(reading: Reading) -> bool:
-    """Whether a reading is most of a table, and not a few numbers in a question about the rules."""
+def _try_each(
+    machine: Machine, readings: list[Reading], overrides: Overrides, typed: str
+) -> tuple[list[tuple[Reading, Answer]], Unreadable | Undetermined | None]:
+    """The answers that readings have, and the first error of one that is a whole table."""
+    answers, errors = [], []
+    for reading in readings:
+        try:
+            answers.append((reading, answer_read(machine, reading.asked, overrides, typed)))
+        except RulesetError:
+            raise
+        except (Unreadable, Undetermined) as error:
+            if reading.used >= _WORDS_OF_A_TABLE and not (reading.left_over or reading.is_general):
+                errors.append(error)
+    return answers, next(iter(errors), None)
+
+
+def _take(reply: Reply, answers: list[tuple[Reading, Answer]], is_sure: bool) -> None:
+    """Takes the first answer as exact, if it is sure and all agree, or else as a guess."""
+    reading, answer = answers[0]
+    if reading.is_general and not answer.holds_anywhere:
+        # The verdict would rest on a table that nobody gave, so the question is about the rules.
+        return
+    if is_sure and reading.is_sure and len({(*own_lines(other),) for _one, other in answers}) == 1:
+        reply.exact = answer
+    elif answer.rules:
+        reply.guess, reply.left_over = answer, reading.left_over
+
+
+def _is_worth_showing(reading: Reading, fewest: int) -> bool:
+    """Whether a reading is most of a table, for the `fewest` players or more, and not a few stray numbers."""
     asked = reading.asked
     if not reading.left_over:
         return reading.used >= _WORDS_OF_A_TABLE - 1
     turns = sum(phrase.per_player for phrase, _values in asked.parts)
-    is_whole = reading.unused <= (0 if asked.move or asked.names else reading.used // 2) and not 0 < turns < 3
-    return is_whole and reading.used >= _WORDS_OF_A_TABLE
+    may_spare = 0 if asked.move or asked.names else reading.used // 2
+    return reading.unused <= may_spare and not 0 < turns < fewest and reading.used >= _WORDS_OF_A_TABLE
 
 
 def nearest(topics: list[Topic], setting: Setting, overrides: Overrides) -> Iterator[Match]:

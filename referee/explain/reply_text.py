@@ -38,6 +38,7 @@ def reply_lines(reply: Reply) -> Iterator[str]:
 def _match_lines(setting: Setting, match: Match) -> Iterator[str]:
     writer, ruleset = Writer(setting), setting.ruleset
     yield rule_statement(setting, match.rules[0])
+    yield from match.options
     if match.example:
         yield match.example
         yield with_stop(_("That was played on this table: {table}").format(table=match.table))

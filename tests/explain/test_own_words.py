@@ -42,6 +42,11 @@ def asked(run):
         (TRAIN, "3 zombies, 4 humans, 5 humans who wins", "H5 wins"),
         (BONES, "one floor, five houses and all six traps, how many points", "34: "),
         (BONES, "3 floors, 2 houses, both walls and a damaged catapult, my score", "23: "),
+        (TRAIN, "round 2 Z3 H4 H1 who wins", "H4 wins"),
+        (TRAIN, "player 1 H4 player 2 H6 player 3 Z8 who wins", "Z8 wins"),
+        (BONES, f"{ONE} 2 walls one damaged", "21: "),
+        (BONES, f"{ONE}, two catapults one of them damaged", "21: "),
+        (BONES, "3層塔 2家園 兩個城牆一個受損 幾分", "21: "),
         (BONES, "3層塔 2間房子 一個城牆 一隻龍 幾分", "23: "),
         (BONES, "five houses, one floor, an unused dragon, one flipped catapault, my score?", "23: "),
         (
@@ -99,9 +104,6 @@ def test_a_table_in_plain_words_gets_an_exact_answer(asked, game, words, answer)
         (BONES, "Ann and Bo 3 floors 2 houses, Cy 2 floors 2 houses who wins"),
         (TRAIN, "Ann H4, Bo H6, Cy Z8, Di too, who wins"),
         (TRAIN, "Ann has two Z2, Bo H3, Cy Z5 who wins"),
-        (BONES, f"{ONE} 2 walls one damaged"),
-        (BONES, f"{ONE}, two catapults one of them damaged"),
-        (BONES, "3層塔 2家園 兩個城牆一個受損 幾分"),
         (BONES, f"{ONE} wall and catapult both damaged"),
         (BONES, f"{ONE}, wall and dragon are damaged"),
         (BONES, f"{ONE}, damaged wall and dragon"),
@@ -120,6 +122,16 @@ def test_a_table_in_plain_words_gets_an_exact_answer(asked, game, words, answer)
         (BONES, "there is one skeleton left on b2, where does it go"),
         (TRAIN, "H4 H6 Z8, can Z8 evacuate H6"),
         (TRAIN, "Ann Z8, Bo H4, Cy H6, can she lure Z8 to Bo"),
+        (TRAIN, "Z3 H5 has Z4, does Z4 kill it"),
+        (TRAIN, "who wins if Z8 was Z9: H4 H6 Z8"),
+        (TRAIN, "H4 H6 Z8 如果Z8是Z9誰贏"),
+        (TRAIN, "is he dead, Z2 H4, lured 6 zombie cards"),
+        (TRAIN, "角色Z2 H4 被引導兩張殭屍 會死嗎"),
+        (TRAIN, "Ann H4 Bo H6 Cy Z8 can I collect"),
+        (TRAIN, "H4 H6 Z8 how many points"),
+        (BONES, f"{ONE}, dragon damaged catapult wall"),
+        (BONES, "2 floors down, 1 house down, score"),
+        (BONES, "skeleton steps on c2 going right"),
         (BONES, "骷髏在b2上 會走到哪"),
         (BONES, "骷髏b1朝下 走到b2 會怎樣"),
         (BONES, "skeleton on b2 from the left, where does it go"),
@@ -159,6 +171,12 @@ def test_a_table_read_in_part_is_shown_to_be_confirmed(asked, run):
         ),
         (BONES, "skeleton a2 right, can the hero move to e5", "Not allowed: the hero is on c3", "hero-step"),
         (TRAIN, "can I evacuate Z8", "Not allowed: Z8 is not a human", "evacuate"),
+        (
+            BONES,
+            "wall b2 rising, can Bo place a catapult on b2",
+            "Not allowed: there is already",
+            "trap-not-on-trap",
+        ),
         (BONES, "hero b2, hero d4", "Not allowed: the hero is on b2", "hero-step"),
         (BONES, "骷髏在b2朝右 然後放置 火龍 b2", "Allowed", "dragon-air-drop"),
         (BONES, "wall b2 rising damaged, retrieves b2", "Allowed", "retrieve-trap"),
@@ -216,6 +234,27 @@ def test_a_table_past_the_limit_is_refused(asked, words):
     assert code == 2 and "limit of" in found["problem"]["message"]
 
 
+@pytest.mark.parametrize(
+    ("game", "words", "answer"),
+    [
+        (TRAIN, "H4 H6 Z8, Z8 wins?", "Z8 wins"),
+        (BONES, "skeleton b2 right, hero moves to b2", "Allowed: hero b2"),
+    ],
+)
+def test_a_guess_takes_the_likelier_table(asked, game, words, answer):
+    code, found = asked(game, words)
+    assert code == 3 and found["matches"][0]["answer"].startswith(answer)
+
+
+def test_chinese_after_two_dashes_is_answered_in_chinese(run):
+    assert run("ask", TRAIN, "--", "人類4 人類6 殭屍8 誰贏").output.startswith("殭屍 8 獲勝")
+
+
+def test_lint_reports_a_faq_that_cannot_be_read(run, write):
+    write(FAQ.replace("moves:", "mvoes:"), "far.faq")
+    assert "did you mean 'moves'" in run("lint", write(FAR, "far.rules")).output
+
+
 def test_what_is_near_nothing_is_not_covered(asked, run):
     code, found = asked(TRAIN, "這款牌套要買什麼尺寸")
     assert (code, found["matches"]) == (2, [])
@@ -229,6 +268,7 @@ def test_a_faq_is_played_under_the_askers_rulings_options_and_house_rules(asked)
     masks, tie = "do masks count as cards or by their values", "human and zombie with the same number"
     assert "mission isn't complete" in answer(TRAIN, masks)
     assert "completes its mission" in answer(TRAIN, masks, "--ruling", "mask-count=values")
+    assert "the target is 5" in answer(TRAIN, "how many points to win with 4 players", "--option", "target=5")
     assert "a human beats a zombie" in answer(TRAIN, tie, "--rules", "humans-win-ties")
     assert "has 7 left" in answer(
         BONES, "what happens when a skeleton reaches the tower", "--option", "floors=9"

@@ -15,6 +15,7 @@ from referee.app.screens.edit_table import EditTableScreen
 from referee.app.screens.play import PlayScreen, PlayState
 from referee.app.screens.real_table import RealTable
 from referee.engine.flow import has_a_step
+from referee.engine.picture import sample_table
 from referee.engine.state import State
 from referee.engine.table import pieces_in
 from referee.explain.faq import foul_text
@@ -69,7 +70,9 @@ def open_board(request: Request, keys: dict[str, Any]) -> None:
     if old.table:
         # The dispute that it takes the place of is one undo away.
         request.folder.scratch(old.table).rewrite(session.text)
-    request.state = PlayState("play", old.file, old.seen, 0, table=session.text, own=old.own, mode=_OPENED)
+    request.state = PlayState(
+        "play", old.file, old.seen, old.seat or 0, table=session.text, own=old.own, mode=_OPENED
+    )
 
 
 def short_position(state: State) -> dict[str, Any]:
@@ -140,6 +143,14 @@ class BoardScreen(_Scratch[Any], PlayScreen):
 
     template = "board.html"
     hides_secrets = False
+
+    @property
+    def seat(self) -> int:
+        """The player in view. Unless they have a board of their own to look at, it is one who is to move."""
+        seat, movers = super().seat, self.version.movers
+        return (
+            seat if seat in movers or not movers or sample_table(self.machine).has_own_boards else movers[0]
+        )
 
     def _next_seat(self, seat: int, before: State) -> int | None:
         owing = [owed.seat for owed in self.version.table.owed]

@@ -6,10 +6,12 @@ from dataclasses import asdict, dataclass
 from functools import cached_property, lru_cache
 
 from referee.app.links import write_link
+from referee.app.question_parts import phrase_text, question_text
 from referee.app.request import find_choice, look_up, out_of_date
 from referee.app.screens import DisputeState
-from referee.app.screens.ask import AskState, DisputeScreen, act_out, phrase_text, question_text
+from referee.app.screens.ask import AskState
 from referee.app.screens.board import open_board, playable_position, scratch_keys, seat_names
+from referee.app.screens.dispute import DisputeScreen, act_out
 from referee.engine.machine import Machine
 from referee.errors import Place, RulesetError, Undetermined, Unreadable
 from referee.explain.reply import Reply, prepare, reply_to, stand_in_setting
@@ -141,7 +143,7 @@ class QuestionsScreen(DisputeScreen[QuestionsState]):
         """Opens the table that was read, to be changed."""
         if not (answer := self.reply and (self.reply.exact or self.reply.guess)):
             raise out_of_date()
-        if answer.asked.move:
+        if answer.asked.move or answer.task:
             act_out(self, answer.asked)
         else:
             self._set_table(answer.asked.question.name, question_text(self.machine, answer.asked.parts))

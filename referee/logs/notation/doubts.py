@@ -6,7 +6,8 @@ from itertools import pairwise, takewhile
 from referee.engine.table import Values
 from referee.language.model.ruleset import Phrase, Question, Stop
 from referee.language.model.types import NUMBER, PLAYER
-from referee.logs.notation.lexicon import Role, Word
+from referee.language.model.values import identical
+from referee.logs.notation.lexicon import IDLE, Role, Word
 from referee.text import FIRST_CHINESE
 
 OWNERS = (Role.ME, Role.PERSON, Role.NAME, Role.VERSUS)
@@ -27,6 +28,9 @@ class Span:
     def is_count(self) -> bool:
         """Whether one of its own values is a number."""
         return self.copies > 1 or any(slot.type.name == NUMBER.name for slot in self.phrase.kind.slots)
+
+    def repeats(self, other: "Span") -> bool:
+        return self.phrase is other.phrase and bool(self.values) and identical(self.values, other.values)
 
 
 def owner_key(word: Word, at: int) -> str:
@@ -52,10 +56,16 @@ class Doubts:
         return [span for span in self.owners if span.values and span is not self.move]
 
     def any(self) -> bool:
-        checks = (self._guesses_a_count, self._crosses_a_comma, self._guesses_a_role, self._may_be_a_move)
+        checks = (
+            self._guesses_a_count,
+            self._crosses_a_comma,
+            self._guesses_a_role,
+            self._may_be_a_move,
+            self._may_be_a_mention,
+        )
         return (
             any(check(span) for span in self.owners for check in checks)
-            or any(self._may_share_a_word(one, other) for one, other in pairwise(self.parts))
+            or any(self._may_share_a_word(*pair) or self._may_replace(*pair) for pair in pairwise(self.parts))
             or any(self._is_loose(at) for at, word in enumerate(self.words) if word.role in OWNERS)
             or self._mixes_owners()
             or bool(self.move and self.parts and self.parts[-1].places > self.move.places)
@@ -72,7 +82,7 @@ class Doubts:
         return list(takewhile(lambda at: self.words[at].role not in _PAUSES, places))
 
     def _guesses_a_count(self, span: Span) -> bool:
-        """As in "walls" with no number, "both have a wall", or "1 coin and 1 coin"."""
+        """As in "walls" with no number, "both have a wall", "two red cards", or "1 coin and 1 coin"."""
         used = self._used(span)
         numbers = [at for at in span.places if NUMBER.name in self.words[at].values]
         if not numbers:
@@ -82,6 +92,19 @@ class Doubts:
         is_apart = any(word.role is not Role.WORD and word.text < FIRST_CHINESE for word in after)
         crosses = any(word.role is Role.BREAK for word in self._between(span.places[0], span.places[-1]))
         if span.is_count and (is_spelt or span.copies > 1) and (numbers[0] != span.places[0] or crosses):
+            return True
+        nearby = self.words[numbers[0] : span.places[-1] + 2]
+        names_after = any(
+            self.words[at].values for at in span.places if at > numbers[0] and at not in numbers
+        )
+        if (
+            span.copies == 1
+            and names_after
+            and any(word.role is Role.CARDS for word in nearby)
+            and len(numbers) == 1
+        ):
+            return True
+        if span.copies > 1 and number.text.isdigit() and after[0].role is Role.WORD:
             return True
         twins = (
             one for one in self.parts if one.phrase is span.phrase and self.owners[one] == self.owners[span]
@@ -105,15 +128,34 @@ class Doubts:
             two.role is Role.FILLER and two.values and not one.values and second == first + 1
             for (first, one), (second, two) in pairwise(zip(span.places, used, strict=True))
         )
+        inside = {word.role for word in self._between(span.places[0], span.places[-1])}
+        if Role.ARRIVAL in inside and span is not self.move:
+            return True
         if any(slot.type.core.name == PLAYER.name for slot in span.phrase.kind.slots):
             return bool(span.swaps)
-        has_a_name = any(word.role is Role.NAME for word in self._between(span.places[0], span.places[-1]))
-        return has_a_name or bool(span.swaps and any(is_filler))
+        return Role.NAME in inside or bool(span.swaps and any(is_filler))
 
     def _may_be_a_move(self, span: Span) -> bool:
         """Whether a part of the table follows a "may I", which asks about a move."""
         before = self._clause(range(span.places[0] - 1, -1, -1))
         return span in self.parts and any(self.words[at].role is Role.MAY for at in before)
+
+    def _may_be_a_mention(self, span: Span) -> bool:
+        """Whether the last part may only name an earlier one again, as in "does that K4 do it"."""
+        clause = self._clause(range(span.places[-1] + 1, len(self.words)))
+        if (
+            span not in self.parts[-1:]
+            or span.phrase.per_player
+            or all(self.words[at].role in IDLE for at in clause)
+        ):
+            return False
+        first = min(self._clause(range(span.places[0], -1, -1)))
+        return any(one.places[0] < first and one.repeats(span) for one in self.parts)
+
+    def _may_replace(self, one: Span, other: Span) -> bool:
+        """Whether only filler parts two like things, as in "if K4 was K5"."""
+        gap = [word for word in self._between(one.places[-1], other.places[0]) if word.text]
+        return one.phrase is other.phrase and bool(gap) and all(word.role is Role.FILLER for word in gap)
 
     def _may_share_a_word(self, one: Span, other: Span) -> bool:
         """As in "a wall and a gate are broken", or "broken wall and gate", where it may be said of both."""
@@ -121,11 +163,7 @@ class Doubts:
         kinds = [
             {name for word in words for name in word.values} - {NUMBER.name} for words in (first, second)
         ]
-        gap = [
-            word.role
-            for word in self._between(one.places[-1], other.places[0])
-            if word.role is not Role.FILLER
-        ]
+        gap = [word.role for word in self._between(one.places[-1], other.places[0]) if word.role not in IDLE]
         if kinds[0] != kinds[1] or not kinds[0] or set(gap) != {Role.BREAK} or one.phrase is other.phrase:
             return False
         labels = [[word for word in words if not word.values] for words in (first, second)]
@@ -159,7 +197,12 @@ class Doubts:
         question, owners = self.question, [self.owners[span] for span in self.parts]
         if turns := [span for span in self.parts if span.phrase.per_player]:
             players = [key for span in turns for key in [self.owners[span]] * span.copies if key is not None]
-            return len(players) > len(set(players)) or len({bool(span.swaps) for span in turns}) > 1
+            is_outsider = bool(self.move and players and self.owners[self.move] not in (None, *players))
+            return (
+                is_outsider
+                or len(players) > len(set(players))
+                or len({bool(span.swaps) for span in turns}) > 1
+            )
         if self.move or question.stop is Stop.SCORE:
             return False
         return len({key or "" for key in owners}) > (max(1, len(question.players)) if question.move else 1)

@@ -39,18 +39,22 @@ class Role(Enum):
     THERE = auto()
     # Makes the number before it a count of the players.
     HEADS = auto()
+    # These two are filler, but can change what a phrase means: "stops on c2", "two red cards".
+    ARRIVAL = auto()
+    CARDS = auto()
 
 
+IDLE = (Role.FILLER, Role.ARRIVAL, Role.CARDS)
 # The same for every game. Each language's catalogue has its own lists, which needn't match word for word.
 _LISTS = {
     Role.FILLER: N_(
         "about, actually, add this up, add up, after, already, also, am, are, as, at, be, been, by, came "
-        "up, did, do, does, down, end, end up, face, final, finally, finish, for, from, game over, get, go,"
-        " goes, going, got, had, has, has only, have, have only, heading, hey, how, how many, how much, if,"
-        " im, in, is, it, ive, just, left, like, make, move, now, of, ok, on, only has, only have, play, "
-        "please, pls, point, really, round, s, should, show, sit, slant, so, stand, still, stop, that, "
-        "them, there, theres, these, they, this, to the, too, turn, up, us, walk, was, we, were, what, "
-        "whats, when, which, will, would"
+        "up, did, do, does, end, end up, face, final, finally, finish, for, from, game over, get, go, goes,"
+        " going, got, had, has, has only, have, have only, heading, hey, how, how many, how much, if, im, "
+        "in, is, it, ive, just, left, like, make, move, now, of, ok, on, only has, only have, play, please,"
+        " pls, put down, really, round, s, should, show, sit, slant, so, stand, still, that, them, there, "
+        "theres, these, they, this, to the, too, turn, us, walk, was, we, were, what, whats, when, which, "
+        "will, would"
     ),
     # These are made of filler, but may matter.
     Role.WORD: N_("from the left, from the right, left of, on the left, on the right, right of"),
@@ -65,10 +69,14 @@ _LISTS = {
     Role.VERSUS: N_("against, v, versus, vs"),
     Role.HEARSAY: N_("claim, insist, reckon, said, say, swear, think"),
     Role.THERE: N_("on it, on top of it, same cell, same square"),
+    Role.ARRIVAL: N_("land, step, stop"),
+    Role.CARDS: N_("cards, tiles"),
     Role.HEADS: N_("of us, people each, people play, player"),
 }
 _NUMBERS = N_("zero, one, two|both, three, four, five, six, seven, eight, nine, ten, eleven, twelve")
 _QUESTION_WORDS = N_("where, who, whose, why")
+# With a number after it, each of these is a label, and no count.
+_LABELS = N_("player, round, turn")
 # What a name may begin with, in a language that has no capitals.
 _NAME_PREFIXES = N_("mr, mrs, ms")
 _MARKS = dict.fromkeys(",、:;()", Role.COMMA) | dict.fromkeys(".?!。", Role.STOP)
@@ -147,6 +155,7 @@ class Lexicon:
         self._values: dict[str, dict[str, Value]] = {}
         self._synonyms = synonyms
         self._idle_terms = set(filler)
+        self._labels = {key_of(word) for words in _listed(_LABELS) for word in words}
         self._prefixes = {stem(word) for words in _listed(_NAME_PREFIXES) for word in words}
         for name in ruleset.kinds:
             for spelling, value in vocabulary.words[name].meanings.items():
@@ -221,13 +230,22 @@ class Lexicon:
             keys = (tuple(stems[at:end]) for end in range(min(len(stems), at + self._longest), at, -1))
             key = next((key for key in keys if key in self._terms or key in self._roles), (stems[at],))
             is_name = key[0] in self._prefixes and len(key) == 1 and "".join(texts[at + 1 : at + 2]).isalpha()
-            end = at + len(key) + is_name
+            is_counted = (
+                at > 0 and NUMBER.name in found[-1].values and not (found[-2:-1] and found[-2].values)
+            )
+            is_label = (
+                key in self._labels and not is_counted and "".join(texts[at + len(key) :][:1]).isdigit()
+            )
+            end = at + len(key) + (is_name or is_label)
             typed = atoms[0].string[starts[at] : starts[end - 1] + len(texts[end - 1])]
             after_space = at and starts[at] > starts[at - 1] + len(texts[at - 1])
             is_suffix = at > 0 and CELL.name in found[-1].values and not after_space and len(typed) == 1
             if after_space and min(texts[at - 1], typed) >= FIRST_CHINESE:
                 found.append(Word("", "", Role.BREAK))
-            found.append(Word(typed, typed, Role.NAME) if is_name else self._word(typed, key, found))
+            if is_name or (is_label and self._roles.get(key) is Role.HEADS):
+                found.append(Word(typed, fold(typed), Role.NAME))
+            else:
+                found.append(Word(typed, "", Role.FILLER) if is_label else self._word(typed, key, found))
             if is_suffix and found[-1].role is Role.FILLER:
                 # Run on to a cell's name, the word for "up" means "on".
                 found[-1] = found[-1]._replace(term="", values={}, may_be_idle=True)
@@ -257,5 +275,5 @@ class Lexicon:
                 role = Role.FILLER
             elif term.istitle():
                 return Word(term, term, Role.NAME)
-        may_be_idle = values.get(NUMBER.name) == 1 if values else role is Role.FILLER
+        may_be_idle = values.get(NUMBER.name) == 1 if values else role in IDLE
         return Word(typed, term, role, values, may_be_idle)

@@ -9,9 +9,8 @@ from referee.errors import Unreadable
 from referee.i18n import _
 from referee.language.model.ruleset import MoveKind, Phrase, Question, Stop
 from referee.language.model.types import CELL, NUMBER, PLAYER
-from referee.language.model.values import identical
 from referee.logs.notation.doubts import OWNERS, Doubts, Span, owner_key
-from referee.logs.notation.lexicon import Lexicon, Role, Word
+from referee.logs.notation.lexicon import IDLE, Lexicon, Role, Word
 from referee.logs.notation.phrases import Forms, PhraseFinder, field_phrases
 from referee.logs.notation.questions import ParsedQuestion
 from referee.logs.notation.vocabulary import Vocabulary
@@ -104,26 +103,8 @@ class _Parser:
             if word.role is Role.HEADS and NUMBER.name in number.values:
                 self.heads.append(number.values[NUMBER.name])
                 self.words[at : at + 2] = [Word("", "", Role.BREAK)] * 2
-        # Whoever is named may be a move's target. The asker has the first seat.
-        self.people = {"": ""} | {
-            w.term: w.text if w.role is Role.NAME else "" for w in words if w.role in (Role.PERSON, Role.NAME)
-        }
-        if len(self.people) > self.ruleset.players[1] and all(word.role is not Role.ME for word in words):
-            del self.people[""]
-        for at, word in enumerate(self.words):
-            if kind.moves and word.role in (Role.ME, Role.PERSON, Role.NAME):
-                seat = list(self.people).index(owner_key(word, at))
-                self.words[at] = word._replace(values={PLAYER.name: seat}, may_be_idle=True)
-        self.places: list[int] = []
-        for at, word in enumerate(self.words):
-            is_repeat = bool(self.places) and self._repeats(self.places[-1], at)
-            if (kind.wanted & {*word.values} or word.term in kind.wanted) and word.text and not is_repeat:
-                self.places.append(at)
-            elif is_repeat:
-                self.words[at] = Word("", "", Role.FILLER)
-        if len(self.places) > limits.TABLE_WORDS:
-            message = _("a table in plain words has a limit of {limit} pieces, cells and numbers in all")
-            raise Unreadable(message.format(limit=limits.TABLE_WORDS))
+        self.people = self._seat_people()
+        self.places = self._usable_places()
         self.usable = [self.words[at] for at in self.places]
         used = set(self.places)
         costs = (
@@ -133,9 +114,42 @@ class _Parser:
         self._gaps = list(accumulate(costs))
         self.finder = PhraseFinder(forms, self.usable)
         self.spans = [list(self._spans(at)) for at in range(len(self.usable))]
-        # In "where does the piece go", the piece is the one that was described.
+        self._excuse_subjects()
+
+    def _seat_people(self) -> dict[str, str]:
+        """The names of the players by their keys, the asker first. Any of them may be a move's target."""
+        named = (word for word in self.words if word.role in (Role.PERSON, Role.NAME))
+        people = {"": ""} | {word.term: word.text if word.role is Role.NAME else "" for word in named}
+        if len(people) > self.ruleset.players[1] and all(word.role is not Role.ME for word in self.words):
+            del people[""]
+        for at, word in enumerate(self.words):
+            if self.kind.moves and word.role in (Role.ME, Role.PERSON, Role.NAME):
+                seat = list(people).index(owner_key(word, at))
+                self.words[at] = word._replace(values={PLAYER.name: seat}, may_be_idle=True)
+        return people
+
+    def _usable_places(self) -> list[int]:
+        """The indexes of the words that this kind of question can use."""
+        places: list[int] = []
+        for at, word in enumerate(self.words):
+            is_repeat = bool(places) and self._repeats(places[-1], at)
+            if (
+                (self.kind.wanted & {*word.values} or word.term in self.kind.wanted)
+                and word.text
+                and not is_repeat
+            ):
+                places.append(at)
+            elif is_repeat:
+                self.words[at] = Word("", "", Role.FILLER)
+        if len(places) > limits.TABLE_WORDS:
+            message = _("a table in plain words has a limit of {limit} pieces, cells and numbers in all")
+            raise Unreadable(message.format(limit=limits.TABLE_WORDS))
+        return places
+
+    def _excuse_subjects(self) -> None:
+        """Lets a word beside the opening go unused if it came before, as in "where does the piece go"."""
         for at, spans in enumerate(self.spans):
-            ends = (at + len(span.places) for span in spans if id(span.phrase) in kind.openings)
+            ends = (at + len(span.places) for span in spans if id(span.phrase) in self.kind.openings)
             for beside in {one for end in ends for one in (at - 1, end) if 0 <= one < len(self.usable)}:
                 word = self.usable[beside]
                 if not word.values and any(word.term == other.term for other in self.usable[:beside]):
@@ -146,7 +160,7 @@ class _Parser:
         one, other = self.words[first], self.words[second]
         between = {word.role for word in self.words[first + 1 : second]}
         is_same = CELL.name in one.values and one.values == other.values
-        return is_same and one.text != other.text and between <= {Role.FILLER}
+        return is_same and one.text != other.text and between <= {*IDLE}
 
     def _spans(self, at: int) -> Iterator[Span]:
         """The phrases that begin at a usable word. A number there may count copies of the next one."""
@@ -175,7 +189,7 @@ class _Parser:
     def _is_announced(self, move: Span) -> bool:
         """Whether a "then" or a "may I" comes just before a move."""
         roles = (word.role for word in reversed(self.words[: move.places[0]]))
-        idle = (Role.FILLER, Role.BREAK, *OWNERS)
+        idle = (*IDLE, Role.BREAK, *OWNERS)
         return next((role for role in roles if role not in idle), None) in (Role.THEN, Role.MAY)
 
     def _divisions(self) -> list[_Way]:
@@ -226,6 +240,9 @@ class _Parser:
         move = next((span for span in spans if id(span.phrase) in kind.moves), None)
         parts = [span for span in spans if span is not move and id(span.phrase) not in kind.openings]
         owners = [self._owner_of(span, covered) for span in (*parts, *filter(None, [move]))]
+        if move and parts and set(owners[:-1]) == {None} and not any(one.phrase.per_player for one in parts):
+            # A table with no name on it is the table of whoever moves.
+            owners = owners[-1:] * len(owners) if owners[-1] else owners
         whole = {span.places for spans in self.spans for span in spans}
         doubts = Doubts(
             self.words, question, dict(zip([*parts, *filter(None, [move])], owners, strict=True)), move, whole
@@ -261,9 +278,20 @@ class _Parser:
 
     def _is_hearsay(self, span: Span, earlier: tuple[Span, ...]) -> bool:
         """Whether a span only names again a thing that is on the table, in what somebody says or asks."""
-        roles = [word.role for word in self.words[: span.places[0]]]
-        is_again = any(one.phrase is span.phrase and identical(one.values, span.values) for one in earlier)
-        return is_again and bool(span.values) and bool({Role.HEARSAY, Role.MAY} & set(roles))
+        roles = {word.role for word in self.words[: span.places[0]]}
+        after = next(
+            (at for at in range(span.places[-1] + 1, len(self.words)) if self.words[at].role not in IDLE),
+            None,
+        )
+        # A word that the question has no use for follows it, as in "does K4 win".
+        is_subject = (
+            after is not None and self.words[after].role is Role.WORD and not self._begins_a_span(after)
+        )
+        is_aside = bool({Role.HEARSAY, Role.MAY} & roles) or (is_subject and Role.COMMA in roles)
+        return is_aside and any(one.repeats(span) for one in earlier)
+
+    def _begins_a_span(self, at: int) -> bool:
+        return at in self.places and bool(self.spans[self.places.index(at)])
 
     def _owner_of(self, span: Span, covered: set[int]) -> str | None:
         """The key of the player who was last named before a span. A move's own must be in its clause."""
