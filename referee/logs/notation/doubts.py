@@ -189,7 +189,8 @@ class Doubts:
             return follows
         if at > max(spans) and not self.move:
             # The question itself must be about whoever has the first part.
-            return word.role is not Role.ME and key != next(iter(self.owners.values()))
+            first = next(iter(self.owners.values()))
+            return word.role is not Role.ME and key != first and (first is not None or word.role is Role.NAME)
         return follows and word.role is not Role.ME
 
     def _mixes_owners(self) -> bool:

@@ -34,6 +34,8 @@ class Role(Enum):
     PERSON = auto()
     NAME = auto()
     VERSUS = auto()
+    # What follows is no longer the last player's.
+    OTHERS = auto()
     HEARSAY = auto()
     # Stands for the cell that was named last.
     THERE = auto()
@@ -48,19 +50,19 @@ IDLE = (Role.FILLER, Role.ARRIVAL, Role.CARDS)
 # The same for every game. Each language's catalogue has its own lists, which needn't match word for word.
 _LISTS = {
     Role.FILLER: N_(
-        "about, actually, add this up, add up, after, already, also, am, are, as, at, be, been, by, came "
-        "up, did, do, does, end, end up, face, final, finally, finish, for, from, game over, get, go, goes,"
-        " going, got, had, has, has only, have, have only, heading, hey, how, how many, how much, if, im, "
-        "in, is, it, ive, just, left, like, make, move, now, of, ok, on, only has, only have, play, please,"
-        " pls, put down, really, round, s, should, show, sit, slant, so, stand, still, that, them, there, "
-        "theres, these, they, this, to the, too, turn, us, walk, was, we, were, what, whats, when, which, "
-        "will, would"
+        "about, actually, add this up, add up, after, already, also, am, anywhere, are, as, at, be, been, "
+        "bro, by, came up, can't agree, come, did, do, does, end, end up, face, final, finally, finish, "
+        "for, from, game over, get, go, goes, going, got, had, has, has only, have, have only, heading, "
+        "hey, how, how many, how much, if, im, in, is, it, ive, just, left, like, lmao, lol, make, mine up,"
+        " move, now, of, ok, on, only has, only have, play, please, pls, put down, really, round, s, "
+        "should, show, sit, slant, so, stand, still, that, them, there, theres, these, they, this, to the, "
+        "too, turn, up on, us, walk, was, we, were, what, whats, when, which, will, would"
     ),
     # These are made of filler, but may matter.
     Role.WORD: N_("from the left, from the right, left of, on the left, on the right, right of"),
-    Role.BREAK: N_(
-        "a, an, and, but, into a, into my, into the, onto her, onto him, plus, the, the others, with"
-    ),
+    Role.BREAK: N_("a, an, and, into a, into my, into the, onto her, onto him, plus, the, with"),
+    Role.COMMA: N_("but"),
+    Role.OTHERS: N_("the other two, the others"),
     Role.THEN: N_("then"),
     Role.MAY: N_("allowed to, can, could, may"),
     Role.ME: N_("i, me, mine, my, myself"),

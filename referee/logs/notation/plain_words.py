@@ -24,6 +24,7 @@ _CROSSING = {
     Role.ME: 1,
     Role.PERSON: 1,
     Role.NAME: 1,
+    Role.OTHERS: 2,
     Role.COMMA: 2,
     Role.THEN: 3,
     Role.STOP: 20,
@@ -66,6 +67,12 @@ class _Kind:
             if phrase.kind.apply or words not in seen:
                 self.forms += [(phrase, group, forms.wanted([group])) for group in groups]
             seen.add(words)
+        lone = (
+            wanted
+            for phrase, _group, wanted in self.forms
+            if id(phrase) in self.openings and len(wanted) == 1
+        )
+        self.asking_terms = {term for wanted in lone for term in wanted}
         self.wanted = {name for _phrase, _group, wanted in self.forms for name in wanted}
 
 
@@ -104,6 +111,8 @@ class _Parser:
                 self.heads.append(number.values[NUMBER.name])
                 self.words[at : at + 2] = [Word("", "", Role.BREAK)] * 2
         self.people = self._seat_people()
+        # A word that asks by itself may stand anywhere, even within a phrase.
+        self.words = [w._replace(may_be_idle=True) if w.term in kind.asking_terms else w for w in self.words]
         self.places = self._usable_places()
         self.usable = [self.words[at] for at in self.places]
         used = set(self.places)
@@ -206,7 +215,10 @@ class _Parser:
                 kept = list(unique.values())[:_READINGS_KEPT]
                 ways[at, has_moved] = kept
                 for cost, spans in kept if at < count else ():
-                    skipped = cost + _LEFT_OVER * (not self.usable[at].may_be_idle)
+                    word = self.usable[at]
+                    skipped = cost + _LEFT_OVER * (
+                        not word.may_be_idle or word.term in self.kind.asking_terms
+                    )
                     ways.setdefault((at + 1, has_moved), []).append((skipped, spans))
                     for span in self.spans[at]:
                         if not ((is_move := id(span.phrase) in moves) and has_moved):
@@ -299,7 +311,8 @@ class _Parser:
             word = self.words[at]
             if word.role in OWNERS and at not in covered:
                 return owner_key(word, at)
-            if id(span.phrase) in self.kind.moves and (at in covered or word.role is Role.COMMA):
+            ends_clause = id(span.phrase) in self.kind.moves and (at in covered or word.role is Role.COMMA)
+            if ends_clause or word.role is Role.OTHERS:
                 break
         return None
 
