@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks import checking, comparing, editing, playing, simulating, tapping, telling, thinking
+from benchmarks import asking, checking, comparing, editing, playing, simulating, tapping, telling, thinking
 from benchmarks.measure import Bench, Row
 
 BENCHMARKS: dict[str, Callable[[Bench], Iterator[Row]]] = {
@@ -24,6 +24,7 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "recording": checking.recording,
     "telling": telling.telling,
     "app": tapping.app,
+    "own-words": asking.own_words,
     "editor": editing.editor,
     "simulate": simulating.simulate,
     "jobs": simulating.jobs,

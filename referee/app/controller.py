@@ -1,6 +1,7 @@
 """Handles the page's requests. The server and the export both pass JSON to the controller and back."""
 
 import base64
+import gc
 import json
 from contextlib import suppress
 from dataclasses import asdict, fields, replace
@@ -88,6 +89,7 @@ class Controller:
 
     def __init__(self, folder: Path) -> None:
         self.folder = self._with_brought_rules = GameFolder(folder)
+        self._is_prepared = False
 
     def answer(self, data: str | bytes) -> str:
         """Takes a request's JSON, and gives the reply's. static/host.js describes both."""
@@ -118,6 +120,10 @@ class Controller:
         if verb == "prepare":
             with suppress(RefereeError):
                 QuestionsScreen(replace(request, state=QuestionsState(file=request.state.file))).prepare()
+            if not self._is_prepared:
+                # The indexes last, and collecting would go through them in the middle of an answer.
+                gc.freeze()
+                self._is_prepared = True
             return {}
         is_stale = self._catch_up(request)
         if verb == "look" and not is_stale:

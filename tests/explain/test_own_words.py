@@ -132,6 +132,7 @@ def test_a_table_in_plain_words_gets_an_exact_answer(asked, game, words, answer)
         (BONES, f"{ONE}, dragon damaged catapult wall"),
         (BONES, "2 floors down, 1 house down, score"),
         (BONES, "skeleton steps on c2 going right"),
+        (BONES, "在b4的骷髏上 會走到哪"),
         (BONES, "骷髏在b2上 會走到哪"),
         (BONES, "骷髏b1朝下 走到b2 會怎樣"),
         (BONES, "skeleton on b2 from the left, where does it go"),

@@ -241,7 +241,7 @@ class Lexicon:
             end = at + len(key) + (is_name or is_label)
             typed = atoms[0].string[starts[at] : starts[end - 1] + len(texts[end - 1])]
             after_space = at and starts[at] > starts[at - 1] + len(texts[at - 1])
-            is_suffix = at > 0 and CELL.name in found[-1].values and not after_space and len(typed) == 1
+            is_suffix = at > 0 and found[-1].role is Role.WORD and not after_space and len(typed) == 1
             if after_space and min(texts[at - 1], typed) >= FIRST_CHINESE:
                 found.append(Word("", "", Role.BREAK))
             if is_name or (is_label and self._roles.get(key) is Role.HEADS):
@@ -249,7 +249,7 @@ class Lexicon:
             else:
                 found.append(Word(typed, "", Role.FILLER) if is_label else self._word(typed, key, found))
             if is_suffix and found[-1].role is Role.FILLER:
-                # Run on to a cell's name, the word for "up" means "on".
+                # Run on to a thing's name, the word for "up" means "on".
                 found[-1] = found[-1]._replace(term="", values={}, may_be_idle=True)
             at = end
         return found
