@@ -173,13 +173,13 @@ class GameFolder:
             self._scratch = self.begin(text)
         return self._scratch
 
-    def begin(self, text: str) -> Session:
-        """Starts a session that no file keeps."""
-        return Session(text, _("the dispute"), self.root, self._load)
+    def begin(self, text: str, name: str = "") -> Session:
+        """Starts a session that no file keeps. Its errors call it by the name, or else a dispute."""
+        return Session(text, name or _("the dispute"), self.root, self._load)
 
     def add_log(self, wanted: str, text: str) -> str:
         """Saves a new log as `add` does. Raises Unreadable for one that can't be begun."""
-        Session(text, wanted, self.root, self._load)
+        self.begin(text, wanted)
         return self.add(wanted, YAML_SUFFIXES[0], text)
 
     # ---- Rulesets

@@ -15,7 +15,7 @@ from referee.explain.question_table import QuestionRefused, question_setting, re
 from referee.explain.steps import values_of
 from referee.explain.words.speaker import Speaker, capitalise
 from referee.i18n import ENGLISH, language
-from referee.language.model.ruleset import Phrase, Question
+from referee.language.model.ruleset import Phrase, Piece, Question
 from referee.language.model.types import CELL, FLAG
 from referee.language.model.values import Unseen, Value, unmatched
 from referee.logs.notation.questions import ParsedQuestion
@@ -77,23 +77,22 @@ class QuestionTable:
     def tap_again(self, parts: list[Part], new: Part) -> list[Part] | None:
         """The parts after tapping a piece that has flags: it takes each in turn, then goes. Else None."""
         states = [new, *self._with_each_flag(new)]
-        for at, state in enumerate(states if self._has_flags(new[0]) else ()):
+        for at, state in enumerate(states if self._flags(new[0]) else ()):
             if state in parts:
                 return [*(part for part in parts if part != state), *states[at + 1 : at + 2]]
         return None
 
-    def _has_flags(self, phrase: Phrase) -> bool:
-        pieces = (self.machine.ruleset.pieces.get(slot.type.name) for slot in phrase.kind.slots)
-        return any(one.type == FLAG and not one.noted for piece in pieces if piece for one in piece.fields)
+    def _flags(self, phrase: Phrase) -> list[tuple[int, Piece, int]]:
+        """For each flag of a phrase's pieces: the slot's index, the piece, and the flag's index."""
+        pieces = enumerate(self.machine.ruleset.pieces.get(slot.type.name) for slot in phrase.kind.slots)
+        fields = ((at, piece, one) for at, piece in pieces if piece for one in piece.fields)
+        return [(at, piece, one.index) for at, piece, one in fields if one.type == FLAG and not one.noted]
 
     def _with_each_flag(self, part: Part) -> Iterator[Part]:
         phrase, values = part
-        for at, slot in enumerate(phrase.kind.slots):
-            if piece := self.machine.ruleset.pieces.get(slot.type.name):
-                flags = [one.index for one in piece.fields if one.type == FLAG and not one.noted]
-                for new in (with_item(values[at], flag, True) for flag in flags):
-                    if not self.machine.check_piece(piece, new):
-                        yield phrase, tuple(with_item(values, at, new))
+        for at, piece, flag in self._flags(phrase):
+            if not self.machine.check_piece(piece, new := with_item(values[at], flag, True)):
+                yield phrase, tuple(with_item(values, at, new))
 
     def add(self, parts: list[Part], new: Part) -> list[Part]:
         """Adds a part, in place of any that it overrides or that can't share its cell.

@@ -1,5 +1,6 @@
 """Sets up the table that a question describes, as far as the move that it tries."""
 
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count, takewhile, zip_longest
@@ -10,7 +11,7 @@ from referee.engine.state import Setting
 from referee.engine.table import Offer, Values, same_values
 from referee.errors import Place, RulesetError, Undetermined, Unreadable
 from referee.i18n import _
-from referee.language.model.ruleset import MoveKind, Phrase, Stop
+from referee.language.model.ruleset import MoveKind, Phrase, Ruleset, Stop
 from referee.language.model.values import Origin, Unseen, Value, identical, mask, snapshot, unknowns_in
 from referee.logs import apply_position
 from referee.logs.impossible import find_broken_rule, find_unreachable
@@ -47,15 +48,24 @@ def refuse_contradictions(setting: Setting, asked: ParsedQuestion) -> None:
                 raise Undetermined(message.format(one=one, other=other))
 
 
+def player_count(ruleset: Ruleset, wanted: int) -> int:
+    """The fewest players that a game allows, from `wanted` up. Past its most, it is `wanted`."""
+    return next((allowed for allowed in ruleset.player_counts if allowed >= wanted), wanted)
+
+
+def stand_in_names(given: Sequence[str], size: int, style: Callable[[str], str] = str) -> list[str]:
+    """Names for so many seats. One that isn't given is "player N", in this style."""
+    names = [*given, *[""] * size][:size]
+    return [name or style(_("player {number}").format(number=seat + 1)) for seat, name in enumerate(names)]
+
+
 def question_setting(machine: Machine, asked: ParsedQuestion, overrides: Overrides) -> Setting:
     """The setting for a question, with as many stand-in players as it and the game need."""
     ruleset = machine.ruleset
     (fewest, most), names = ruleset.players, [translate(ruleset, name) for name in asked.question.players]
     turns = sum(phrase.per_player for phrase, _values in asked.parts)
     wanted = max(fewest, min(most, max(len(names), 3 * bool(asked.move))), turns, len(asked.names))
-    size = next((allowed for allowed in ruleset.player_counts if allowed >= wanted), wanted)
-    names = [*(asked.names or names), *[""] * size]
-    names = [name or _("player {number}").format(number=seat + 1) for seat, name in enumerate(names[:size])]
+    names = stand_in_names(asked.names or names, player_count(ruleset, wanted))
     return make_setting(machine, names, overrides.options, overrides.rulings)
 
 

@@ -5,26 +5,26 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import groupby, islice
 
-from referee import limits
 from referee.engine.machine import Machine
 from referee.engine.state import Setting
-from referee.errors import RulesetError, Undetermined, Unreadable, line_too_long
-from referee.explain.ask import Answer, answer_read, own_lines
+from referee.errors import RulesetError, Undetermined, Unreadable
+from referee.explain.ask import Answer, answer_read, ask, own_lines
 from referee.explain.faq import Match, answer_entry, rule_statement
+from referee.explain.question_table import stand_in_names
 from referee.explain.search import Index, Topic, index_of
 from referee.explain.words.speaker import capitalise, join_sentences, join_words, with_stop
 from referee.i18n import _
 from referee.language.loader import FileLoader
 from referee.logs.faq import load_faq
 from referee.logs.notation.plain_words import PlainReader, Reading
-from referee.logs.notation.questions import NotNotation, read_question
+from referee.logs.notation.questions import NotNotation
 from referee.logs.notation.read import cached_reader
 from referee.logs.notation.vocabulary import translate
 from referee.logs.notation.write import game_title
 from referee.logs.resolve import Overrides
 from referee.logs.setting import make_setting
 
-_MATCHES = 3
+MATCHES = 3
 # The fewest words of a table that are worth showing when others were left over.
 _WORDS_OF_A_TABLE = 4
 # What a table that was read adds to a reply's strength, which is more than any search gives.
@@ -53,7 +53,7 @@ class Reply:
         found = []
         if guess := self.guess:
             found.append(Match(guess.read_as, join_sentences(map(str.strip, own_lines(guess))), guess.rules))
-        return [*found, *islice(nearest(self.topics, self.setting, self.overrides), _MATCHES - len(found))]
+        return [*found, *islice(nearest(self.topics, self.setting, self.overrides), MATCHES - len(found))]
 
     @property
     def heading(self) -> str:
@@ -80,7 +80,7 @@ class Reply:
 
 def stand_in_setting(machine: Machine, overrides: Overrides) -> Setting:
     """The asker's rules, for as few players as they allow."""
-    names = [_("player {number}").format(number=seat + 1) for seat in range(machine.ruleset.player_counts[0])]
+    names = stand_in_names((), machine.ruleset.player_counts[0])
     return make_setting(machine, names, overrides.options, overrides.rulings)
 
 
@@ -98,11 +98,9 @@ def prepare(machine: Machine, loader: FileLoader) -> None:
 
 def reply_to(machine: Machine, typed: str, overrides: Overrides, loader: FileLoader = FileLoader()) -> Reply:
     """Answers any words. Raises Unreadable or Undetermined for a table that was read, but has no answer."""
-    if len(typed) > limits.LINE_LENGTH:
-        raise Unreadable(line_too_long())
     reply, hint = Reply(stand_in_setting(machine, overrides), overrides, strength=float("inf")), ""
     try:
-        reply.exact = answer_read(machine, read_question(cached_reader(machine, ()), typed), overrides, typed)
+        reply.exact = ask(machine, typed, overrides)
         return reply
     except NotNotation as error:
         hint = error.message if error.is_begun else ""
@@ -177,8 +175,8 @@ def _is_worth_showing(reading: Reading, fewest: int) -> bool:
 
 
 def nearest(topics: list[Topic], setting: Setting, overrides: Overrides) -> Iterator[Match]:
-    """Answers the first few topics that have different deciding rules."""
-    seen, count = set[str](), 0
+    """Answers, one at a time, the topics that have different deciding rules."""
+    seen = set[str]()
     for found in topics:
         if (name := found if isinstance(found, str) else found.rules[0]) in seen:
             continue
@@ -191,5 +189,3 @@ def nearest(topics: list[Topic], setting: Setting, overrides: Overrides) -> Iter
         if match:
             seen |= {name, match.rules[0]}
             yield match
-            if (count := count + 1) == _MATCHES:
-                return

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Container, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 from referee import limits
 from referee.errors import Place, Unreadable
-from referee.explain.reply import nearest
+from referee.explain.reply import MATCHES, nearest
 from referee.explain.search import index_of
 from referee.explain.words.rules import cite
 from referee.i18n import _
@@ -158,7 +159,7 @@ def _nearest_blocks(book: Rulebook, text: str) -> Iterator[Block]:
     if re.fullmatch(r"\w+(-\w+)+", text) or len(text) > limits.LINE_LENGTH:
         return
     topics = index_of(book.setting.machine, book.faq).search(text).topics
-    for match in nearest(topics, book.setting, Overrides()):
+    for match in islice(nearest(topics, book.setting, Overrides()), MATCHES):
         names = (
             book.display_name(one, "rule" if one in book.ruleset.rules else "ruling") for one in match.rules
         )

@@ -1,16 +1,17 @@
 """A ruleset's parts in players' words, for rulebooks, comparisons and schemas."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from referee.engine.machine import Machine
 from referee.engine.state import sample_settings
 from referee.explain.faq import Match, answer_entry
+from referee.explain.reply import stand_in_setting
 from referee.explain.words.conditions import phase_condition
 from referee.explain.words.rules import player_counts
 from referee.explain.words.speaker import Speaker, join_sentences
-from referee.i18n import ENGLISH, N_, _
+from referee.i18n import ENGLISH, N_, _, language
 from referee.language.loader import FileLoader
 from referee.language.model import lines as ln
 from referee.language.model.ruleset import Kind, LookupTable, MoveKind, Option, Phase, Supply
@@ -42,6 +43,12 @@ class Declaration(NamedTuple):
     line: ln.Line
 
 
+@lru_cache(maxsize=1024)
+def _usual_answer(entry: FaqEntry, machine: Machine, _language: str) -> Match | None:
+    """Kept, because the app prints the whole rulebook again at each tap."""
+    return answer_entry(entry, stand_in_setting(machine, Overrides()), Overrides())
+
+
 class Rulebook:
     """Describes the parts of a ruleset in the reader's language.
 
@@ -64,7 +71,7 @@ class Rulebook:
 
     def answer(self, entry: FaqEntry) -> Match | None:
         """Plays a question under these rules, with the usual options and rulings."""
-        return answer_entry(entry, self.setting, Overrides())
+        return _usual_answer(entry, self.setting.machine, language())
 
     def questions_on(self, name: str) -> Iterator[str]:
         """The FAQ's questions that are first of all about a rule or a ruling, each with what is played."""

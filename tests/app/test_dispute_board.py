@@ -36,7 +36,7 @@ def test_an_air_drop_is_ruled_within_eight_taps_and_each_choice_is_asked(player)
     assert "Which way does the dragon on b2 repel" in player.text
     assert "is repelled up by the dragon" in player.pick("repel", "up").text
     assert "is repelled left by the dragon" in player.pick("repel", "left").text
-    assert "doesn't march, as the air-drop has already moved it" in player.tap("on").text
+    assert "doesn't march, as the air-drop has already moved it" in player.tap("play_on").text
     assert not list(player.controller.folder.root.iterdir())
 
 
@@ -127,7 +127,7 @@ def test_every_faq_table_opens_on_the_board_and_by_its_link(player, game):
 def test_a_kept_games_table_and_rulings_open_on_the_board_and_the_log_is_untouched(tmp_path):
     player = opened(tmp_path, KEPT)
     log = player.log
-    player.tap("go keep", "go questions", "board").pick("place", "wall/rising", "b2").tap("on")
+    player.tap("go keep", "go questions", "board").pick("place", "wall/rising", "b2").tap("play_on")
     assert "doesn't fire beside the treasure" in player.text and player.log == log
     assert "is turned up by the wall" in player.tap("ruling treasure-lure facing").text
     assert "Round 1" in player.tap("leave", "go play").text and player.log == log

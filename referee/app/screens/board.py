@@ -18,9 +18,10 @@ from referee.engine.flow import has_a_step
 from referee.engine.picture import sample_table
 from referee.engine.state import State
 from referee.engine.table import pieces_in
+from referee.explain.dispute import compare_readings
 from referee.explain.faq import foul_text
+from referee.explain.question_table import player_count, stand_in_names
 from referee.explain.story import Passage
-from referee.explain.words.rules import other_readings
 from referee.explain.words.speaker import Speaker, capitalise, join_words
 from referee.i18n import ENGLISH, _
 from referee.language.model.runtime import RuleBug
@@ -31,12 +32,10 @@ from referee.logs.apply_position import make_table
 from referee.logs.edit import to_plain_data
 from referee.logs.impossible import find_unreachable
 from referee.logs.notation.write import Writer
-from referee.logs.position import position_value, sorted_position, write_position
+from referee.logs.position import position_value, write_position
 from referee.logs.read import Log
-from referee.logs.resolve import ResolvedLog
 from referee.logs.write import header_lines
 from referee.replay.events import Fixed
-from referee.replay.outcome import play
 from referee.yamlfile import dump
 
 # The play screen's mode until the first move after a dispute is opened.
@@ -52,8 +51,7 @@ def scratch_keys(log: Log) -> dict[str, Any]:
 
 def seat_names(given: Sequence[str], count: int) -> list[str]:
     """Names for a dispute's players, where the question has given none."""
-    names = [*given, *[""] * count][:count]
-    return [name or capitalise(_("player {number}").format(number=at + 1)) for at, name in enumerate(names)]
+    return stand_in_names(given, count, capitalise)
 
 
 def open_board(request: Request, keys: dict[str, Any]) -> None:
@@ -168,14 +166,7 @@ class BoardScreen(_Scratch[Any], PlayScreen):
     @property
     def open_rulings(self) -> list[str]:
         """The rulings under whose other readings these moves would come out differently."""
-
-        def gist(resolved: ResolvedLog) -> object:
-            outcome = play(resolved)
-            return outcome.verdict, outcome.result.winners, outcome.begun and sorted_position(outcome.state)
-
-        resolved = self.version.resolved
-        usual, others = gist(resolved), other_readings(resolved.setting)
-        return [*{name: None for name, one in others if gist(resolved.with_rulings({name: one})) != usual}]
+        return compare_readings(self.version.resolved).depends_on
 
     @property
     def cited(self) -> list[str]:
@@ -204,7 +195,7 @@ class BoardScreen(_Scratch[Any], PlayScreen):
         is_idle = all(find_pass(table, seat) or can_skip(table, seat) for seat in movers)
         return bool(movers) and is_idle and not (table.owed or self.outcome)
 
-    def on_on(self, _word: str) -> None:
+    def on_play_on(self, _word: str) -> None:
         """Plays on to the next phase with a decision, or the next choice."""
         session, seat = self.session, self.seat
         start = session.version.table.round, session.version.table.phase
@@ -235,10 +226,9 @@ class BoardScreen(_Scratch[Any], PlayScreen):
         open_board(self.request, self.keys | {"rulings": self.keys.get("rulings", {}) | {name: reading}})
 
     def on_variant(self, name: str) -> None:
-        counts = self.folder.machine(
-            games := self.folder.toggle_variant(self.games, name)
-        ).ruleset.player_counts
-        count = next((count for count in counts if count >= len(self.names)), counts[-1])
+        games = self.folder.toggle_variant(self.games, name)
+        ruleset = self.folder.machine(games).ruleset
+        count = min(player_count(ruleset, len(self.names)), ruleset.player_counts[-1])
         open_board(self.request, self.keys | {"game": games, "players": seat_names(self.names, count)})
 
 

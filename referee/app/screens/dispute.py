@@ -40,7 +40,7 @@ class DisputeScreen(DraftScreen[R]):
 
     @property
     def overrides(self) -> Overrides:
-        return Overrides((), list(self.state.options.items()), list(self.state.rulings.items()))
+        return Overrides((), tuple(self.state.options.items()), tuple(self.state.rulings.items()))
 
     @property
     def rulings(self) -> dict[str, str]:

@@ -84,12 +84,10 @@ class QuestionsScreen(DisputeScreen[QuestionsState]):
         return self._reply_in(self.games) if self.state.words else None
 
     def _reply_in(self, games: list[str]) -> Reply:
-        machine, loader, state = self.folder.machine(games), self.folder.loader, self.state
-        overrides = Overrides((), tuple(state.options.items()), tuple(state.rulings.items()))
+        machine, loader = self.folder.machine(games), self.folder.loader
         with self._in_its_language():
-            return _reply(
-                machine, state.words, overrides, loader, (load_faq(machine.ruleset, loader), language())
-            )
+            version = load_faq(machine.ruleset, loader), language()
+            return _reply(machine, self.state.words, self.overrides, loader, version)
 
     def _each_game(self) -> Iterator[list[str]]:
         """The rulesets to search: those in view, and unless a game is being kept, every other game."""
