@@ -140,7 +140,11 @@ def examples_data(ruleset: Ruleset) -> list[dict[str, Any]]:
 
 
 def example_lines(ruleset: Ruleset, command: str) -> Iterator[str]:
-    yield _("Questions that {game} can answer, for example:").format(game=game_title(ruleset))
+    yield _("Ask about the rules of {game} in your own words, or give a move to try.").format(
+        game=game_title(ruleset)
+    )
+    if ruleset.questions:
+        yield _("It can also answer about a table, for example:")
     for question in examples_data(ruleset):
         yield from (f"  {command} {example}" for example in question["examples"])
         yield from (f"    {note}" for note in question["notes"])

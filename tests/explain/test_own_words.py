@@ -133,6 +133,7 @@ def test_a_table_in_plain_words_gets_an_exact_answer(asked, game, words, answer)
         (BONES, "2 floors down, 1 house down, score"),
         (BONES, "skeleton steps on c2 going right"),
         (BONES, "在b4的骷髏上 會走到哪"),
+        (TRAIN, "mission Z2 H4 evacuated H3, H1 and H2 masks"),
         (BONES, "骷髏在b2上 會走到哪"),
         (BONES, "骷髏b1朝下 走到b2 會怎樣"),
         (BONES, "skeleton on b2 from the left, where does it go"),
@@ -254,6 +255,13 @@ def test_chinese_after_two_dashes_is_answered_in_chinese(run):
 def test_lint_reports_a_faq_that_cannot_be_read(run, write):
     write(FAQ.replace("moves:", "mvoes:"), "far.faq")
     assert "did you mean 'moves'" in run("lint", write(FAR, "far.rules")).output
+
+
+def test_with_no_words_a_game_without_questions_says_what_can_be_asked(run):
+    assert (
+        run("ask", "othello").output
+        == "Ask about the rules of Othello in your own words, or give a move to try.\n"
+    )
 
 
 def test_what_is_near_nothing_is_not_covered(asked, run):

@@ -67,6 +67,7 @@ class Doubts:
             any(check(span) for span in self.owners for check in checks)
             or any(self._may_share_a_word(*pair) or self._may_replace(*pair) for pair in pairwise(self.parts))
             or any(self._is_loose(at) for at, word in enumerate(self.words) if word.role in OWNERS)
+            or any(self._may_be_one_list(*pair) for pair in pairwise(self.parts))
             or self._mixes_owners()
             or bool(self.move and self.parts and self.parts[-1].places > self.move.places)
         )
@@ -156,6 +157,12 @@ class Doubts:
         """Whether only filler parts two like things, as in "if K4 was K5"."""
         gap = [word for word in self._between(one.places[-1], other.places[0]) if word.text]
         return one.phrase is other.phrase and bool(gap) and all(word.role is Role.FILLER for word in gap)
+
+    def _may_be_one_list(self, one: Span, other: Span) -> bool:
+        """As in "saved K3, K1 and K2 coins", where a list's word comes last and its start is a guess."""
+        has_list = any(slot.type.is_list for slot in other.phrase.kind.slots)
+        last, first = self._used(one)[-1], self._used(other)[0]
+        return has_list and bool(last.values and first.values)
 
     def _may_share_a_word(self, one: Span, other: Span) -> bool:
         """As in "a wall and a gate are broken", or "broken wall and gate", where it may be said of both."""
