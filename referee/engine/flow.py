@@ -4,7 +4,7 @@ from bisect import bisect_left
 from enum import Enum, auto
 from typing import NamedTuple
 
-from referee.engine import hidden, sources
+from referee.engine import gaps, hidden, sources
 from referee.engine.machine import BUGS, NotedField, as_ruleset_error
 from referee.engine.state import State
 from referee.engine.table import Offer, OwedMove, Values, pieces_in
@@ -13,7 +13,7 @@ from referee.i18n import _
 from referee.language.model.ruleset import Phase, Reaction, Supply
 from referee.language.model.runtime import GameOver
 from referee.language.model.terms import PASS
-from referee.language.model.values import Message, Unseen, Value, snapshot
+from referee.language.model.values import Message, Unknown, Unseen, Value, snapshot
 from referee.limits import IDLE_PHASES, STEPS
 
 # The steps charged for each move that is still owed, whenever an owed move is made.
@@ -95,7 +95,7 @@ def any_time_offers(state: State, seat: int) -> list[Offer]:
 
 def describe_offer(state: State, seat: int, offer: Offer) -> OpenMove:
     given = [slot for slot in offer.kind.slots if slot.supply is Supply.GIVEN]
-    settled = {slot.name: snapshot(state.run(slot.source, seat, offer.about)) for slot in given}
+    settled = {slot.name: snapshot(state.run_or(Unknown(), slot.source, seat, offer.about)) for slot in given}
     return OpenMove(offer, settled, state.first_saying(offer.kind.spoken, seat, offer.about))
 
 
@@ -138,7 +138,7 @@ def has_a_step(state: State, seat: int) -> bool | None:
 
 def apply(state: State, seat: int, offer: Offer, values: Values) -> None:
     """Carries out a move that has been judged legal."""
-    kind, about, answered, step = offer
+    (kind, about, answered, step), doubts = offer, state.doubts
     if answered:
         _strike_off(state, answered)
     elif step and (not step.repeats or kind.name == PASS):
@@ -162,6 +162,8 @@ def apply(state: State, seat: int, offer: Offer, values: Values) -> None:
         raise as_ruleset_error(error) from None
     if state.unsettled:
         hidden.apply_and_prune(state)
+    if doubts:
+        gaps.after_step(state, doubts)
 
 
 def _tidy_up(state: State) -> None:
@@ -215,7 +217,7 @@ def advance(state: State, transition: Transition, fuel: int = STEPS) -> None:
     """Carries out a transition. All the transitions between two moves share one budget of `fuel`."""
     if state.fuel != fuel:
         state.refuel(fuel)
-    phase = state.ruleset.phases[state.phase]
+    phase, doubts = state.ruleset.phases[state.phase], state.doubts
     try:
         if not state.seats:
             _tidy_up(state)
@@ -231,12 +233,16 @@ def advance(state: State, transition: Transition, fuel: int = STEPS) -> None:
         raise as_ruleset_error(error) from None
     if state.unsettled:
         hidden.apply_and_prune(state)
+    if doubts:
+        gaps.after_step(state, doubts)
 
 
 def settle(state: State) -> None:
     """Advances to the next decision, or to the end of the game."""
     count = 0
     while (state.unsure or not state.to_move) and (transition := next_transition(state)):
+        if state.doubts:
+            gaps.require_known_turn(state)
         advance(state, transition, state.fuel if count else STEPS)
         if (count := count + 1) > IDLE_PHASES:
             raise idle_error(state)
@@ -282,7 +288,12 @@ def _find_movers(state: State, phase: Phase) -> None:
     state.unsure, state.to_move = state.unsure[:], state.to_move[:]
     while state.unsure and (seat := _next_unsure(state)) is not None:
         index = state.steps[seat]
-        while index < len(steps) and (guard := steps[index].guard) and not code[guard](state, seat):
+        while index < len(steps) and (guard := steps[index].guard):
+            try:
+                if code[guard](state, seat):
+                    break
+            except Unseen as unseen:
+                gaps.may_take(state, unseen, [seat], steps[index : steps[index].skip_to])
             index = steps[index].skip_to
         state.steps[seat] = index
         state.unsure.remove(seat)
@@ -291,7 +302,12 @@ def _find_movers(state: State, phase: Phase) -> None:
 
 
 def _begin_phase(state: State, phase: Phase) -> None:
-    if phase.guard and not state.code[phase.guard](state, None):
+    try:
+        is_skipped = phase.guard and not state.code[phase.guard](state, None)
+    except Unseen as unseen:
+        gaps.may_take(state, unseen, state.seats, phase.steps, phase.start + phase.end)
+        is_skipped = True
+    if is_skipped:
         _go_to_next_phase(state)
         return
     state.begun = True
@@ -304,8 +320,11 @@ def _line_up(state: State, phase: Phase) -> None:
     """Puts every player at the phase's first step."""
     if phase.steps:
         seats = state.seats
-        if phase.first:
-            seats = _clockwise_from(state.code[phase.first](state, None), seats)
+        try:
+            seats = _clockwise_from(state.code[phase.first](state, None), seats) if phase.first else seats
+        except Unseen as unseen:
+            gaps.may_take(state, unseen, seats, phase.steps)
+            seats = []
         state.to_move = seats[:1] if phase.once else seats
         state.steps = [0] * len(state.steps)
         if phase.steps[0].guard:
@@ -321,7 +340,7 @@ def _end_phase(state: State, phase: Phase) -> None:
     _go_to_next_phase(state)
     # Skip the phases whose `when` fails, unless a move is still owed from before them.
     while (guard := state.ruleset.phases[state.phase].guard) and not state.owed:
-        if state.round > last_round or state.code[guard](state, None):
+        if state.round > last_round or state.doubts or state.code[guard](state, None):
             break
         _go_to_next_phase(state)
 
@@ -350,7 +369,10 @@ def _go_to_next_phase(state: State) -> None:
 def _run_reactions(state: State, reactions: list[Reaction]) -> None:
     for function, per_player in reactions:
         for seat in state.seats if per_player else (None,):
-            state.code[function](state, seat)
+            if state.doubts and seat in state.doubts.may_have_left:
+                gaps.may_run(state, function, seat)
+            else:
+                state.code[function](state, seat)
     if state.owed or not state.seats:
         _tidy_up(state)
 

@@ -175,6 +175,8 @@ def unknowns_on(state: Table) -> list[Unknown]:
 
 def possible_values(state: Table, unknown: Unknown) -> list[Value] | None:
     """A superset of the values that an unknown can have, or None if there are too many to list."""
+    if unknown.forgotten:
+        return None
     if (values := state.lots.values_from(state.lots.lot_of(unknown))) is not None:
         return values
     if unknown.among and is_known(unknown.among):
@@ -232,12 +234,6 @@ class TableMerger:
         """Records the values that are to be tried for an unknown on a table."""
         self._before = self._before or before
         self._tried.setdefault(unknown.type.name, (set(), unknown.origin))[0].update(map(repr, values))
-
-    def is_tried(self, type_: Type, value: Value) -> bool:
-        """Whether a value is or contains a tried value. A bare number never counts, as it may be a sum."""
-        if type_.is_list:
-            return any(self._is_tried_item(type_.inner, item) for item in value)
-        return type_.name != NUMBER.name and self._is_tried_item(type_, value)
 
     def _is_tried_item(self, type_: Type, value: Value) -> bool:
         if type(value) is Unknown or repr(value) in self._tried.get(type_.name, ((),))[0]:

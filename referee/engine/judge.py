@@ -10,13 +10,13 @@ from referee.engine.flow import any_time_offers, movers, offers
 from referee.engine.lots import NoDeal
 from referee.engine.machine import BUGS, as_ruleset_error
 from referee.engine.state import State
-from referee.engine.table import Foul, Offer, Values
+from referee.engine.table import Foul, Offer, RemarkKind, Values
 from referee.engine.trace import Trace
 from referee.errors import Mistake, RulesetError
 from referee.i18n import _
 from referee.language.model.ruleset import MoveKind, Ruleset, Supply
 from referee.language.model.runtime import known, without
-from referee.language.model.values import Unknown, Unseen, identical, is_known
+from referee.language.model.values import Unknown, Unseen, forgotten, identical, is_known, unknowns_in
 from referee.limits import STEPS
 
 # A player's seat, the offer that they answer, and the move's values.
@@ -60,20 +60,27 @@ def matching_plays(state: State, seat: int | None, parses: list[tuple[MoveKind, 
             if offer := find_offer(state, mover, kind, values):
                 found.append((mover, offer, values))
                 break
-    for mover in () if found or not state.has_unknowns else seats:
-        _raise_if_about_unknown(state, mover, [kind for kind, _values in parses])
+    for mover in () if found or not state.owed else seats:
+        for kind, values in parses:
+            found += [(mover, offer, values) for offer in _offer_about_unknown(state, mover, kind, values)]
     return found
 
 
-def _raise_if_about_unknown(state: State, seat: int, kinds: list[MoveKind]) -> None:
-    """Raises Unseen if such a move is owed about an unknown value, which may be the one that is written."""
-    for offer in offers(state, seat):
-        for slot in offer.kind.slots if offer.about and any(offer.kind is kind for kind in kinds) else ():
-            if (
-                slot.supply is Supply.GIVEN
-                and type(given := state.run(slot.source, seat, offer.about)) is Unknown
-            ):
-                raise Unseen(given)
+def _offer_about_unknown(state: State, seat: int, kind: MoveKind, values: Values) -> list[Offer]:
+    """The one owed move that a line can be for, where it has a `?` for what the move is about.
+
+    Raises Unseen if it could be for several, or for one that is owed about an unknown value.
+    """
+    fitting, unknowns = [], list[Unknown]()
+    for offer in (offer for offer in offers(state, seat) if offer.kind is kind):
+        slots = ((slot, value) for slot, value in zip(kind.slots, values, strict=True))
+        pairs = [(state.run(s.source, seat, offer.about), v) for s, v in slots if s.supply is Supply.GIVEN]
+        if all(not is_known(pair) or identical(*pair) for pair in pairs):
+            fitting.append(offer)
+            unknowns += unknowns_in([held for held, _written in pairs])
+    if unknowns or len(fitting) > 1:
+        raise Unseen(unknowns[0] if unknowns else forgotten(Unknown()))
+    return fitting
 
 
 def judge(state: State, seat: int, offer: Offer, values: Values, from_sources: bool = False) -> Foul | None:
@@ -87,6 +94,17 @@ def judge(state: State, seat: int, offer: Offer, values: Values, from_sources: b
         return _judge(state, seat, offer, values, from_sources)
     except BUGS as error:
         raise as_ruleset_error(error) from None
+
+
+def is_surely_legal(state: State, seat: int, offer: Offer, values: Values) -> bool:
+    """Whether the move is legal whatever the unknown values are, or is a draw that has yet to be made."""
+    if is_undrawn(offer.kind, values):
+        return True
+    try:
+        foul = judge(state := state.copy(), seat, offer, values)
+    except Unseen:
+        return False
+    return not foul and all(remark.what is not RemarkKind.UNJUDGED for remark in state.remarks)
 
 
 def judge_anywhere(state: State, seat: int, kind: MoveKind, values: Values) -> Foul | None:

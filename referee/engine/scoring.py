@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 from referee.engine import hidden
 from referee.engine.machine import Namespace
@@ -79,6 +79,23 @@ def sure_winners(state: Table, scores: list[Score | None]) -> Result:
     return first if all(one == first for one in others) else first._replace(contests=[])
 
 
+def winners_if_unopposed(state: Table) -> Result:
+    """The result where scores are unknown, but needn't be compared. Otherwise raises Unseen."""
+
+    def own_score(seat: int) -> Score | None:
+        parts: list[tuple[str, Message, int]] = []
+        try:
+            return _own_score(state, seat, state.machine.fast, parts)
+        except Unseen as unseen:
+            if not parts:
+                raise
+            # A rule has begun to count, so the player has some score.
+            return Score(cast(int, unseen.unknown), [])
+
+    own = state.within_budget(lambda: [*map(own_score, range(len(state.players)))])
+    return state.within_budget(leaders, state, own, state.machine.fast)
+
+
 def sure_result(state: Table) -> tuple[list[int | None], list[int]] | None:
     """The totals and winners of a finished game, or None if they depend on an unknown value."""
     state = state.copy()
@@ -139,10 +156,12 @@ def own_scores(state: Table) -> list[Score | None]:
     return [_own_score(state, seat, state.machine.fast) for seat in range(len(state.players))]
 
 
-def _own_score(state: Table, seat: int, code: Namespace) -> Score | None:
+def _own_score(state: Table, seat: int, code: Namespace, parts: list[Any] | None = None) -> Score | None:
     if seat not in state.seats:
         return None
-    parts: list[tuple[str, Message, int]] = []
+    if state.doubts and seat in state.doubts.may_have_left:
+        raise Unseen(state.doubts.cause)
+    parts = [] if parts is None else parts
     fitted = [code[function](state, seat, parts) for function in state.ruleset.scoring]
     if fitted and not any(fitted):
         return None

@@ -2,10 +2,10 @@
 
 from contextlib import suppress
 
-from referee.engine import decks, hidden
+from referee.engine import decks, gaps, hidden
 from referee.engine.deals import ANYWHERE
 from referee.engine.lots import NoDeal, NotInPile
-from referee.engine.table import Foul, Offer, Table, Values
+from referee.engine.table import Foul, Offer, Remark, RemarkKind, Table, Values
 from referee.errors import RulesetError
 from referee.i18n import N_
 from referee.language.model.ruleset import MoveKind, Slot, Supply
@@ -37,7 +37,12 @@ def open_value(state: Table, seat: int, offer: Offer, slot: Slot, values: Values
     if slot.supply in (Supply.GIVEN, Supply.REVEALED) and (values or not slot.needs):
         return state.run(slot.source, seat, offer.about, values)
     if slot.count:
-        count = state.within_budget(_count, state, seat, offer, slot, _or_unknown(values, slot))
+        try:
+            count = state.within_budget(_count, state, seat, offer, slot, _or_unknown(values, slot))
+        except Unseen:
+            if not state.doubts:
+                raise
+            return Unknown(slot.type)
         return [Unknown(slot.type.inner) for _item in range(count)]
     return Unknown(slot.type)
 
@@ -72,7 +77,14 @@ def has_too_few(state: Table, seat: int, offer: Offer, slot: Slot, values: Value
 def has_nothing_to_draw(state: Table, kind: MoveKind) -> bool:
     """Whether the move must draw a card from a listed deck that is empty."""
     singles = [slot.deck for slot in kind.slots if slot.deck and not (slot.guessed or slot.count)]
-    return state.within_budget(lambda: any(not decks.count(state, state.ruleset.decks[d]) for d in singles))
+    try:
+        return state.within_budget(
+            lambda: any(not decks.count(state, state.ruleset.decks[d]) for d in singles)
+        )
+    except Unseen:
+        if not state.doubts:
+            raise
+        return False
 
 
 def fill_reveal(state: Table, seat: int, offer: Offer, values: Values) -> Values:
@@ -95,6 +107,10 @@ def _held(state: Table, seat: int, offer: Offer, slot: Slot, values: Values) -> 
     except RulesetError:
         # The judge comes next. It reports the mistake, unless a `require` guards the source.
         return None
+    except Unseen as unseen:
+        if not state.doubts:
+            raise
+        return Unknown(slot.type, unseen.unknown.origin)
 
 
 def _in_order_held(slot: Slot, held: list[Value], shown: list[Value]) -> list[Value]:
@@ -140,8 +156,9 @@ def check_values(state: Table, seat: int, offer: Offer, values: Values) -> Foul 
                 if value is not None and (foul := _check_value(state, seat, offer, slot, value, values)):
                     return foul
             except Unseen:
-                # A check that depends on an unknown value is left to `_learn`, below.
-                continue
+                # A check that depends on an unknown value is left to `_learn`, below, unless it is past a gap.
+                if state.doubts and slot.supply is not Supply.REVEALED and not slot.guessed:
+                    state.remarks.append(Remark(RemarkKind.UNJUDGED, slot.rule))
     if is_tracked(state, kind):
         try:
             _learn(state.copy(), seat, offer, values)
@@ -285,6 +302,9 @@ def _learn(state: Table, seat: int, offer: Offer, values: Values) -> list[Unknow
             error.rule, error.type = error.rule or slot.rule, slot.type.core
             raise
         except Unseen as unseen:
+            if state.doubts:
+                gaps.lose_count(state, unseen.unknown, offer.kind)
+                continue
             # The source rests on an unknown value. That matters only once a value from it is known.
             if slot.deck or any(type(item) is not Unknown for item in items):
                 raise

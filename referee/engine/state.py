@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Self
 
 from referee import limits
-from referee.engine import decks, hidden, scoring
+from referee.engine import decks, gaps, hidden, scoring
 from referee.engine.lots import NoDeal
 from referee.engine.machine import BUGS, Machine, as_ruleset_error
 from referee.engine.table import OwedMove, Remark, RemarkKind, Table, Values, pieces_in
@@ -12,7 +12,8 @@ from referee.i18n import _
 from referee.language.model.ruleset import Field
 from referee.language.model.runtime import RuleBug
 from referee.language.model.types import Type
-from referee.language.model.values import Message, Unseen, Value
+from referee.language.model.values import Message, Unknown, Unseen, Value
+from referee.language.model.writes import Writes
 
 _MADE_UP_NAMES = ("Ann", "Bo", "Cy", "Di", "Ed", "Flo")
 _STEPS_A_WARNING = 1_000
@@ -199,6 +200,20 @@ class State(Table):
         """Remarks that a requirement couldn't be tested, and lets it pass."""
         self.remarks.append(Remark(RemarkKind.UNCHECKED, rule))
         return True
+
+    # ---- Called only by the tolerant program
+
+    def cannot_check(self, rule: str | None) -> None:
+        self.remarks.append(Remark(RemarkKind.UNJUDGED, rule))
+
+    def forget(self, cause: Unknown, seat: int | None, writes: Writes, *pieces: tuple[Type, Value]) -> None:
+        gaps.forget(self, cause, seat, writes, pieces)
+
+    def if_all_stayed(self, value: Value) -> Value:
+        """Gives a value that depends on who is still playing. Raises Unseen if somebody may have left."""
+        if self.doubts and self.doubts.may_have_left:
+            raise Unseen(self.doubts.cause)
+        return value
 
 
 # ---- A list with named places. A flag for each place but the last says that it has been emptied.

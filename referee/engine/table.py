@@ -66,7 +66,10 @@ class RemarkKind(Enum):
     WARNING = auto()
     ASSUMED_RULE = auto()
     ASSUMED_VALUE = auto()
+    # A `possibly` has passed, as the ruleset allows.
     UNCHECKED = auto()
+    # A requirement has passed only because the log has a gap.
+    UNJUDGED = auto()
 
 
 class Remark(NamedTuple):
@@ -78,6 +81,30 @@ class Remark(NamedTuple):
     value: tuple[str, str, str] | None = None
 
 
+class PossibleMove(NamedTuple):
+    """One of some kinds of move, which a player may have been due to make at a step, or asked for."""
+
+    seat: int
+    moves: tuple[str, ...]
+    round: int
+    phase: int
+    step: Step | None = None
+
+
+class Doubts(NamedTuple):
+    """What a gap in a log leaves open about how far play has got. `cause` is the last unknown value met.
+
+    `ending` is the table where the game may have ended. `noted` has the parts of pieces that rules may have
+    set in this round, unseen.
+    """
+
+    cause: Unknown
+    moves: tuple[PossibleMove, ...] = ()
+    may_have_left: frozenset[int] = frozenset()
+    ending: "Table | None" = None
+    noted: frozenset[str] = frozenset()
+
+
 class Table:
     """A game at one moment. Every table is a `State`, which adds what compiled rules call.
 
@@ -87,7 +114,7 @@ class Table:
     __slots__ = (
         *("machine", "ruleset", "game", "players", "round", "phase", "begun", "ended", "seats", "to_move"),
         *("steps", "unsure", "owed", "lots", "unsettled", "has_unknowns", "fuel", "steps_given", "code"),
-        *("trace", "tally", "remarks"),
+        *("trace", "tally", "remarks", "doubts"),
     )
 
     def __init__(self, machine: Machine, players: int) -> None:
@@ -117,6 +144,8 @@ class Table:
         self.lots = _NO_LOTS
         self.unsettled = False
         self.has_unknowns = ruleset.makes_unknowns
+        # Set while the table is played on past a gap in a log, with the tolerant program as its `machine`.
+        self.doubts: Doubts | None = None
 
         # `fuel` is what is left of the current budget; `steps_given - fuel` is the total spent so far.
         self.fuel = self.steps_given = STEPS
@@ -132,7 +161,7 @@ class Table:
         twin.game, twin.players = self.game[:], [*map(list.copy, self.players)]
         twin.round, twin.phase, twin.begun, twin.ended = self.round, self.phase, self.begun, self.ended
         twin.seats, twin.to_move, twin.steps = self.seats, self.to_move, self.steps[:]
-        twin.unsure, twin.owed = self.unsure, self.owed
+        twin.unsure, twin.owed, twin.doubts = self.unsure, self.owed, self.doubts
         twin.lots = self.lots.copy() if self.unsettled else self.lots
         twin.unsettled, twin.has_unknowns = self.unsettled, self.has_unknowns
         twin.fuel, twin.steps_given, twin.code = self.fuel, self.steps_given, machine.fast

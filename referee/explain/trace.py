@@ -20,6 +20,7 @@ from referee.replay.events import Automatic, Event, LeftOutAs
 _WHY_FILLED = {
     LeftOutAs.PASS: N_("a pass may be left out"),
     LeftOutAs.SECRET: N_("a secret move may be left out"),
+    LeftOutAs.UNWRITTEN: N_("it wasn't written down"),
     LeftOutAs.IMPLIED: N_("it had one possible answer"),
 }
 

@@ -236,11 +236,11 @@ def find_missed_ending(state: State) -> Impossibility | None:
     return None
 
 
-def ending_rule(state: State, named: str | None) -> str:
+def ending_rule(state: State, named: str | None, round_: int | None = None) -> str:
     """The rule that may have ended a game that is said to be over, or "" if no rule can have."""
     ruleset = state.ruleset
     tests = sorted(ruleset.end_tests, key=lambda test: ruleset.endings.index(test.rule))
-    answers = [(test.rule, _ends(state, test, state.round)) for test in tests]
+    answers = [(test.rule, _ends(state, test, state.round if round_ is None else round_)) for test in tests]
     sure = [rule for rule, answer in answers if answer is _Answer.YES]
     possible = [rule for rule, answer in answers if answer is not _Answer.NO]
     return named if named and named in possible else next(iter(sure or possible), "")

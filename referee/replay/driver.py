@@ -1,31 +1,42 @@
 """The replay that every command uses: a PlainReplay that also tries each value of an unknown."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
+from math import inf
 from typing import Self
 
+from referee.engine import gaps
 from referee.engine.judge import judge_anywhere
 from referee.engine.state import State
+from referee.engine.table import same_progress
 from referee.language.model.values import is_known
 from referee.logs.entries import Entry
 from referee.replay.events import Notice
-from referee.replay.plain import PlainReplay, StopAt
-from referee.replay.problems import IrrelevantValues, Problem, ValuesMissing, broken_rule
+from referee.replay.gap_expects import GapReplay
+from referee.replay.gap_placing import GapPlacer
+from referee.replay.plain import Run, StopAt
+from referee.replay.problems import IrrelevantValues, Problem, ValuesMissing, broken_rule, values_missing
 from referee.replay.stepper import Observer
-from referee.replay.supposing import Agreement, find_agreement, suppose
+from referee.replay.supposing import Agreement, Disagreement, Search, suppose
+
+# With more moves than this left unwritten, their values are too many to be worth starting on.
+_MOST_UNWRITTEN_TRIED = 3
 
 
-class Replay(PlainReplay):
+class Replay(GapReplay):
     """A log in play. To learn what happens, give `run` an observer. To try something, run a `checkpoint`."""
 
     # Whether `until` stopped the replay while an example value was standing in for an unknown.
     shows_an_example = False
-    # If the game ends for every value of the unknowns, one of the final tables, for scoring.
-    final_example: State | None = None
+    # Where the values of the unknowns were all tried, the tables that they end with, for scoring.
+    final_tables: Sequence[State] = ()
+    # The first need of a value that trying didn't settle, and that the replay has gone on without.
+    missing: ValuesMissing | None = None
 
     def restore(self, checkpoint: Self) -> None:
         super().restore(checkpoint)
-        self.shows_an_example, self.final_example = checkpoint.shows_an_example, checkpoint.final_example
+        self.shows_an_example, self.final_tables = checkpoint.shows_an_example, checkpoint.final_tables
+        self.missing = checkpoint.missing
 
     def run(
         self,
@@ -37,6 +48,7 @@ class Replay(PlainReplay):
         """Plays the entries until the first problem, or until `until` returns True for a notice.
 
         If a rule needs an unknown value and all values agree, it goes back and plays one as an example.
+        If they don't, or are too many, a replay that allows gaps goes back and plays on without the value.
         """
         entries, heard, repeats = list(entries), 0, 0
 
@@ -54,16 +66,56 @@ class Replay(PlainReplay):
         if not self.begun and not (run := self.run_plain((), observer=listener, count=0)).complete:
             return run.problem
         if entries:
-            self.final_example = None
-        start, recorded, heard = self.checkpoint(), len(self.history), 0
-        run = self.run_plain(entries, stop_at, listener)
-        if run.needs is None or (agreement := find_agreement(start, entries, stop_at)) is None:
-            return self._foul_anywhere(run.problem) or run.problem
-        self.restore(start)
-        del self.history[recorded:]
-        # Skip the notices that the observer already got, up to the point where the value was needed.
-        repeats = heard
-        return self._play_example(agreement, entries, stop_at, listener)
+            self.final_tables = ()
+        search = Search(stop_at)
+        while True:
+            start, recorded, heard = self.checkpoint(), len(self.history), 0
+            run = self.run_plain(entries, stop_at, listener)
+            if run.needs is None or self.state.doubts:
+                return run.problem
+            found = None if self._has_too_many_gaps() else search.try_values(start, entries)
+            if not (isinstance(found, Agreement) or (missing := self._value_to_do_without(run))):
+                return self._foul_anywhere(run.problem) or run.problem
+            self.restore(start)
+            del self.history[recorded:]
+            # Skip the notices that the observer already got, up to the point where the value was needed.
+            repeats = heard
+            if isinstance(found, Agreement):
+                return self._play_example(found, entries, stop_at, listener)
+            self.missing = self.missing or missing
+            gaps.begin(self.state, run.needs)
+            run = self.run_plain(
+                entries, stop_at, listener, in_doubt_for=inf if found else run.entries_played
+            )
+            if found and run.complete and stop_at is StopAt.END_OF_ROUND:
+                self._keep_what_cases_share(found)
+            if self.state.doubts or not run.complete:
+                return run.problem
+            entries = entries[run.entries_played :]
+
+    def _has_too_many_gaps(self) -> bool:
+        return len(self.stepper.unwritten) > _MOST_UNWRITTEN_TRIED
+
+    def _value_to_do_without(self, run: Run) -> ValuesMissing | None:
+        """The problem that a run has met, if the replay may go on past it."""
+        stepper = self.stepper
+        if not isinstance(self.placer, GapPlacer) or run.needs is None:
+            return None
+        if isinstance(run.problem, ValuesMissing):
+            return run.problem
+        # What only the position or a secret move leaves unknown is no gap, while no line needs it.
+        is_gap = stepper.has_blanks or stepper.unwritten
+        return values_missing(self.state, stepper.line, [run.needs], looked=True) if is_gap else None
+
+    def _keep_what_cases_share(self, cases: Disagreement) -> None:
+        """Ends with what is the same for every value that the log allows, which is more than was kept."""
+        stepper, (first, *others) = self.stepper, cases.legal
+        assert self.state.doubts
+        stepper.unjudged = tuple(one for one in stepper.unjudged if one.rule in cases.broken)
+        if all(same_progress(first.state, one.state) and first.unchecked == one.unchecked for one in others):
+            self.final_tables = [one.state for one in cases.legal]
+            self.placer.waiting, self.deferred = first.placer.waiting, first.deferred
+            stepper.use(gaps.in_common(self.final_tables, self.state.doubts.cause))
 
     def _foul_anywhere(self, problem: Problem | None) -> Problem | None:
         """The foul of a move that can't be placed for lack of values, but that no table would allow."""
@@ -94,7 +146,7 @@ class Replay(PlainReplay):
         elif run.complete and agreement.table:
             stepper.warnings = [one for one in stepper.warnings if one[:2] in agreement.warnings]
             stepper.warn(IrrelevantValues(example), line=line)
-            self.final_example = self.state if self.state.ended is not None else None
+            self.final_tables = [self.state] if self.state.ended is not None else []
             self.shows_an_example = False
             stepper.use(agreement.table)
         return run.problem

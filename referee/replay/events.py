@@ -19,6 +19,9 @@ class LeftOutAs(StrEnum):
     IMPLIED = "implied"
     # The player goes past their step with no move at all.
     OPTIONAL = "optional"
+    # The two kinds of gap: a move whose values are unknown, and one of which nothing is known.
+    UNWRITTEN = "unwritten"
+    UNKNOWN = "unknown"
 
 
 class LeftOutMove(NamedTuple):

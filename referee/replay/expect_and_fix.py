@@ -1,17 +1,33 @@
 """The three uses of a position in a replay: as the starting table, in an `expect`, and in a `fix`."""
 
+from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
+from operator import is_
 
-from referee.engine import flow, hidden, sources
+from referee.engine import flow, gaps, hidden, sources
 from referee.engine.lots import NoDeal
 from referee.engine.state import Setting, State
+from referee.engine.table import pieces_in
 from referee.errors import Unreadable
 from referee.i18n import ENGLISH, N_
-from referee.language.model.terms import OVER
+from referee.language.model.ruleset import Field
+from referee.language.model.terms import OVER, Lifetime
 from referee.language.model.types import FLAG, NUMBER, PLAYER, TEXT, Type, list_of
-from referee.language.model.values import Message, Unknown, Value, identical, is_known, snapshot
+from referee.language.model.values import (
+    Message,
+    Unknown,
+    Value,
+    distinct,
+    forgotten,
+    identical,
+    is_forgotten,
+    is_known,
+    snapshot,
+    unknowns_in,
+    unmatched,
+)
 from referee.logs import apply_position, impossible
 from referee.logs.impossible import Impossibility
 from referee.logs.notation.write import Writer
@@ -27,7 +43,7 @@ from referee.replay.stepper import Stepper
 def starting_table(stepper: Stepper, position: Position) -> State:
     """Builds the table that a log starts from. Raises ProblemFound if it can't exist."""
     state = apply_position.make_table(stepper.setting, position, stepper.new_unknown)
-    _refuse(impossible.find_impossibility(state, position), position)
+    refuse(impossible.find_impossibility(state, position), position)
     _name_the_ending(stepper, state, position)
     stepper.moved_in = (state.round, state.phase) if state.begun else None
     return state
@@ -40,10 +56,13 @@ def apply_fix(placer: Placer, position: Position) -> None:
         _refuse_impossible_keys(stepper.setting, position, position.phase or state.phase_name)
     fixed = state.copy()
     followed = apply_position.apply_fix(fixed, position, stepper.new_unknown)
-    _refuse(impossible.find_wrongly_owed(fixed, position), position)
+    refuse(impossible.find_wrongly_owed(fixed, position), position)
     changed = _differences(state, replace(position, values=position.values + followed))
     changed = [difference for difference in changed if difference.sure]
     stepper.use(fixed)
+    if fixed.doubts:
+        gaps.change(fixed, may_have_left=fixed.doubts.may_have_left - {*position.dropped_out})
+        gaps.change(fixed, **({"moves": (), "ending": None} if position.phase else {}))
     if not at_round_start(fixed):
         placer.begun_round = placer.played_round = fixed.round
     elif fixed.round != state.round:
@@ -66,8 +85,8 @@ def _refuse_impossible_keys(setting: Setting, position: Position, phase: str) ->
     # This table is made up, so if it can't be built, leave the checks to the real one.
     with suppress(Unreadable):
         table = apply_position.make_table(setting, alone, lambda type_, *_whose: Unknown(type_))
-        _refuse(impossible.find_broken_rule(table), position)
-        _refuse(impossible.find_surplus_cards(table, unknown_too=False), position)
+        refuse(impossible.find_broken_rule(table), position)
+        refuse(impossible.find_surplus_cards(table, unknown_too=False), position)
 
 
 def at_round_start(state: State) -> bool:
@@ -88,7 +107,7 @@ def _name_the_ending(stepper: Stepper, state: State, position: Position) -> None
             stepper.warn(Message(N_("no rule ends the game on this table, so it is scored as it stands")))
 
 
-def _refuse(objection: Impossibility | None, position: Position) -> None:
+def refuse(objection: Impossibility | None, position: Position) -> None:
     if objection:
         raise ProblemFound(_impossible(objection, position))
 
@@ -111,10 +130,48 @@ def compare(seen: Stepper, real: State, position: Position) -> list[Difference]:
     Gives the keys that surely differ, or if there are none, those that couldn't be compared.
     """
     _skip_idle_phases(seen, position)
-    if position.to_move is not None and not seen.state.begun:
-        flow.settle(seen.state)
-    found = _differences(seen.state, position)
-    return found and ([one for one in found if one.sure] or _learn(seen.state, real, position) or found)
+    resolve_doubts(state := seen.state, position)
+    if state.doubts and state.doubts.ending:
+        gaps.keep_common(state, [state.doubts.ending])
+    if position.to_move is not None and not state.begun:
+        flow.settle(state)
+    found = _differences(state, position)
+    return found and ([one for one in found if one.sure] or _learn(state, real, position) or found)
+
+
+def resolve_doubts(state: State, position: Position) -> None:
+    """Takes a position's word for whether the game is over and who has left, where a gap leaves that open."""
+    if not (doubts := state.doubts):
+        return
+    for seat in doubts.may_have_left & {*position.dropped_out}:
+        if position.dropped_out[seat]:
+            state.drop_out(seat)
+    gaps.change(state, may_have_left=doubts.may_have_left - {*position.dropped_out})
+    if ending := doubts.ending:
+        if (
+            position.phase == OVER
+            or position.ended_by
+            or (not position.phase and position.round == ending.round)
+        ):
+            gaps.take_as_ended(state)
+            state.ended = position.ended_by or state.ended
+        elif position.phase:
+            gaps.change(state, ending=None)
+        elif impossible.find_missed_ending(state):
+            gaps.take_as_ended(state)
+        elif not impossible.ending_rule(state, None, ending.round):
+            gaps.change(state, ending=None)
+
+
+def is_wrong(differences: list[Difference]) -> bool:
+    return any(difference.sure for difference in differences)
+
+
+def may_be(one: Value, other: Value) -> bool:
+    """Whether two values are equal as far as both are known."""
+    if type(one) is type(other) is list:
+        return len(one) == len(other) and all(map(may_be, one, other))
+    return Unknown in (type(one), type(other)) or identical(one, other)
 
 
 def _skip_idle_phases(stepper: Stepper, position: Position) -> None:
@@ -151,7 +208,9 @@ def _learn(seen: State, state: State, position: Position) -> list[Difference]:
         for given in position.values
         for key in (given.value if given.field.type.is_map else [None])
     ]
-    unmoved = [(given, key) for given, key in keys if _held(seen, given, key) is _held(state, given, key)]
+    unmoved = [
+        (given, key) for given, key in keys if _is_unmoved(*(_held(t, given, key) for t in (seen, state)))
+    ]
     for table, shown in ((seen, keys), (state, unmoved)):
         for given, key in shown:
             field, held = given.field, _held(table, given, key)
@@ -160,14 +219,66 @@ def _learn(seen: State, state: State, position: Position) -> list[Difference]:
                 # An earlier key may have settled this one.
                 if _agree(table, type_, value, held, field.ordered) is False:
                     return [Difference(given.seat, field.name, key, type_, value, held, True, given.place)]
-                sources.learn_from_sight(table, held, value, type_.is_list, field.ordered, None)
+                if is_forgotten(held):
+                    _adopt(table, given, key, value)
+                elif not _learn_parts(table, field, held, value):
+                    sources.learn_from_sight(table, held, value, type_.is_list, field.ordered, None)
             except NoDeal as error:
                 error.type = type_.core
-                cause = sources.why_no_deal(table, error)
+                cause = None if error.value is None else sources.why_no_deal(table, error)
                 return [Difference(given.seat, field.name, key, type_, value, held, True, given.place, cause)]
             if table.unsettled:
                 hidden.apply_learnt(table)
     return []
+
+
+def _is_unmoved(one: Value, other: Value) -> bool:
+    """Whether a value is the same on two tables, down to which unknowns it has."""
+    return one is other or (identical(one, other) and all(map(is_, unknowns_in(one), unknowns_in(other))))
+
+
+def _adopt(state: State, given: FieldValue, key: str | None, value: Value) -> None:
+    """Takes an `expect` at its word for a forgotten value. What rules may have noted on a piece stays so."""
+    assert state.doubts
+    if type(value) is Unknown:
+        return
+    field, holder = given.field, state.field_values(given.seat)
+    value = snapshot(value)
+    holder[field.index] = value if key is None else holder[field.index] | {key: value}
+    piece = state.ruleset.pieces.get(field.type.core.name)
+    for part in piece.fields if piece and state.ended is None else ():
+        is_kept = part.noted is Lifetime.ROUND or (part.noted is Lifetime.PHASE and state.begun)
+        if part.noted is Lifetime.GAME or (is_kept and part.name in state.doubts.noted):
+            for one in pieces_in(value if key is None else {key: value}, field):
+                if piece and state.machine.is_default(piece, one, part):
+                    one[part.index] = forgotten(state.doubts.cause, part.type)
+
+
+def _learn_parts(state: State, field: Field, held: Value, seen: Value) -> bool:
+    """Learns the unknown parts of a list's pieces, where it is clear which of those seen they are.
+
+    Says whether the list has such pieces.
+    """
+    if not (field.type.is_list and type(held) is type(seen) is list) or field.ordered:
+        return False
+    partly = [one for one in held if type(one) is list and not is_known(one)]
+    others = unmatched(seen, held, repr)
+    places = Counter(map(id, hidden.unknowns_on(state))) if partly else Counter[int]()
+    for piece in distinct(partly) if is_known(others) and len(others) == len(partly) else ():
+        alike, fitting = (
+            [one for one in partly if identical(one, piece)],
+            [one for one in others if may_be(piece, one)],
+        )
+        if len(fitting) < len(alike):
+            raise NoDeal(None, None)
+        # Alike pieces are interchangeable, unless one of their unknowns is somewhere else too.
+        if len(fitting) == len(alike) and (
+            len(alike) == 1 or all(places[id(one)] == 1 for one in unknowns_in(alike))
+        ):
+            for unknown, value in zip(chain(*alike), chain(*fitting), strict=True):
+                if type(unknown) is Unknown and not unknown.forgotten:
+                    hidden.writable_lots(state).learn(unknown, value)
+    return bool(partly)
 
 
 def _held(state: State, given: FieldValue, key: str | None) -> Value:
@@ -201,7 +312,7 @@ def _progress_differences(state: State, position: Position) -> list[Difference]:
 
 def _agree(state: State, type_: Type, seen: Value, held: Value, ordered: bool) -> bool | None:
     """Whether the table holds what was seen, or None where an unknown value leaves that open."""
-    if seen is None or held is None:
+    if (seen is None or held is None) and not is_forgotten(held):
         return seen is held
     if Unknown in (type(seen), type(held)):
         return None

@@ -1,8 +1,10 @@
 """A whole log replayed: its verdict, and the scores and winners where it stopped."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product, takewhile
+from typing import TypeVar
 
 from referee.engine import flow, scoring
 from referee.engine.flow import Awaited, awaited_moves
@@ -17,11 +19,21 @@ from referee.logs.sheets.cells import Sheet
 from referee.replay import problems
 from referee.replay.driver import Replay
 from referee.replay.events import Scored
-from referee.replay.plain import StopAt
-from referee.replay.problems import Mismatch, OutOfPlace, Problem, ScoreMissing, Verdict
+from referee.replay.gap_placing import GapPlacer, Silence
+from referee.replay.plain import StopAt, progress
+from referee.replay.problems import (
+    Findings,
+    Mismatch,
+    OutOfPlace,
+    Problem,
+    ScoreMissing,
+    ValuesMissing,
+    Verdict,
+)
 from referee.replay.reordering import reordered
 from referee.replay.stepper import Recording
 
+T = TypeVar("T")
 # Limits on trying a hint: more entries than a few rounds have, and a list that one move could need.
 _ENTRIES_TRIED = 200
 _LONGEST_LIST_TRIED = 3
@@ -36,8 +48,10 @@ class Outcome:
     problem: Problem | None
     scores: list[Score | None]
     result: Result
-    # False if the game is over, but its result hangs on an unknown value.
+    # False if the game is over, but who wins hangs on an unknown value.
     is_scored: bool = True
+    # The players whose scores hang on one. They have None in `scores`, as those who are out do.
+    unscored: frozenset[int] = frozenset()
 
     @property
     def verdict(self) -> Verdict:
@@ -57,6 +71,12 @@ class Outcome:
         return self.begun and self.state.ended is not None
 
     @property
+    def may_be_over(self) -> bool:
+        """Whether a gap leaves it open if the game has ended."""
+        doubts = self.begun and not self.finished and self.state.doubts
+        return bool(doubts and (doubts.ending or self.unscored) and not self.replay.final_tables)
+
+    @property
     def has_rounds(self) -> bool:
         """Whether the log says which round it is. A position need not."""
         return self.resolved.position is None or self.resolved.position.round is not None
@@ -72,24 +92,39 @@ class Outcome:
 
 
 def play(
-    resolved: ResolvedLog, recording: Recording = Recording.FAST, stop_at: StopAt = StopAt.END_OF_ROUND
+    resolved: ResolvedLog,
+    recording: Recording = Recording.FAST,
+    stop_at: StopAt = StopAt.END_OF_ROUND,
+    with_gaps: bool = True,
 ) -> Outcome:
-    """Replays a whole log, and scores it."""
-    replay = Replay(resolved.setting, resolved.position, recording)
-    problem = replay.run(resolved.entries, stop_at)
-    may_be_half_changed = isinstance(problem, problems.ValuesMissing | problems.UnreadableInput)
-    if may_be_half_changed and recording is Recording.FAST and replay.begun:
-        # A step may have failed halfway, which only a replay that rolls back can undo.
-        return play(resolved, Recording.ROLLBACK, stop_at)
+    """Replays a whole log, and scores it. Unless it is `with_gaps`, it stops at the first."""
+    replay, problem = _run(resolved, recording, stop_at, Silence.of(resolved) if with_gaps else None)
     if (problem or resolved.setting.machine.any_time) and (
         other := reordered(resolved, stop_at)
     ) is not resolved:
-        resolved, replay = (
-            other,
-            Replay(resolved.setting, resolved.position, max(recording, Recording.ROLLBACK)),
-        )
-        problem = replay.run(resolved.entries, stop_at)
+        resolved, recording = other, max(recording, Recording.ROLLBACK)
+        replay, problem = _run(resolved, recording, stop_at, Silence.of(resolved) if with_gaps else None)
     return conclude(resolved, replay, problem)
+
+
+def _run(
+    resolved: ResolvedLog, recording: Recording, stop_at: StopAt, silence: Silence | None
+) -> tuple[Replay, Problem | None]:
+    replay = Replay(resolved.setting, resolved.position, recording, silence)
+    problem, placer = replay.run(resolved.entries, stop_at), replay.placer
+    may_be_half_changed = isinstance(problem, problems.ValuesMissing | problems.UnreadableInput)
+    if may_be_half_changed and recording is Recording.FAST and replay.begun:
+        # A step may have failed halfway, which only a replay that rolls back can undo.
+        return _run(resolved, Recording.ROLLBACK, stop_at, silence)
+    if silence is None or not (isinstance(placer, GapPlacer) and replay.stepper.unwritten):
+        return replay, problem
+    if resolved.position and placer.absent != silence.absent:
+        # A player who turns out to be absent may not have passed where that was filled in.
+        return _run(resolved, recording, stop_at, silence._replace(absent=placer.absent))
+    # A gap is supposed only where it gets the replay further.
+    strict, its_problem = _run(resolved, recording, stop_at, None)
+    is_as_far = progress(its_problem) >= progress(problem) and not isinstance(its_problem, ValuesMissing)
+    return (strict, its_problem) if is_as_far else (replay, problem)
 
 
 def decision_after(state: State) -> State | None:
@@ -134,33 +169,62 @@ def conclude(resolved: ResolvedLog, replay: Replay, problem: Problem | None) -> 
             problem.missing_round = None
     elif isinstance(problem, problems.WrongRound) and problem.place and problem.number == 1:
         problem.is_set_up = _counts_rounds_from_one(resolved)
-    state = replay.final_example or replay.state
-    unknowns = _score(outcome, state)
-    if unknowns and outcome.finished:
-        outcome.problem, outcome.is_scored = problem or ScoreMissing(unknowns, line=stepper.line), False
-    elif unknowns:
+    unknowns = _score(outcome, replay.final_tables or [replay.state])
+    missing = replay.missing or (stepper.unwritten and ValuesMissing([], line=stepper.unwritten[0].line))
+    if not missing and unknowns and outcome.finished:
+        missing = ScoreMissing(unknowns, line=stepper.line)
+    elif not missing and unknowns:
         stepper.warn(problems.NeededValue(unknowns[0], score=True))
+    if missing and not outcome.problem:
+        rounds = max(
+            0, replay.placer.played_round - max(0, ((resolved.position and resolved.position.round) or 0) - 1)
+        )
+        findings = Findings(rounds, stepper.unwritten, stepper.unjudged, bool(outcome.unscored))
+        outcome.problem = replace(missing, findings=findings)
     stepper.take_remarks()
     stepper.emit(stepper.event(Scored))
     return outcome
 
 
-def _score(outcome: Outcome, state: State) -> list[Unknown]:
-    """Fills in the scores and result that are certain. Returns the unknowns that block the others."""
-    outcome.scores, unknowns = [None] * len(state.players), []
+def _score(outcome: Outcome, tables: Sequence[State]) -> list[Unknown]:
+    """Fills in the scores and the result that are certain, and the same on all the tables.
+
+    Returns the unknowns that block the others.
+    """
+    seats, unknowns = range(len(tables[0].players)), list[Unknown]()
+    outcome.scores = [None] * len(seats)
+
+    def common(work: Callable[[State], T], key: Callable[[T], object]) -> list[T]:
+        """What `work` gives on the first table, unless that is unknown or differs on another."""
+        try:
+            first, *others = map(work, tables)
+        except Unseen as unseen:
+            unknowns.append(unseen.unknown)
+            return []
+        return [first] if all(key(one) == key(first) for one in others) else []
+
     try:
-        for seat in range(len(state.players)):
-            try:
-                outcome.scores[seat] = scoring.sure_score(state, seat)
-            except Unseen as unseen:
-                unknowns.append(unseen.unknown)
-        if outcome.finished and not unknowns:
-            outcome.result = scoring.sure_winners(state, outcome.scores)
-    except Unseen as unseen:
-        unknowns.append(unseen.unknown)
+        for seat in seats:
+            found = common(partial(scoring.sure_score, seat=seat), lambda one: one and one.total)
+            outcome.scores[seat] = found[0] if found else None
+            outcome.unscored |= set() if found else {seat}
+        if outcome.finished:
+            is_known = len(tables) == 1 and not outcome.unscored
+            results = common(partial(_winners, outcome.scores if is_known else None), lambda one: one.winners)
+            outcome.is_scored = bool(results)
+            for result in results:
+                outcome.result = result if is_known else result._replace(contests=[])
     except RulesetError as error:
         outcome.problem = outcome.problem or problems.unreadable_input(error, outcome.replay.stepper.line)
     return unknowns
+
+
+def _winners(scores: list[Score | None] | None, state: State) -> Result:
+    try:
+        scores = scores or [scoring.sure_score(state, seat) for seat in range(len(state.players))]
+    except Unseen:
+        return scoring.winners_if_unopposed(state)
+    return scoring.sure_winners(state, scores)
 
 
 # ---- Hints, each of which is tried first

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from referee.engine import flow, judge
 from referee.engine.flow import Transition, awaited_moves
+from referee.engine.gaps import require_known_turn
 from referee.engine.state import State
 from referee.engine.table import Foul, Offer, Values
 from referee.i18n import N_
@@ -147,9 +148,12 @@ class Placer:
         while True:
             self._go_to_decision(move, waited)
             self.stepper.line = move.line
+            if self.take_at_its_word(move, waited):
+                return None
             decision = search.decide(state := self.stepper.state)
             round_, phase = state.round, state.phase
-            if isinstance(decision, _Play):
+            if isinstance(decision, Play):
+                self.before_play(decision)
                 if (foul := self.stepper.play(*decision)) is None:
                     self.turns.append(Turn(move, round_, phase, decision.seat, decision.offer.step))
                     self._note_played(move, decision.offer)
@@ -166,14 +170,14 @@ class Placer:
         """Advances to where the move can be tried. Waiting moves are played before a new one."""
         if waited:
             self._before_move(move)
-            self._settle(None if move.any_time else waited.round)
+            self._settle(None if move.any_time else waited.round, move)
             return
         while self.waiting:
             if self.last_waiting(move.seat) is None:
                 self._before_move(move)
             if not (self.play_waiting() or self._settle(self.waiting[0].round)):
                 return
-        self._settle()
+        self._settle(move=move)
 
     def _note_played(self, move: WrittenMove, offer: Offer) -> None:
         if not offer.kind.any_time:
@@ -207,17 +211,37 @@ class Placer:
         ):
             raise ProblemFound(self.values_missing(self.waiting[0].move, unknowns))
 
+    # ---- Gaps. This placer goes past none; GapPlacer does.
+
+    def gap(self, seats: list[int], may_reveal: bool = True) -> LeftOutMove | None:
+        """A move of one of these players that needs a line, but that the log may go past."""
+        return None
+
+    def has_arrived(self, move: WrittenMove) -> bool:
+        """Whether a move may belong here, though play hasn't reached a decision."""
+        return False
+
+    def take_at_its_word(self, move: WrittenMove, waited: Waiting | None) -> bool:
+        """Takes a line for a move that a gap may have called for, if there is one. Says whether there is."""
+        return False
+
+    def before_play(self, play: "Play") -> None:
+        """Called once a written move has found its place, before it is judged."""
+
     # ---- Rounds
 
     def begin_round(self, entry: Round) -> None:
         """Plays a `round:` line: finishes the round in progress, and checks that this one comes next."""
         if not (self._may_repeat_round and entry.number == self.state.round):
-            self.run_on()
+            self.finish_round(entry)
             self.stepper.line = entry.line
             if problem := self._wrong_round(entry):
                 raise ProblemFound(problem)
         self._may_repeat_round, self.begun_round, self.named_round = False, self.state.round, self.state.round
         self.stepper.emit(self.stepper.event(RoundBegun))
+
+    def finish_round(self, entry: Round) -> None:
+        self.run_on()
 
     def _wrong_round(self, entry: Round) -> Problem | None:
         state, (line, number) = self.state, entry
@@ -248,10 +272,12 @@ class Placer:
                 return move
         return None
 
-    def _settle(self, round_: int | None = None) -> bool:
-        """Advances to the next decision, within the round if one is given. Says whether it moved."""
+    def _settle(self, round_: int | None = None, move: WrittenMove | None = None) -> bool:
+        """Advances to the next decision or the move's place, within any round given. Says whether it moved."""
         stepper, moved = self.stepper, False
         while round_ in (None, stepper.state.round) and (transition := flow.next_transition(stepper.state)):
+            if move and self.has_arrived(move):
+                break
             stepper.advance(transition)
             moved = True
         return moved
@@ -262,7 +288,9 @@ class Placer:
         def choose(state: State) -> LeftOutMove | None:
             return self.left_out(flow.movers(state), LeftOutAs.IMPLIED) if self.waiting else None
 
-        for _table in self.stepper.play_on(choose):
+        for state in self.stepper.play_on(choose):
+            if state.doubts and not self.waiting and flow.next_transition(state):
+                require_known_turn(state)
             while not flow.next_transition(self.state) and self.play_waiting():
                 pass
 
@@ -279,13 +307,13 @@ class Placer:
 
         def far_enough() -> bool:
             state = self.stepper.state
-            return state.ended is not None or state.round != round_ or _is_at(state, until)
+            return state.ended is not None or state.round != round_ or is_at(state, until)
 
         for steps, _table in enumerate(self.stepper.play_on(choose)):
             while with_moves and self.waiting and not far_enough() and self.play_waiting():
                 pass
             if far_enough():
-                if with_moves and not _is_at(self.state, until):
+                if with_moves and not is_at(self.state, until):
                     self.play_waiting()
                 break
             if steps == most or (how is not RunOnLimit.FULLY and _ends_at_next_step(self.state)):
@@ -293,7 +321,7 @@ class Placer:
         return steps
 
 
-class _Play(NamedTuple):
+class Play(NamedTuple):
     seat: int
     offer: Offer
     values: Values
@@ -321,7 +349,7 @@ class _Search:
         # If the move fits nowhere later either, its first foul says best why.
         self.first_foul: Problem | None = None
 
-    def decide(self, state: State) -> _Play | _Instead:
+    def decide(self, state: State) -> Play | _Instead:
         self.state = state
         move, any_time = self.move, self.any_time
         if state.ended is not None:
@@ -337,14 +365,20 @@ class _Search:
             return self._fill_or_refuse(flow.movers(state))
         if any_time and (instead := self._after_earlier_lines()):
             return instead
-        plays = judge.matching_plays(state, move.seat, move.parses)
+        try:
+            plays = judge.matching_plays(state, move.seat, move.parses)
+        except Unseen:
+            # It can't be told which of the moves that are owed this is.
+            if not (state.doubts and (seats := self._own_turn() or flow.movers(state))):
+                raise
+            return LeftOutMove(seats[0], LeftOutAs.UNKNOWN, flow.offers(state, seats[0])[0])
         if len(plays) > 1:
             return SeveralPlayers([play[0] for play in plays], line=move.line, move=move)
         if plays:
-            return _Play(*plays[0])
+            return Play(*plays[0])
         return (self.first_foul or self._out_of_place()) if any_time else self._not_here()
 
-    def decide_after_foul(self, play: _Play, foul: Foul) -> _Instead:
+    def decide_after_foul(self, play: Play, foul: Foul) -> _Instead:
         kind = play.offer.kind
         move = self.move if kind.for_the_table else self.move._replace(seat=play.seat)
         problem = problems.broken_rule(move, foul)
@@ -435,6 +469,8 @@ class _Search:
         left_out = self.placer.left_out(seats)
         if not left_out and self.any_time:
             left_out = self.placer.left_out(flow.movers(self.state), LeftOutAs.SECRET)
+        if not (left_out or self.first_foul or self.any_time):
+            left_out = self.placer.gap(seats, may_reveal=bool(self._later_phase()))
         return left_out or self.first_foul or self._stuck(seats)
 
     # ---- Why it is refused
@@ -488,7 +524,7 @@ def first_phase_for(state: State, move: WrittenMove, earliest: int) -> int | Non
     return None
 
 
-def _is_at(state: State, position: Position | None) -> bool:
+def is_at(state: State, position: Position | None) -> bool:
     """Whether play has reached a position: the start of its phase, or the point in it that it gives."""
     if position is None or state.current_phase.name != position.phase or state.round < (position.round or 0):
         return False
@@ -504,8 +540,9 @@ def _is_at(state: State, position: Position | None) -> bool:
 
 
 def _ends_at_next_step(state: State) -> bool:
-    """Whether the engine's next transition would end the game."""
+    """Whether the engine's next transition would end the game, or past a gap, may."""
     if (transition := flow.next_transition(state)) is None or transition is Transition.FIND_MOVERS:
         return False
     flow.advance(trial := state.copy(), transition)
-    return trial.ended is not None
+    endings = [table.doubts and table.doubts.ending for table in (state, trial)]
+    return trial.ended is not None or endings[0] is not endings[1]

@@ -3,24 +3,27 @@
 Before each, the round is played on as far as possible without passing a move that later lines give.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from enum import Enum, auto
+from functools import partial
 from itertools import islice, tee
 from math import inf
 from typing import NamedTuple, Self
 
-from referee.engine import flow
+from referee.engine import flow, gaps
 from referee.engine.state import Setting, State
 from referee.i18n import N_
 from referee.language.model.terms import OVER
 from referee.language.model.values import Message, Unknown, Unseen
 from referee.logs.entries import Entry, Expect, Fix, Round, UnreadableEntry, WrittenMove, WrittenNote
 from referee.logs.position import Position
+from referee.logs.resolve import ResolvedLog
 from referee.replay import problems
 from referee.replay.events import EntryReached, Event, Expected, Noted, Notice, Started
-from referee.replay.expect_and_fix import apply_fix, at_round_start, compare, starting_table
+from referee.replay.expect_and_fix import apply_fix, at_round_start, compare, is_wrong, starting_table
+from referee.replay.gap_placing import GapPlacer, Silence
 from referee.replay.placing import Placer, RunOnLimit, Waiting, first_phase_for
 from referee.replay.problems import Difference, Problem, ProblemFound
 from referee.replay.stepper import Observer, Recording, Stepper
@@ -62,16 +65,27 @@ class PlainReplay:
     """A replay that stops where a rule looks at an unknown value. It has `begun` once its table is set."""
 
     def __init__(
-        self, setting: Setting, position: Position | None = None, recording: Recording = Recording.FAST
+        self,
+        setting: Setting,
+        position: Position | None = None,
+        recording: Recording = Recording.FAST,
+        silence: Silence | None = None,
     ) -> None:
+        """It goes past gaps only if it is told which players are silent."""
         self.setting = setting
         self.stepper = Stepper(setting, recording)
-        self.placer = Placer(self.stepper, self._fix_before, self._carry_out_due)
+        placer: Callable[..., Placer] = Placer if silence is None else partial(GapPlacer, silence)
+        self.placer = placer(self.stepper, self._fix_before, self._carry_out_due)
         # An `expect` or `fix` waits here for the moves that were waiting when it came.
         self.deferred: list[Expect | Fix] = []
         self.begun = False
-        self._position = position
+        self._position, self._silence = position, silence
         self._coming: Iterator[Entry] = iter(())
+
+    @classmethod
+    def of(cls, resolved: ResolvedLog, recording: Recording = Recording.FAST) -> Self:
+        """A replay for a log, which goes past its gaps."""
+        return cls(resolved.setting, resolved.position, recording, Silence.of(resolved))
 
     @property
     def state(self) -> State:
@@ -98,7 +112,8 @@ class PlainReplay:
 
     def new_replay(self) -> Self:
         """An untraced replay of the same game that has yet to begin."""
-        return type(self)(self.setting, self._position, min(self.stepper.recording, Recording.ROLLBACK))
+        recording = min(self.stepper.recording, Recording.ROLLBACK)
+        return type(self)(self.setting, self._position, recording, self._silence)
 
     def checkpoint(self) -> Self:
         """An untraced copy of the replay in its current state, which can be run independently."""
@@ -120,10 +135,12 @@ class PlainReplay:
         stop_at: StopAt = StopAt.LAST_ENTRY,
         observer: Observer | None = None,
         count: int | None = None,
+        in_doubt_for: float = inf,
     ) -> Run:
         """Plays the entries until the first problem, or until the observer returns True.
 
         `count` limits how many entries are played, but an `expect` or `fix` can still look at the rest.
+        After `in_doubt_for` entries, a run past a gap stops short as soon as the table is whole again.
         """
         entry, played, complete, needs = None, 0, False, None
 
@@ -140,6 +157,9 @@ class PlainReplay:
                     notify(EntryReached(entry))
                 self._play(entry)
                 played += 1
+                if played > in_doubt_for and gaps.end_if_whole(self.state):
+                    complete = True
+                    return
             if count is None:
                 notify(EntryReached(None))
             needs, complete = self._end(stop_at), True
@@ -221,7 +241,9 @@ class PlainReplay:
                 else RunOnLimit.CAUTIOUSLY
             )
             limit = self._step_limit(entry, how, self._next_lines())
-            self.placer.run_on(how, entry.position, limit)
+            # Past a gap, an `expect` may belong at an earlier point.
+            if isinstance(entry, Fix) or limit is not None or not self.state.doubts:
+                self.placer.run_on(how, entry.position, limit)
         if self.waiting:
             self.deferred.append(entry)
         else:
@@ -259,13 +281,8 @@ class PlainReplay:
         apply_fix(self.placer, entry.position)
 
     def _check_expect(self, entry: Expect, may_run_on: bool) -> None:
-        """Checks an `expect` after playing on in full, or failing that, as far as later lines allow."""
-        limit = None if may_run_on else 0
-        found = self._compare(entry.position, limit)
-        if may_run_on and _is_wrong(found):
-            limit = self._step_limit_with_waiting(entry, RunOnLimit.FULLY)
-            found = found if limit is None else self._compare(entry.position, limit)
-        if _is_wrong(found):
+        found, limit = self._differences(entry, may_run_on)
+        if is_wrong(found):
             # The replay stops at the table that was compared.
             self.discard(self.unchecked)
             self.placer.run_on(RunOnLimit.FULLY, entry.position, limit)
@@ -274,11 +291,26 @@ class PlainReplay:
             self.stepper.warn(difference)
         self.stepper.emit(self.stepper.event(Expected))
 
+    def _differences(self, entry: Expect, may_run_on: bool) -> tuple[list[Difference], int | None]:
+        """Compares an `expect` after playing on in full, or failing that, as far as later lines allow.
+
+        Gives the limit on the steps too.
+        """
+        limit = None if may_run_on else 0
+        found = self._compare(entry.position, limit)
+        if may_run_on and is_wrong(found):
+            limit = self._step_limit_with_waiting(entry, RunOnLimit.FULLY)
+            found = found if limit is None else self._compare(entry.position, limit)
+        return found, limit
+
     def _compare(self, position: Position, limit: int | None) -> list[Difference]:
         """Compares the position with a copy that has played on, since later lines may give other moves."""
+        return compare(self._played_on(position, limit).stepper, self.state, position)
+
+    def _played_on(self, position: Position, limit: int | None, how: RunOnLimit = RunOnLimit.FULLY) -> Self:
         (twin := self.checkpoint()).discard(self.unchecked)
-        twin.placer.run_on(RunOnLimit.FULLY, position, limit)
-        return compare(twin.stepper, self.state, position)
+        twin.placer.run_on(how, position, limit)
+        return twin
 
     # ---- How far to play on before an `expect` or `fix`
 
@@ -344,10 +376,6 @@ class PlainReplay:
             # With no limit, the real table is about to meet the same problem, and reports it.
             return (0, None) if limit is None else (steps, problem)
         return steps, trial.run_plain(lines, observer=far_enough).problem
-
-
-def _is_wrong(differences: list[Difference]) -> bool:
-    return any(difference.sure for difference in differences)
 
 
 def progress(problem: Problem | None) -> tuple[float, int, bool]:

@@ -10,7 +10,7 @@ from referee.engine.flow import Awaited, awaited_moves
 from referee.engine.state import State
 from referee.engine.table import Foul, Offer
 from referee.errors import Place, Unreadable
-from referee.language.model.ruleset import Step, Supply
+from referee.language.model.ruleset import MoveKind, Step, Supply
 from referee.language.model.terms import PASS
 from referee.language.model.types import Type
 from referee.language.model.values import Message, Unknown, Value, unknowns_in
@@ -146,13 +146,40 @@ class Mismatch(Problem):
     differences: list[Difference]
 
 
+class Unwritten(NamedTuple):
+    """A player's move that the log goes past at `line`. `kind` is None where the player has no line at all."""
+
+    line: int | None
+    round: int
+    seat: int
+    kind: MoveKind | None
+
+
+class Unjudged(NamedTuple):
+    """A rule that a written move couldn't be held to. With no rule, it can't be told if the move was due."""
+
+    line: int | None
+    kind: MoveKind
+    rule: str | None
+
+
+class Findings(NamedTuple):
+    """How far a log with gaps was checked, once the replay is over: through `rounds`, with no foul."""
+
+    rounds: int
+    unwritten: Sequence[Unwritten]
+    unjudged: Sequence[Unjudged]
+    lacks_scores: bool
+
+
 @dataclass(eq=False, repr=False)
 class ValuesMissing(Problem):
-    """The verdict needs values that the log lacks: a rule `looked` at one, or they were never shown."""
+    """The verdict needs what the log lacks: values that a rule `looked` at, or that weren't shown, or moves."""
 
     verdict = Verdict.UNDETERMINED
     unknowns: list[Unknown]
     looked: bool = False
+    findings: Findings | None = None
 
 
 class ScoreMissing(ValuesMissing):
@@ -260,7 +287,7 @@ def unknowns_to_reveal(state: State, seats: list[int]) -> list[Unknown]:
         for offer in flow.offers(state, seat)
         for slot in offer.kind.slots
         if slot.supply is Supply.REVEALED and not slot.needs
-        for unknown in unknowns_in(state.run(slot.source, seat, offer.about))
+        for unknown in unknowns_in(state.run_or(None, slot.source, seat, offer.about))
     ]
 
 

@@ -5,24 +5,34 @@ from enum import IntEnum
 from functools import partial
 from typing import TypeVar
 
-from referee.engine import flow, judge, sources
+from referee.engine import flow, gaps, judge, sources
 from referee.engine.flow import Transition
 from referee.engine.forms import TooManyForms
 from referee.engine.state import Setting, State
-from referee.engine.table import Foul, MoveData, Offer, Remark, RemarkKind, Values
+from referee.engine.table import Foul, MoveData, Offer, PossibleMove, Remark, RemarkKind, Values
 from referee.engine.trace import Trace
 from referee.errors import Mistake, RulesetError, Unreadable
 from referee.i18n import _
-from referee.language.model.ruleset import Supply
+from referee.language.model.ruleset import MoveKind, Supply
 from referee.language.model.terms import PASS
 from referee.language.model.types import Type
-from referee.language.model.values import Origin, Unknown, Unseen, Value, is_known, replace_unknowns, snapshot
+from referee.language.model.values import (
+    Origin,
+    Unknown,
+    Unseen,
+    Value,
+    forgotten,
+    is_known,
+    replace_unknowns,
+    snapshot,
+)
 from referee.limits import IDLE_PHASES, LOG_STEPS, LOG_STEPS_A_MOVE, STEPS
 from referee.logs.entries import WrittenMove
 from referee.logs.notation.write import Writer
 from referee.replay import events, problems
 from referee.replay.events import Event, LeftOutAs, LeftOutMove, Notice
-from referee.replay.problems import LogWarning, Problem, ProblemFound, WarningSubject
+from referee.replay.gaps import blank_table, learn_from_reveal, note_line, pass_over
+from referee.replay.problems import LogWarning, Problem, ProblemFound, Unjudged, Unwritten, WarningSubject
 
 E = TypeVar("E", bound=Event)
 Observer = Callable[[Notice], object]
@@ -66,6 +76,11 @@ class Stepper:
         # The round and phase of the last move.
         self.moved_in: tuple[int, int] | None = None
         self.secrets_filled = self.unknowns_made = self.steps_spent = 0
+        # The moves that the log has gone past, the rules that its gaps keep from being checked, and
+        # whether it has a `?` in a move.
+        self.unwritten: tuple[Unwritten, ...] = ()
+        self.unjudged: tuple[Unjudged, ...] = ()
+        self.has_blanks = False
         self._assumed: dict[int, Value] = {}
         self._forgives_fouls = False
         # The steps taken and the budget left since a line was last played.
@@ -81,7 +96,8 @@ class Stepper:
         self.secrets_filled, self.unknowns_made = other.secrets_filled, other.unknowns_made
         self._assumed, self._forgives_fouls = dict(other._assumed), other._forgives_fouls
         self._idle, self._fuel, self._allowed = other._idle, other._fuel, other._allowed
-        self.steps_spent = other.steps_spent
+        self.steps_spent, self.has_blanks = other.steps_spent, other.has_blanks
+        self.unwritten, self.unjudged = other.unwritten, other.unjudged
 
     def copy(self) -> "Stepper":
         """An independent copy, with no history, trace or observer."""
@@ -184,6 +200,22 @@ class Stepper:
             self.observer(events.AboutToJudge())
         return self._make_move(seat, offer, values, None)
 
+    def take_at_its_word(self, possible: PossibleMove, kind: MoveKind, values: Values) -> Foul | None:
+        """Takes a written move that a gap may have called for, unless it would be a foul on any table."""
+        self._idle, self._fuel, self._allowed = 0, STEPS, self._allowed + LOG_STEPS_A_MOVE
+        state, blank, seat = self.state, blank_table(self.state, possible), possible.seat
+        offer = Offer(kind, tuple(forgotten(Unknown()) for _type in kind.about), None, possible.step)
+        blank.set_trace(self.trace)
+        move, foul = MoveData(seat, kind, values), judge.judge(blank, seat, offer, values)
+        if not foul:
+            note_line(state, seat, possible)
+            gaps.forget_move(state, possible._replace(moves=(kind.name,)))
+            learn_from_reveal(state, possible, move)
+            self.unjudged += (Unjudged(self.line, kind, None),)
+        event = events.Fouled if foul else events.Moved
+        self.emit(event(self.line, possible.round, blank.current_phase.name, move, offer.rule))
+        return foul
+
     def fill(self, move: LeftOutMove) -> None:
         """Fills in a move that the log leaves out. Raises ProblemFound if that is a foul."""
         seat, why, offer, values = move
@@ -197,14 +229,18 @@ class Stepper:
         if why is LeftOutAs.OPTIONAL:
             flow.skip(self.state, seat)
             self.moved_in = self.state.round, self.state.phase
+        elif why is LeftOutAs.UNKNOWN:
+            pass_over(self.state, seat, offer)
+            self.moved_in = self.state.round, self.state.phase
         elif foul := self._make_move(seat, offer, values, why):
             text = Writer(self.setting).move(offer.kind, values)
             written = WrittenMove(self.line or 0, 0, seat, text, [(offer.kind, values)])
             raise ProblemFound(problems.broken_rule(written, foul))
 
     def _make_move(self, seat: int, offer: Offer, values: Values, filled: LeftOutAs | None) -> Foul | None:
-        state, secret = self.state, filled is LeftOutAs.SECRET
+        state, secret = self.state, filled in (LeftOutAs.SECRET, LeftOutAs.UNWRITTEN)
         if not is_known(values):
+            self.has_blanks |= not filled
             values = self._with_new_unknowns(seat, offer, values)
         before, self.moved_in = state.copy() if self.recording else state, (state.round, state.phase)
         try:
@@ -223,7 +259,7 @@ class Stepper:
             # A foul leaves no remarks. Nor is a secret move that was filled in reported as unchecked.
             state.remarks = [] if foul else [r for r in state.remarks if r.what is not RemarkKind.UNCHECKED]
         if state.remarks:
-            self.take_remarks()
+            self.take_remarks(None if filled else offer.kind)
         if self.trace or self.observer:
             event, move = events.Fouled if foul else events.Moved, MoveData(seat, offer.kind, values)
             self.emit(event(self.line, state.round, state.current_phase.name, move, offer.rule, filled))
@@ -281,10 +317,12 @@ class Stepper:
     def warn(self, about: WarningSubject, rule: str | None = None, line: int | None = None) -> None:
         self.warnings.append(LogWarning(line or self.line, rule, about))
 
-    def take_remarks(self) -> None:
-        """Moves what the rules have remarked on from the table to `warnings` and `remarks`."""
+    def take_remarks(self, written: MoveKind | None = None) -> None:
+        """Moves what the rules have remarked on from the table to `warnings`, `unjudged` and `remarks`."""
         for remark in self.state.remarks:
-            if remark.message:
+            if remark.what is RemarkKind.UNJUDGED:
+                self.unjudged += (Unjudged(self.line, written, remark.rule),) if written else ()
+            elif remark.message:
                 self.warn(remark.message, remark.rule)
             else:
                 self.remarks[remark] = self.remarks.get(remark, 0) + 1
@@ -299,9 +337,9 @@ def find_left_out_move(state: State, seat: int, secrets: bool, reveals: bool = F
 
     With `reveals`, every move that shows a value counts as implied.
     """
-    offers = flow.offers(state, seat)
+    offers, run = flow.offers(state, seat), partial(state.run_or, False) if state.doubts else state.run
     for offer in offers:
-        if offer.step and offer.step.optional and state.run(offer.step.optional, seat):
+        if offer.step and offer.step.optional and run(offer.step.optional, seat):
             return LeftOutMove(seat, LeftOutAs.OPTIONAL, offer)
         if offer.kind.name == PASS and judge.legal_values(state, seat, offer):
             return LeftOutMove(seat, LeftOutAs.PASS, offer)
@@ -339,4 +377,8 @@ def _some_ways(state: State, seat: int, offer: Offer, most: int) -> list[Values]
     try:
         return judge.legal_values(state, seat, offer, most=most)
     except TooManyForms:
+        return [()] * most
+    except Unseen:
+        if not state.doubts:
+            raise
         return [()] * most

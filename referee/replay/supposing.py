@@ -40,11 +40,11 @@ class Agreement(NamedTuple):
     warnings: Collection[tuple[int | None, str | None]] = ()
 
 
-def find_agreement(start: PlainReplay, entries: Sequence[Entry], stop_at: StopAt) -> Agreement | None:
-    """Tries every value of the unknowns. Gives the verdict that all cases share, or else None."""
-    with suppress(_TooManyCases, TablesDiffer):
-        return _Search(entries, stop_at).agreement(start)
-    return None
+class Disagreement(NamedTuple):
+    """The replays of all the cases that are legal, and the rules that the other cases break."""
+
+    legal: Sequence[PlainReplay]
+    broken: Collection[str | None]
 
 
 def with_each_value(
@@ -90,57 +90,72 @@ class _TooManyCases(Exception):
     """The values can't be listed, or not all tried within the budget."""
 
 
-class _Search:
-    """Plays every case of some entries, within one budget."""
+class Search:
+    """Plays every case of some entries, within one budget however often it is asked."""
 
-    def __init__(self, entries: Sequence[Entry], stop_at: StopAt) -> None:
-        self.entries, self.stop_at = entries, stop_at
+    def __init__(self, stop_at: StopAt) -> None:
+        self.stop_at = stop_at
+        self.entries: Sequence[Entry] = ()
         self.merger = TableMerger()
         self.steps_left = limits.TRYING_STEPS
         # While one unknown has failed under every value so far, there is more time to prove the foul.
         self.spare_steps = limits.PROVING_STEPS - limits.TRYING_STEPS
 
-    def agreement(self, start: PlainReplay) -> Agreement | None:
-        legal: _Case | None = None
-        fouls: list[_Case] = []
-        disproved: list[_Case] = []
-        table, warnings = None, set[tuple[int | None, str | None]]()
+    def try_values(self, start: PlainReplay, entries: Sequence[Entry]) -> Agreement | Disagreement | None:
+        """Tries every value of the unknowns. Gives None if there are too many."""
+        self.entries, self.merger = entries, TableMerger()
+        try:
+            return self._compare_cases(start)
+        except _TooManyCases:
+            return None
+
+    def _compare_cases(self, start: PlainReplay) -> Agreement | Disagreement | None:
+        legal, fouls, disproved = list[_Case](), list[_Case](), list[_Case]()
         for case in self._cases(start, 0, ()):
             if case.problem is None:
                 self.spare_steps = 0
-                # A value that is never shown, or is tried in parts, may prove a foul but nothing else.
-                if not case.is_exact or any(one.supposed.unshown for one in case.suppositions):
+                # A value that is tried in parts may prove a foul but nothing else.
+                if not case.is_exact:
                     return None
-                own = {warning[:2] for warning in case.replay.stepper.warnings}
-                table, warnings = (self._shared(table, legal, case), warnings & own) if legal else (None, own)
-                legal = legal or case
+                legal.append(case)
             elif case.problem.verdict in (Verdict.ILLEGAL, Verdict.MISMATCH):
-                (disproved if self._shows_otherwise(case.problem) else fouls).append(case)
+                (disproved if _shows_otherwise(case.problem) else fouls).append(case)
             else:
                 return None
-            while legal and fouls:
-                if not self._is_disproved_later(fouls.pop()):
-                    return None
         if legal:
-            return Agreement(legal.suppositions, table is None, table, warnings)
+            problems = (case.problem for case in fouls if not self._is_disproved_later(case))
+            broken = {problem.rule for problem in problems if problem}
+            # Nor can a value that is never shown make a log legal.
+            if not (broken or any(one.supposed.unshown for case in legal for one in case.suppositions)):
+                with suppress(TablesDiffer):
+                    return self._agreement(*legal)
+            return Disagreement([case.replay for case in legal], broken)
         if disproved:
             fouls = [case for case in fouls if not self._is_disproved_later(case)] or fouls + disproved
         # A log is wrong at the first line by which every case has failed.
         last = max(fouls, key=lambda case: progress(case.problem), default=None)
         return last and Agreement(last.suppositions, len(fouls) == 1 and last.is_exact)
 
+    def _agreement(self, first: _Case, *others: _Case) -> Agreement:
+        """What the legal cases share. Raises TablesDiffer if they differ too much."""
+        table, warnings = None, {warning[:2] for warning in first.replay.stepper.warnings}
+        for case in others:
+            table = self._shared(table, first, case)
+            warnings &= {warning[:2] for warning in case.replay.stepper.warnings}
+        return Agreement(first.suppositions, table is None, table, warnings)
+
     def _cases(
         self, start: PlainReplay, at: int, so_far: tuple[Supposition, ...], ways: int = 1
     ) -> Iterator[_Case]:
         """Yields every case from entry `at` on. `ways` estimates how many branches are like this one."""
-        if len(so_far) > limits.NESTING:
+        if len(so_far) > limits.NESTING or self._is_too_much(ways * hidden.STEPS_PER_CASE):
             raise _TooManyCases
         if len(so_far) > 1:
             self.spare_steps = 0
         run, cost = self._run(trial := start.checkpoint(), at)
         if run.needs is None:
             # Give up early if the other branches, at this one's cost, would far exceed the budget.
-            if ways * cost > 3 * (limits.TRYING_STEPS + self.spare_steps):
+            if self._is_too_much(ways * cost):
                 raise _TooManyCases
             yield _Case(so_far, start, at, trial, run.problem)
         # A blurred value is tried by way of those that it came from, so don't play on past them.
@@ -149,12 +164,18 @@ class _Search:
             yield from self._cases(start, at + run.entries_played, so_far, ways)
         else:
             unknown, place = _unknown_to_try(start, run.needs)
+            if place is None and any(one.supposed.unknown.origin == unknown.origin for one in so_far):
+                # A part of a value can't be supposed before the value is on the table.
+                raise _TooManyCases
             if (values := hidden.possible_values(start.state, unknown)) is None:
                 values = [_in_parts(start.state, unknown)]
             self.merger.add_tried(start.state, unknown, values)
             for value, fork in with_each_value(start, unknown, values, place, run.skips_a_reveal):
                 supposition = Supposition(at, place, SupposedValue(unknown, value, run.skips_a_reveal))
                 yield from self._cases(fork, at, (*so_far, supposition), ways * len(values))
+
+    def _is_too_much(self, steps: int) -> bool:
+        return steps > 3 * (limits.TRYING_STEPS + self.spare_steps)
 
     def _run(self, trial: PlainReplay, at: int) -> tuple[Run, int]:
         """Plays from an entry to the end, and gives the steps that it cost too."""
@@ -168,13 +189,7 @@ class _Search:
     def _is_disproved_later(self, case: _Case) -> bool:
         """Whether a line after the foul shows that the supposed value was wrong."""
         (trial := case.start.checkpoint()).stepper.forgive_fouls()
-        return self._shows_otherwise(self._run(trial, case.entry)[0].problem)
-
-    def _shows_otherwise(self, problem: Problem | None) -> bool:
-        """Whether the problem only disproves the supposed value, and so isn't a player's foul."""
-        if isinstance(problem, Mismatch):
-            return any(self.merger.is_tried(one.type, one.replayed) for one in problem.differences)
-        return isinstance(problem, BrokenRule) and problem.wasnt_there
+        return _shows_otherwise(self._run(trial, case.entry)[0].problem)
 
     def _shared(self, table: State | None, first: _Case, case: _Case) -> State:
         """Merges another legal case into the shared table. Raises TablesDiffer if they differ too much."""
@@ -187,10 +202,15 @@ class _Search:
         return self.merger.merge(table or one, other)
 
 
+def _shows_otherwise(problem: Problem | None) -> bool:
+    """Whether the problem only disproves the supposed value, and so isn't a player's foul."""
+    return isinstance(problem, Mismatch) or (isinstance(problem, BrokenRule) and problem.wasnt_there)
+
+
 def _in_parts(state: State, unknown: Unknown) -> Value:
     """A piece with an unknown for each part, so that only the parts which a rule reads need be tried."""
     piece = state.ruleset.pieces.get(unknown.type.name)
-    if not piece or piece.changeable or unknown.type.is_list:
+    if not piece or piece.changeable or unknown.forgotten or unknown.type.is_list:
         raise _TooManyCases
     return [Unknown(part.type, unknown.origin) for part in piece.fields]
 

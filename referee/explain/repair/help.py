@@ -79,7 +79,7 @@ def unknown_help(outcome: Outcome, budget: Budget) -> JsonObject:
         for unknown in unknowns
     ]
     found = JsonObject(missing=missing, tried=0, not_tried=None, cases=[])
-    unknown = unknowns[0]
+    unknown = unknowns[0] if unknowns else Unknown()
     if len(unknowns) != 1:
         found["not_tried"] = "several"
     # An unknown that a rule derived from others has no origin of its own.

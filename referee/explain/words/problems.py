@@ -175,6 +175,8 @@ def _wrong_round_text(writer: Writer, problem: problems.WrongRound) -> str:
 def _missing_text(writer: Writer, problem: problems.ValuesMissing) -> str:
     """Which values the log lacks, and how they could be given."""
     unknowns, owed = problem.unknowns, problem.awaited
+    if not unknowns:
+        return "TODO"
     message = _("I can't tell what happened, because the log doesn't give {values}")
     if isinstance(problem, problems.ScoreMissing):
         message = _("I can't tell the final scores, because the log doesn't give {values}")

@@ -182,13 +182,9 @@ def _names_in(reads: list[Node]) -> set[str]:
 
 def _lines_changing(tree: Tree, tops: Iterable[ln.Line], names: set[str]) -> list[ln.Line]:
     """The lines within `tops`, or in actions that they call, that can change anything in `names`."""
-    lines, seen, found = [line for top in tops for line in top.lines()], set(), list[ln.Line]()
-    for line in lines:
-        if isinstance(line, ln.DoLine) and (action := tree.nodes[line.action.binding.node or 0]) not in seen:
-            assert isinstance(action, ln.Line)
-            seen.add(action)
-            lines += action.lines()
-        elif isinstance(line, ln.ChangeLine) and isinstance(target := line.whole, ex.Reference):
+    found = list[ln.Line]()
+    for line in tree.lines_run_by(tops):
+        if isinstance(line, ln.ChangeLine) and isinstance(target := line.whole, ex.Reference):
             owner = tree.nodes[target.binding.node or 0] if target.binding.meaning in STATE else target
             found += [line] if names & {target.name, getattr(owner, "name", "")} else []
         elif isinstance(line, ln.DropOutLine) and "players" in names:

@@ -1,7 +1,7 @@
 """The emitter from start to end: a Python function for each routine of the checked tree."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 
 from referee import limits
 from referee.language.codegen.code import Code
@@ -129,7 +129,7 @@ class Emitter(ListingEmitter):
             body.emit(f"{value.text} = {procedure.own}({', '.join(body.parameters)})")
             if value.type.is_map:
                 body.emit(f"{value.text} = snapshot({self.pay_for_deep_size(value)})")
-        self.emit_lines(procedure.lines)
+        self.emit_block(procedure, procedure.lines)
         probed = self._emit_probes(procedure) if self.traced and procedure.first_fit else []
         if self.traced and procedure.clauses:
             facts = (
@@ -138,12 +138,12 @@ class Emitter(ListingEmitter):
             )
             body.emit(f"facts = [{', '.join(facts)}]")
         passed = 0
-        for part, lines in procedure.clauses:
+        for index, (part, lines) in enumerate(procedure.clauses):
             passed += part in probed
-            with self._if_rule_fits(part, role):
+            with self.around_rule(procedure, index), self._if_rule_fits(part, role):
                 if passed < len(probed):
                     body.emit(f"S.trace.outranks(S, probes[{passed}:])")
-                self.emit_lines(lines)
+                self.emit_block(procedure, lines)
                 if role in (Role.STEP, Role.SCORE):
                     body.emit("return True")
                 elif procedure.first_fit and role is Role.EFFECT:
@@ -152,6 +152,14 @@ class Emitter(ListingEmitter):
                     body.emit(f"S.trace.gave({self.module.constant(value.type)}, {value.text})")
         if isinstance(procedure, Adjusted):
             body.emit(f"return {value.text}")
+
+    def around_rule(self, procedure: Procedure, index: int) -> AbstractContextManager[None]:
+        """Emits what goes around one of a procedure's rules. Only the tolerant program has anything."""
+        return nullcontext()
+
+    def emit_block(self, procedure: Procedure, lines: list[ln.Line]) -> None:
+        """Emits a procedure's own lines, or those of one of its rules."""
+        self.emit_lines(lines)
 
     def _unpack_values(self, move: ln.MoveLine, role: Role) -> None:
         """Unpacks a move's values. For effects, a mutable piece is looked up on the table, or copied."""

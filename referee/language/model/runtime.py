@@ -16,6 +16,7 @@ from referee.language.model.values import (
     Unknown,
     Unseen,
     Value,
+    forgotten,
     identical,
     is_known,
     snapshot,
@@ -202,6 +203,30 @@ def compare_sum(items: list[Value], part: int | None, bounds: tuple[int, int], s
     return bool(low)
 
 
+def recall(value: Value) -> Value:
+    """Gives a value that a rule reads from the table. Raises Unseen if it is forgotten."""
+    if type(value) is Unknown and value.forgotten:
+        raise Unseen(value)
+    return value
+
+
+def settle(answer: bool, items: list[Value], test: Callable[[Value], Value]) -> bool:
+    """Gives `answer` if any item's test does, even where the tests of others look at an unknown value."""
+    unseen = None
+    for item in items:
+        try:
+            if bool(test(item)) is answer:
+                return answer
+        except Unseen as error:
+            unseen = unseen or error
+        except (RuleBug, TypeError, LookupError, ArithmeticError) as error:
+            # The test that couldn't be made may be what keeps this one from running.
+            raise unseen or error from None
+    if unseen:
+        raise unseen
+    return not answer
+
+
 def find_piece(pieces: list[Value], piece: Value) -> Value:
     """The first of `pieces` identical to `piece`, or `piece` itself if it is unknown or has no match."""
     if type(piece) is Unknown:
@@ -302,6 +327,7 @@ _CALLED = (
     *(check_length, check_bounds, check_all_bounds, check_not_none),
     *(table_row, item_at, known, without_nones, number_range, copies, equal, without, compare_sum),
     *(is_known, unknown_from, snapshot, find_piece, find_pieces, still_there, copy_newcomers),
+    *(recall, forgotten, settle, operator.call),
     *(neighbour, on_side, dict, len, max, min, sum),
 )
 NAMES: dict[str, Any] = {item.__name__: item for item in _CALLED}

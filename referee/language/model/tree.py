@@ -121,6 +121,19 @@ class Tree:
     def lines(self) -> Iterator[Line]:
         return (line for top in self.top for line in top.lines())
 
+    def lines_run_by(self, tops: Iterable[Line]) -> list[Line]:
+        """The lines within `tops`, and within the actions that they call."""
+        lines, seen = [line for top in tops for line in top.lines()], set[Node]()
+        for line in lines:
+            if (
+                isinstance(line, ln.DoLine)
+                and (action := self.nodes[line.action.binding.node or 0]) not in seen
+            ):
+                assert isinstance(action, Line)
+                seen.add(action)
+                lines += action.lines()
+        return lines
+
     def logic(self, rule: str) -> list[Line]:
         """A rule's own lines, and then those of each part that continues it."""
         return [line for part in self.rules[rule] for line in part.logic]

@@ -36,9 +36,10 @@ class Unknown:
     So compiled rules need no tests for it. For a move's value, `among` has the items that it could be.
     For a value that a rule computed, `made_from` has the unknowns that it depends on. It is `blurred` if
     they say more about it than is kept, so that only trying their values can tell what it may be.
+    A value is `forgotten` if a gap in the log may have changed it. It could then be anything, even none.
     """
 
-    __slots__ = ("among", "blurred", "made_from", "origin", "type")
+    __slots__ = ("among", "blurred", "forgotten", "made_from", "origin", "type")
 
     def __init__(
         self,
@@ -51,6 +52,7 @@ class Unknown:
         self.origin = origin
         self.made_from = made_from
         self.blurred = blurred
+        self.forgotten = False
         self.among: list[Value] | None = None
 
     def _look(self, *_: object) -> NoReturn:
@@ -82,6 +84,16 @@ class Message(NamedTuple):
 
     template: str
     facts: tuple[Fact, ...] = ()
+
+
+def forgotten(cause: Unknown, type_: Type = ANY) -> Unknown:
+    """Makes the value that stands for whatever a rule would have worked out from `cause`."""
+    (value := Unknown(type_, cause.origin)).forgotten = True
+    return value
+
+
+def is_forgotten(value: Value) -> bool:
+    return type(value) is Unknown and value.forgotten
 
 
 def with_none(values: list[Value], type_: Type) -> list[Value]:
@@ -134,7 +146,9 @@ def unmatched(items: list[Value], others: list[Value], key: Callable[[Value], ob
 def replace_unknowns(value: Value, type_: Type, make: Callable[[Type], Value]) -> Value:
     """Replaces the value with `make(type)` if it is unknown, or likewise the items of a list or map."""
     if type(value) is Unknown:
-        return make(type_)
+        if type(made := make(type_)) is Unknown:
+            made.among = value.among
+        return made
     if type_.is_list:
         return [replace_unknowns(item, type_.inner, make) for item in value]
     if type_.is_map:

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from copy import copy
 from itertools import accumulate, takewhile
 from os.path import commonprefix
@@ -14,8 +15,9 @@ from referee.engine.table import Values
 from referee.errors import Unreadable, line_too_long
 from referee.i18n import _
 from referee.language.model.ruleset import MoveKind, Phrase, Piece, Slot, Supply
+from referee.language.model.runtime import RuleBug
 from referee.language.model.types import CELL, FLAG, NUMBER, PLAYER, Type
-from referee.language.model.values import Message, Unknown, Unseen, Value, identical
+from referee.language.model.values import Message, Unknown, Unseen, Value, identical, is_known
 from referee.logs.notation.vocabulary import (
     NONE,
     UNKNOWN,
@@ -269,7 +271,7 @@ class Matcher:
             self._whole_pieces = True
         if slot.type.is_list:
             return self._list(slot.type.inner, at)
-        return self._value(slot.type, at, may_be_unknown=slot.supply is not Supply.GIVEN)
+        return self._value(slot.type, at)
 
     def _flag_word(self, name: str, at: int) -> Matches:
         for word in spellings(self.vocabulary.ruleset, name, "word"):
@@ -293,7 +295,7 @@ class Matcher:
         for count in range(len(found), -1, -1):
             yield [value for value, _end in found[:count]], found[count - 1][1] if count else at
 
-    def _value(self, type_: Type, at: int, may_be_unknown: bool = True) -> Matches:
+    def _value(self, type_: Type, at: int) -> Matches:
         if words := self.vocabulary.words.get(type_.name):
             matches = self._words(words, at)
             yield from matches
@@ -305,8 +307,7 @@ class Matcher:
         elif type_.name == NUMBER.name:
             yield from self._number(type_, at)
         self._fail(at, type_)
-        if may_be_unknown:
-            yield from ((Unknown(type_.or_none(False)), end) for end in self._ends(UNKNOWN, at))
+        yield from ((Unknown(type_.or_none(False)), end) for end in self._ends(UNKNOWN, at))
         if type_.optional:
             yield from ((None, end) for end in self._ends(NONE, at))
 
@@ -335,6 +336,9 @@ class Matcher:
         patterns = self.vocabulary.piece_patterns[piece.name]
         found = [match for parts in patterns for match in self._parts(parts, at, slots)]
         for written, stop in sorted(found, key=lambda match: -match[1]):
+            if not is_known(written):
+                yield from ((unknown, stop) for unknown in self._partly_known(piece, written))
+                continue
             for given, end in self._extras(piece, written, stop) if self._whole_pieces else [(written, stop)]:
                 try:
                     error = machine.check_piece(piece, value := machine.make_piece(piece, given))
@@ -345,6 +349,20 @@ class Matcher:
                     yield value, end
                 elif end == len(self.text):
                     self.piece_error = error
+
+    def _partly_known(self, piece: Piece, written: dict[str, Value]) -> list[Unknown]:
+        """The unknown for a piece with a `?` for some of its parts, if any piece fits the others."""
+        parts, unknown = (
+            [(piece.part(name).index, value) for name, value in written.items()],
+            Unknown(Type(piece.name)),
+        )
+        with suppress(RuleBug):
+            unknown.among = [
+                one
+                for one in self.vocabulary.machine.domain(unknown.type)
+                if all(one[at] == value if is_known(value) else one[at] is not None for at, value in parts)
+            ]
+        return [unknown] if unknown.among != [] and any(is_known(value) for _at, value in parts) else []
 
     def _extras(self, piece: Piece, given: dict[str, Value], at: int) -> NamedMatches:
         """Matches the extra parts after a piece's written form: each is a flag's name, or `name=value`."""
