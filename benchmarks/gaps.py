@@ -44,7 +44,9 @@ class Line(NamedTuple):
 
     @property
     def is_draw(self) -> bool:
-        return bool(self.move and self.before and is_draw(self.before, self.move.seat))
+        return bool(
+            self.move and self.move.kind.random_slots and self.before and is_draw(self.before, self.move.seat)
+        )
 
 
 class Notes(NamedTuple):
@@ -171,7 +173,8 @@ def untruths(whole: Report, rubbed: Report, keys: bool = True) -> list[str]:
         return [f"{rubbed.verdict}: {rubbed.problem}"]
     assert whole.position and rubbed.position
     found = []
-    if rubbed.finished and not (whole.finished and rubbed.winners in ([], whole.winners)):
+    # A player with no line may have finished a round that the whole log stops in.
+    if rubbed.finished and (rubbed.winners not in ([], whole.winners) if whole.finished else not whole.owed):
         found.append(f"winners {rubbed.winners}, not {whole.winners}")
     # A log that has lost its last lines stops at an earlier table.
     if all(whole.position.get(key) == rubbed.position.get(key) for key in _PROGRESS) and not rubbed.unchecked:

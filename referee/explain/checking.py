@@ -182,7 +182,7 @@ def _help_lines(report: Report, outcome: Outcome) -> Iterator[str]:
             case=writer.text(writer.ruleset.rulings[other.ruling].sentence),
             answer=reading_sentence(writer.ruleset, other.ruling, other.reading),
         )
-    if unknown := found.get("unknown"):
+    if (unknown := found.get("unknown")) and unknown.missing:
         if unknown.not_tried and not isinstance(outcome.problem, ScoreMissing):
             yield _why_not_tried(unknown)
         elif unknown.cases:

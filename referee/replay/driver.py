@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
-from math import inf
 from typing import Self
 
 from referee.engine import gaps
@@ -83,10 +82,11 @@ class Replay(GapReplay):
             if isinstance(found, Agreement):
                 return self._play_example(found, entries, stop_at, listener)
             self.missing = self.missing or missing
+            if not self.run_plain(entries, observer=listener, count=run.entries_played).complete:
+                return None
+            entries = entries[run.entries_played :]
             gaps.begin(self.state, run.needs)
-            run = self.run_plain(
-                entries, stop_at, listener, in_doubt_for=inf if found else run.entries_played
-            )
+            run = self.run_plain(entries, stop_at, listener, until_whole=not found)
             if found and run.complete and stop_at is StopAt.END_OF_ROUND:
                 self._keep_what_cases_share(found)
             if self.state.doubts or not run.complete:

@@ -153,7 +153,9 @@ def resolve_doubts(state: State, position: Position) -> None:
             or position.ended_by
             or (not position.phase and position.round == ending.round)
         ):
+            rounds = range(ending.round, state.round + 1)
             gaps.take_as_ended(state)
+            state.round = position.round if position.round and position.round in rounds else state.round
             state.ended = position.ended_by or state.ended
         elif position.phase:
             gaps.change(state, ending=None)

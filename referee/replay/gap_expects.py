@@ -47,6 +47,11 @@ class GapReplay(PlainReplay):
             return found, limit
         limit = self._step_limit_with_waiting(entry, RunOnLimit.FULLY) if may_run_on else 0
         (trial := self.checkpoint()).discard(self.unchecked)
+        steps = (twin := trial.checkpoint()).placer.run_on(RunOnLimit.CAUTIOUSLY, position, limit)
+        if flow.movers(twin.state) and any(
+            is_offered(one, twin.state.current_phase) for one in self._first_moves()
+        ):
+            limit = steps if twin.state.round == self.placer.played_round else limit
         if may_run_on and not trial._holds(position, limit) and self._go_where_it_fits(position):
             found, limit = self._take_its_word(position, 0)
             # The moves that play may have been waiting for come after it.

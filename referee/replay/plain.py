@@ -135,12 +135,12 @@ class PlainReplay:
         stop_at: StopAt = StopAt.LAST_ENTRY,
         observer: Observer | None = None,
         count: int | None = None,
-        in_doubt_for: float = inf,
+        until_whole: bool = False,
     ) -> Run:
         """Plays the entries until the first problem, or until the observer returns True.
 
         `count` limits how many entries are played, but an `expect` or `fix` can still look at the rest.
-        After `in_doubt_for` entries, a run past a gap stops short as soon as the table is whole again.
+        With `until_whole`, a run past a gap stops short as soon as the table is whole again.
         """
         entry, played, complete, needs = None, 0, False, None
 
@@ -157,7 +157,7 @@ class PlainReplay:
                     notify(EntryReached(entry))
                 self._play(entry)
                 played += 1
-                if played > in_doubt_for and gaps.end_if_whole(self.state):
+                if until_whole and gaps.end_if_whole(self.state):
                     complete = True
                     return
             if count is None:
