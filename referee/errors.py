@@ -33,6 +33,15 @@ class Mistake(NamedTuple):
         return f"{self.place}: {self.message}" if self.place else self.message
 
 
+class PassedOver(NamedTuple):
+    """A line of a chat that was taken for a remark. It is `like_a_move` if that is in doubt."""
+
+    line: int
+    sender: str | None
+    text: str
+    like_a_move: bool
+
+
 class NeedsUpgrade(Mistake):
     """The last of the mistakes of a file that `upgrade` would mend. It says so, and has no place."""
 
@@ -60,6 +69,8 @@ class Unreadable(RefereeError):
 
     # The rule that says why a position can't exist.
     rule: str | None = None
+    # The remarks of a chat that was read that far.
+    passed_over: Sequence[PassedOver] = ()
 
 
 class NotALog(Unreadable):

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -28,7 +28,7 @@ from referee.language.loader import (
 from referee.language.model.ruleset import Ruleset
 from referee.live.session import Session
 from referee.live.storage import LogFile
-from referee.logs.read import LOG_SUFFIXES, YAML_SUFFIXES, Log, RawLog, parse_log
+from referee.logs.read import CHAT_SUFFIX, LOG_SUFFIXES, YAML_SUFFIXES, Log, RawLog, holds_chat, parse_log
 from referee.logs.resolve import load_log_rules
 from referee.logs.setting import load_machine
 from referee.logs.spelling import ENTRY_KEYS, TOP_KEYS, mend_punctuation, spelling_pattern
@@ -94,6 +94,12 @@ class GameFolder:
                     found[path.name] = path.stat().st_mtime_ns
         return sorted(found, key=lambda name: (found[name], name), reverse=True)
 
+    def chats(self) -> list[str]:
+        """The names of the .txt files that hold chats, newest first."""
+        return [
+            name for name in self.names((CHAT_SUFFIX,)) if _holds_chat(self.root / name, self.stamp(name))
+        ]
+
     def stamp(self, name: str) -> object:
         """A value that changes when the file does."""
         with suppress(OSError, ValueError):
@@ -122,7 +128,7 @@ class GameFolder:
         from referee.upgrade import Upgrader
 
         upgrader = Upgrader(self.loader)
-        for name in self.names((SUFFIX, *LOG_SUFFIXES)):
+        for name in (*self.names((SUFFIX, *LOG_SUFFIXES)), *self.chats()):
             upgrader.upgrade(self.root / name)
         return upgrader
 
@@ -132,8 +138,10 @@ class GameFolder:
         return read_bytes(self.path(name), limits.FILE_BYTES)
 
     def read_raw(self, name: str) -> RawLog:
-        """Reads a log or a sheet."""
-        return RawLog(read_bytes(self.path(name, LOG_SUFFIXES), limits.FILE_BYTES), name, self.root)
+        """Reads a log, a sheet or a chat."""
+        return RawLog(
+            read_bytes(self.path(name, (*LOG_SUFFIXES, CHAT_SUFFIX)), limits.FILE_BYTES), name, self.root
+        )
 
     def digest(self, name: str) -> str:
         return hashlib.sha256(self.read(name)).hexdigest()[:16]
@@ -249,6 +257,11 @@ class GameFolder:
 def _is_plain(name: str) -> bool:
     """Whether `name` is a bare file name, with no folder or drive, and isn't that of a hidden file."""
     return printable(name) == name and not re.search(r"^\.|^~\$|[/\\:\n]", name) and len(name.encode()) < 250
+
+
+@lru_cache(maxsize=4096)
+def _holds_chat(path: Path, _stamp: object) -> bool:
+    return holds_chat(path)
 
 
 @cache

@@ -1,6 +1,6 @@
 """One request from the page: the page's state, the data sent with the tap, and the parts of the reply."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -10,6 +10,7 @@ from referee.errors import (
     Mistake,
     NeedsUpgrade,
     NotSaved,
+    PassedOver,
     Place,
     RefereeError,
     RulesetError,
@@ -116,6 +117,7 @@ class Request:
     download: Attachment | None = None
     # What is wrong with a log or a ruleset, at its lines.
     mistakes: list[Mistake] = field(default_factory=list)
+    passed_over: Sequence[PassedOver] = ()
 
     def go(self, screen: str) -> None:
         """Goes to another screen of the same game."""

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import partial
@@ -18,6 +18,7 @@ from referee.explain.words.problems import ProblemText, error_lines
 from referee.explain.words.rules import other_readings
 from referee.i18n import _
 from referee.language.loader import FAQ_SUFFIX, SUFFIX, FileLoader, locate
+from referee.logs.chats.read import Chat
 from referee.logs.faq import parse_faq
 from referee.logs.metadata import read_result
 from referee.logs.notation.vocabulary import match_name
@@ -66,10 +67,12 @@ class ScenarioRun:
         return Status.PASSED if self.expected else Status.NO_RESULT
 
 
-def run_file(path: Path, overrides: Overrides, game: str | None) -> Iterator[ScenarioRun]:
+def run_file(
+    path: Path, overrides: Overrides, game: str | None, players: Sequence[str] = ()
+) -> Iterator[ScenarioRun]:
     """Runs a scenario, or every question of a FAQ, with a trace."""
     if path.suffix != FAQ_SUFFIX:
-        yield run_scenario(path, overrides, Recording.TRACE, game)
+        yield run_scenario(path, overrides, Recording.TRACE, game, players)
         return
     try:
         entries = parse_faq(FileLoader().read(path), str(path)).entries
@@ -93,15 +96,19 @@ def run_scenario(
     overrides: Overrides = Overrides(),
     recording: Recording = Recording.FAST,
     game: str | None = None,
+    players: Sequence[str] = (),
 ) -> ScenarioRun:
     """Replays a scenario and compares its result. It raises nothing, so one bad file never stops a batch."""
-    return _run(str(path), partial(read_log, path, game), overrides, recording)
+    return _run(str(path), partial(read_log, path, game, players), overrides, recording)
 
 
 def _run(file: str, read: Callable[[], Log], overrides: Overrides, recording: Recording) -> ScenarioRun:
     run = ScenarioRun(file)
     try:
         log = read()
+        if isinstance(log.document, Chat):
+            # Its result may name players, who are known only once its moves are.
+            log = resolve_log(log, overrides).log
         run.title = None if log.get("title") is None else str(log.get("title"))
         run.expected = read_result(log)
         if not run.expected:

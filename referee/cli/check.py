@@ -16,7 +16,12 @@ from referee.logs.resolve import Overrides
 )
 @log_options
 def command(
-    logs: tuple[str, ...], suggest: bool, as_json: bool, game: str | None, overrides: Overrides
+    logs: tuple[str, ...],
+    suggest: bool,
+    as_json: bool,
+    game: str | None,
+    players: list[str],
+    overrides: Overrides,
 ) -> None:
     """Give the verdict, the scores and the winner of each log.
 
@@ -30,7 +35,7 @@ def command(
     """
     status = 0
     for file in logs:
-        checked = add_help(check_log(file, partial(open_raw, file, game), overrides), suggest)
+        checked = add_help(check_log(file, partial(open_raw, file, game, players), overrides), suggest)
         if as_json:
             say_json(checked.report.as_dict())
         else:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial, wraps
 from glob import escape, glob
 from typing import Any
@@ -15,8 +15,10 @@ from referee.cli.language import language_option
 from referee.files import read_stream, standard_input
 from referee.i18n import _
 from referee.language.loader import bundled_rulesets, is_path
+from referee.logs.chats.remarks import doubt_lines
 from referee.logs.read import RawLog, read_raw
 from referee.logs.resolve import Overrides, ResolvedLog, resolve_file
+from referee.logs.spelling import split_names
 from referee.text import one_line, printable
 
 Command = Callable[..., Any]
@@ -40,7 +42,18 @@ def complete_ruleset(_ctx: click.Context, _parameter: click.Parameter, typed: st
 
 
 ruleset_option = partial(click.option, shell_complete=complete_ruleset)
-game_option = ruleset_option("--game", metavar="RULESET", help="The game of a sheet that names none.")
+
+
+def game_options(command: Command) -> Command:
+    """Adds --game and --players, for files that don't give them. The command gets `players` as a list."""
+    game = ruleset_option("--game", metavar="RULESET", help="The game of a sheet or a chat that names none.")
+    players = click.option("--players", metavar="NAME,NAME", help="The players of a chat, clockwise.")
+
+    @wraps(command)
+    def with_names(players: str | None, **others: Any) -> Any:
+        return command(players=split_names(players or ""), **others)
+
+    return game(players(with_names))
 
 
 def _pairs(_ctx: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[tuple[str, str]]:
@@ -72,22 +85,30 @@ def override_options(command: Command) -> Command:
 
 
 def log_options(command: Command) -> Command:
-    """Adds the options of a command that judges logs. It gets `as_json`, `game` and `overrides`."""
-    return json_option(game_option(override_options(command)))
+    """Adds the options for judging logs. The command gets `as_json`, `game`, `players` and `overrides`."""
+    return json_option(game_options(override_options(command)))
 
 
-def open_raw(file: str, game: str | None) -> RawLog:
+def open_raw(file: str, game: str | None, players: Sequence[str]) -> RawLog:
     """Reads the bytes of a log that the command line names. `-` is standard input."""
     if file != "-":
-        return read_raw(file, game)
-    return RawLog(read_stream(standard_input(), file, limits.FILE_BYTES), file, game=game)
+        return read_raw(file, game, players)
+    return RawLog(read_stream(standard_input(), file, limits.FILE_BYTES), file, game=game, players=players)
 
 
-def open_log(file: str, game: str | None, overrides: Overrides) -> ResolvedLog:
+def open_log(file: str, game: str | None, players: Sequence[str], overrides: Overrides) -> ResolvedLog:
     # Imported late, as the commands that replay nothing use this module too.
     from referee.replay.reordering import reordered
 
-    return reordered(resolve_file(open_raw(file, game), overrides))
+    resolved = resolve_file(open_raw(file, game, players), overrides)
+    warn_of_doubts(resolved)
+    return reordered(resolved)
+
+
+def warn_of_doubts(resolved: ResolvedLog) -> None:
+    """Warns of the messages of a chat that were passed over, and may be moves."""
+    if lines := list(doubt_lines(resolved.passed_over)):
+        warn(lines)
 
 
 def say(lines: str | Iterable[str]) -> None:

@@ -2,7 +2,7 @@ from functools import partial
 
 import click
 
-from referee.cli.common import log_options, open_raw, path_or_dash, say, say_json
+from referee.cli.common import log_options, open_raw, path_or_dash, say, say_json, warn_of_doubts
 from referee.explain.checking import check_log, verdict_lines
 from referee.explain.dispute import compare_readings, dispute_data, dispute_lines
 from referee.explain.report import EXIT_CODES
@@ -13,7 +13,7 @@ from referee.replay.problems import Verdict
 @click.command()
 @click.argument("log", type=path_or_dash)
 @log_options
-def command(log: str, as_json: bool, game: str | None, overrides: Overrides) -> None:
+def command(log: str, as_json: bool, game: str | None, players: list[str], overrides: Overrides) -> None:
     """Say which rulings a game hangs on.
 
     The log is replayed under every other reading of each ruling, one ruling at a
@@ -23,9 +23,11 @@ def command(log: str, as_json: bool, game: str | None, overrides: Overrides) -> 
     Example:
       referee dispute game.yaml
     """
-    checked = check_log(log, partial(open_raw, log, game), overrides)
+    checked = check_log(log, partial(open_raw, log, game, players), overrides)
     outcome = None if checked.report.verdict == Verdict.UNREADABLE else checked.outcome
     found = compare_readings(outcome.resolved, outcome) if outcome else None
+    if outcome:
+        warn_of_doubts(outcome.resolved)
     if as_json:
         say_json(dispute_data(checked.report, found))
     else:

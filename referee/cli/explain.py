@@ -42,6 +42,7 @@ def command(
     trace: bool,
     as_json: bool,
     game: str | None,
+    players: list[str],
     overrides: Overrides,
 ) -> None:
     """Tell what happened, and under which rules.
@@ -59,7 +60,7 @@ def command(
     if score and (cell is not None or rule is not None or None not in (line, round_)):
         raise click.UsageError(_("--score goes only with --player, and with --line or --round"))
     try:
-        resolved = open_log(log, game, overrides)
+        resolved = open_log(log, game, players, overrides)
         focus = Focus(
             round_,
             line,

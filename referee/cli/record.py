@@ -17,14 +17,16 @@ from referee.language.loader import bundled_rulesets, display_name, is_path, loc
 from referee.language.model.ruleset import Ruleset
 from referee.live.session import Session
 from referee.live.storage import LogFile, sheet_as_log
+from referee.logs.chats.remarks import doubt_lines, remark_lines
 from referee.logs.edit import line_end
 from referee.logs.notation.read import ambiguity_error
 from referee.logs.read import SHEET_SUFFIXES, YAML_SUFFIXES, Log, RawLog, parse_log, read_raw
 from referee.logs.resolve import Overrides, resolve_file, resolve_log
 from referee.logs.setting import load_machine, make_setting
-from referee.logs.write import header_lines, make_header_data, split_names
+from referee.logs.spelling import split_names
+from referee.logs.write import header_lines, make_header_data
 from referee.standings.contents import Contents
-from referee.text import fold, plain
+from referee.text import fold, one_line, plain
 
 
 class Flags(NamedTuple):
@@ -70,8 +72,10 @@ def command(log: str, game: str | None, players: str | None, overrides: Override
 def _prepare_file(name: str, flags: Flags, keyboard: Keyboard) -> LogFile:
     """Opens the file to record in. A new one gets a header, and an existing one must match the flags."""
     file = LogFile(name)
-    if file.data and (raw := read_raw(name, flags.game and _find_game(flags.game))).rows() is not None:
-        return _copy_sheet(raw, flags, keyboard)
+    if file.data:
+        raw = read_raw(name, flags.game and _find_game(flags.game), split_names(flags.players or ""))
+        if raw.is_converted():
+            return _copy_sheet(raw, flags, keyboard)
     if not file.data and name.lower().endswith(SHEET_SUFFIXES):
         message = _("record doesn't write sheets; give a name that ends in .yaml, or use 'referee sheet'")
         raise NotSaved(message)
@@ -90,7 +94,7 @@ def _prepare_file(name: str, flags: Flags, keyboard: Keyboard) -> LogFile:
 
 
 def _copy_sheet(raw: RawLog, flags: Flags, keyboard: Keyboard) -> LogFile:
-    """Finds or makes a sheet's copy as a log, in the same folder. The sheet is never written to."""
+    """Finds or makes a sheet's or a chat's copy as a log, beside it. The original is never written to."""
     sheet, resolved = Path(raw.file), resolve_file(raw)
     for number in count(1):
         name = str(sheet.with_name(sheet.stem + f"-{number}" * (number > 1) + YAML_SUFFIXES[0]))
@@ -106,6 +110,8 @@ def _copy_sheet(raw: RawLog, flags: Flags, keyboard: Keyboard) -> LogFile:
         copy.save(text)
     message = _("{sheet} stays as it is, and the game goes on in its copy, {file}.")
     keyboard.say(message.format(sheet=raw.file, file=name))
+    for line in (*doubt_lines(resolved.passed_over), *remark_lines(resolved.passed_over)):
+        keyboard.say(one_line(line))
     return copy
 
 

@@ -5,21 +5,21 @@ from pathlib import Path
 
 import click
 
-from referee.cli.common import game_option, open_log, output_option, override_options, path_or_dash, say
+from referee.cli.common import game_options, open_log, output_option, override_options, path_or_dash, say
 from referee.errors import Unreadable
 from referee.files import open_atomic, standard_input
 from referee.i18n import _
 from referee.language.loader import FAQ_SUFFIX, SUFFIX, TELLING_SUFFIX
-from referee.logs.read import LOG_SUFFIXES
+from referee.logs.read import LOG_SUFFIXES, holds_chat
 from referee.logs.resolve import Overrides
 
 
 @click.command()
 @click.argument("log", type=path_or_dash)
 @output_option(required=True, metavar="FILE.html", help="Where to write the page; - is standard output.")
-@game_option
+@game_options
 @override_options
-def command(log: str, output: str, game: str | None, overrides: Overrides) -> None:
+def command(log: str, output: str, game: str | None, players: list[str], overrides: Overrides) -> None:
     """Write a replay to step through and share: one web page, which needs no network.
 
     The exit status is 0 once the page is written, whatever the verdict.
@@ -35,7 +35,7 @@ def command(log: str, output: str, game: str | None, overrides: Overrides) -> No
             "{file} is a log or a ruleset, and won't be overwritten; give the page a name like game.html"
         )
         raise Unreadable(message.format(file=output))
-    page = render_replay(open_log(log, game, overrides)).encode(errors="replace")
+    page = render_replay(open_log(log, game, players, overrides)).encode(errors="replace")
     if output == "-":
         sys.stdout.buffer.write(page)
     else:
@@ -47,7 +47,7 @@ def command(log: str, output: str, game: str | None, overrides: Overrides) -> No
 def _is_log_or_ruleset(output: Path, log: str) -> bool:
     """Whether `output` is the same file as `log`, or an existing file that looks like a log or ruleset."""
     with suppress(OSError, ValueError):
-        if (
+        if holds_chat(output) or (
             output.resolve().suffix.lower() in (*LOG_SUFFIXES, SUFFIX, TELLING_SUFFIX, FAQ_SUFFIX, ".po")
             and output.is_file()
         ):

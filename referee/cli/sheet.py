@@ -10,7 +10,8 @@ from referee.language.loader import is_path, locate
 from referee.logs.read import SHEET_SUFFIXES
 from referee.logs.resolve import Overrides
 from referee.logs.setting import load_machine, make_setting
-from referee.logs.write import make_header_data, split_names
+from referee.logs.spelling import split_names
+from referee.logs.write import make_header_data
 from referee.render.blank_sheet import blank_rows, printed_sheet, round_numbers, workbook
 from referee.render.rulebook import Rulebook
 from referee.render.spreadsheet import csv_file, write_csv

@@ -38,6 +38,7 @@ def command(
     as_yaml: bool,
     as_json: bool,
     game: str | None,
+    players: list[str],
     overrides: Overrides,
 ) -> None:
     """Draw the table, and list the legal moves.
@@ -54,7 +55,7 @@ def command(
     if as_yaml and (as_json or player):
         raise click.UsageError(_("--yaml prints the whole position, and doesn't go with --json or --player"))
     try:
-        resolved = open_log(log, game, overrides)
+        resolved = open_log(log, game, players, overrides)
         seat = read_player(resolved.setting, player)
         if round_ is None:
             outcome = play(cut_after_line(resolved, line), stop_at=StopAt.NEXT_DECISION)

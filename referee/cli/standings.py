@@ -2,7 +2,7 @@ from functools import partial
 
 import click
 
-from referee.cli.common import csv_option, game_option, json_option, say, say_json, warn
+from referee.cli.common import csv_option, game_options, json_option, say, say_json, warn
 from referee.cli.language import language_option
 from referee.i18n import _
 from referee.logs.read import LOG_SUFFIXES, find_logs, read_raw
@@ -20,7 +20,7 @@ from referee.standings.tally import read_dates, tally
 @click.option("--to", "last", metavar="DATE", help="Only games of this day, month or year, and earlier.")
 @csv_option(metavar="[FILE]", help="Write each player's totals to a new CSV file, or print them.")
 @json_option
-@game_option
+@game_options
 @language_option
 def command(
     paths: tuple[str, ...],
@@ -29,6 +29,7 @@ def command(
     table: str | None,
     as_json: bool,
     game: str | None,
+    players: list[str],
 ) -> None:
     """Count games, wins and scores by player.
 
@@ -44,7 +45,9 @@ def command(
         raise click.UsageError(_("--json and --csv can't both be printed; give --csv a file"))
     # Include spreadsheets in unsupported formats, so that they are listed and not silently ignored.
     dates, files = read_dates(first, last), find_logs(paths, (*LOG_SUFFIXES, *OTHER_SUFFIXES))
-    standings = tally((read_game_result(str(path), partial(read_raw, path, game)) for path in files), dates)
+    standings = tally(
+        (read_game_result(str(path), partial(read_raw, path, game, players)) for path in files), dates
+    )
     if table is not None:
         write_csv(table, view.standings_rows(standings))
     if as_json:

@@ -16,7 +16,12 @@ from referee.resources import bundled
 @click.option("--strict", is_flag=True, help="Also fail if a rule or a reading has no scenario.")
 @log_options
 def command(
-    paths: tuple[str, ...], strict: bool, as_json: bool, game: str | None, overrides: Overrides
+    paths: tuple[str, ...],
+    strict: bool,
+    as_json: bool,
+    game: str | None,
+    players: list[str],
+    overrides: Overrides,
 ) -> None:
     """Hold scenarios to their results, and list the rules that none exercises.
 
@@ -28,8 +33,9 @@ def command(
       referee test my-scenarios --strict
     """
     coverage, statuses, runs = scenarios.Coverage(), Counter[Status](), []
-    files = find_logs(paths or [bundled("scenarios"), bundled("rulesets")], (*LOG_SUFFIXES, FAQ_SUFFIX))
-    for run in (run for path in files for run in scenarios.run_file(path, overrides, game)):
+    roots = paths or (str(bundled("scenarios")), str(bundled("rulesets")))
+    files = find_logs(roots, (*LOG_SUFFIXES, FAQ_SUFFIX), is_wanted=lambda chat: "result" in chat.keys)
+    for run in (run for path in files for run in scenarios.run_file(path, overrides, game, players)):
         coverage.add(run)
         statuses[run.status] += 1
         if as_json:

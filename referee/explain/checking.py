@@ -1,13 +1,13 @@
 """`check`: replays a log file to get its verdict, and words the verdict and the help with it."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
 from referee import limits
-from referee.errors import RulesetError, Unreadable
+from referee.errors import PassedOver, RulesetError, Unreadable
 from referee.explain.report import (
     JsonObject,
     Report,
@@ -23,9 +23,11 @@ from referee.explain.words.rules import reading_sentence, ruling_flag
 from referee.explain.words.speaker import indented, with_stop
 from referee.i18n import _, ngettext
 from referee.language.loader import FileLoader
+from referee.logs.chats.remarks import doubt_lines, remark_lines
 from referee.logs.notation.write import Writer
 from referee.logs.read import RawLog, read_raw
 from referee.logs.resolve import Overrides, resolve_file, sort_errors
+from referee.logs.spelling import split_names
 from referee.replay.outcome import Outcome, play
 from referee.replay.problems import Mismatch, Problem, ScoreMissing, UnreadableInput, Verdict
 from referee.text import printable, shorten
@@ -49,13 +51,15 @@ def check(
     rulings: Mapping[str, str] | None = None,
     suggest: bool = False,
     game: str | None = None,
+    players: Sequence[str] | None = None,
 ) -> Report:
     """The verdict on a log file. One that can't be read gives the verdict "unreadable", not an exception.
 
-    `game` is for a sheet or log that names none.
+    `game` is for a file that names none, and `players` is the seating of a chat.
     """
     overrides = Overrides((), list((options or {}).items()), list((rulings or {}).items()))
-    return add_help(check_log(os.fspath(log), partial(read_raw, log, game), overrides), suggest).report
+    read = partial(read_raw, log, game, split_names(players) if isinstance(players, str) else players or ())
+    return add_help(check_log(os.fspath(log), read, overrides), suggest).report
 
 
 def check_log(
@@ -101,6 +105,8 @@ def verdict_lines(checked: CheckedLog, news: Iterable[str] = ()) -> Iterator[str
     if len(report.unreadable) == limits.UNREADABLE_LINES:
         text = _("I stopped after {count} that can't be read; there may be more.")
         yield text.format(count=len(report.unreadable))
+    remarks = [PassedOver(**remark) for remark in report.passed_over]
+    yield from indented([*doubt_lines(remarks), *remark_lines(remarks)])
 
 
 def _legal_lines(report: Report, outcome: Outcome, news: Iterable[str]) -> Iterator[str]:

@@ -1,11 +1,11 @@
 """The verdict on a log as plain data: what `check --json` prints, and `referee.check` returns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields
 from typing import Any
 
 from referee.engine.table import RemarkKind
-from referee.errors import Unreadable, split_errors, with_sheet_cell
+from referee.errors import PassedOver, Unreadable, split_errors, with_sheet_cell
 from referee.explain.words.owed import pattern_text
 from referee.explain.words.problems import describe_problem, warning_text
 from referee.i18n import _
@@ -62,6 +62,7 @@ class Report:
     caveats: list[str] = field(default_factory=list)
     help: JsonObject = field(default_factory=JsonObject)
     unreadable: list[JsonObject] = field(default_factory=list)
+    passed_over: list[JsonObject] = field(default_factory=list)
 
     def as_dict(self) -> dict[str, Any]:
         return {item.name: getattr(self, item.name) for item in fields(self)}
@@ -70,7 +71,13 @@ class Report:
 def unreadable_report(file: str, game: str | None, error: Unreadable) -> Report:
     """The report on a log whose file, header or ruleset can't be read."""
     each = [*map(_error_record, split_errors(error))]
-    return Report(file, game, Verdict.UNREADABLE.value, problem=_error_record(error), unreadable=each)
+    result = Report(file, game, Verdict.UNREADABLE.value, problem=_error_record(error), unreadable=each)
+    result.passed_over = _remark_records(error.passed_over)
+    return result
+
+
+def _remark_records(remarks: Iterable[PassedOver]) -> list[JsonObject]:
+    return [JsonObject(remark._asdict()) for remark in remarks]
 
 
 def _error_record(error: Unreadable) -> JsonObject:
@@ -83,6 +90,7 @@ def build_report(outcome: Outcome) -> Report:
     resolved, stepper = outcome.resolved, outcome.replay.stepper
     names, writer = resolved.setting.names, Writer(resolved.setting)
     result = Report(resolved.log.file, resolved.setting.ruleset.name, outcome.verdict.value, outcome.finished)
+    result.passed_over = _remark_records(resolved.passed_over)
     if outcome.problem:
         result.problem = JsonObject(describe_problem(resolved, outcome.problem).as_dict())
         result.unreadable = [*map(_error_record, sort_errors(resolved.entry_errors))]

@@ -1,4 +1,4 @@
-"""Reads a log's file and saves it atomically. Also converts a sheet to a log, which can be added to."""
+"""Reads a log's file and saves it atomically. Also converts a sheet or a chat to a log, to be added to."""
 
 import os
 import sys
@@ -111,7 +111,7 @@ def _locked(folder: str) -> Iterator[None]:
 
 
 def sheet_as_log(resolved: ResolvedLog, copy_of: str = "") -> str:
-    """Converts a sheet to the text of a log with the same verdict. Raises Unreadable if it can't."""
+    """Converts a sheet or a chat to a log's text, with the same verdict. Raises Unreadable if it can't."""
     if unread := sort_errors(resolved.entry_errors):
         raise UnreadableLines(unread[0], unread)
     log, outcome = resolved.log, play(resolved)

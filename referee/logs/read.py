@@ -3,7 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
 from functools import cache
@@ -16,10 +17,12 @@ from referee import limits
 from referee.errors import NotALog, Place, Unreadable, suggest
 from referee.files import decode, read_bytes
 from referee.i18n import _
+from referee.logs.chats.formats import is_chat
+from referee.logs.chats.read import Chat
 from referee.logs.setting import game_key_value
 from referee.logs.sheets.cells import Sheet
 from referee.logs.sheets.read import read_sheet
-from referee.logs.sheets.rows import TEXT_SUFFIXES, WORKBOOK_SUFFIX, Rows, read_rows
+from referee.logs.sheets.rows import OTHER_SUFFIXES, TEXT_SUFFIXES, WORKBOOK_SUFFIX, Rows, read_rows
 from referee.logs.spelling import (
     ENTRY_KEYS,
     POSITION_KEYS,
@@ -32,17 +35,18 @@ from referee.logs.spelling import (
     translate_word,
 )
 from referee.resources import bundled
-from referee.text import fold, shorten
+from referee.text import fold, shorten, strip_invisible
 from referee.yamlfile import LACKS_DASH, Document, Located, Text, YamlList, YamlMap, dump
 
 NOTHING = ("", "null", "~")
 YAML_SUFFIXES = (".yaml", ".yml")
 SHEET_SUFFIXES = (*TEXT_SUFFIXES, WORKBOOK_SUFFIX)
 LOG_SUFFIXES = (*YAML_SUFFIXES, *SHEET_SUFFIXES)
+CHAT_SUFFIX = ".txt"
 
 
 class NoGame(NotALog):
-    """A sheet doesn't say what was played."""
+    """A sheet or a chat doesn't say what was played."""
 
 
 @dataclass
@@ -99,22 +103,31 @@ def _maps(values: Iterable[Any]) -> list[YamlMap]:
 
 
 class RawLog(NamedTuple):
-    """The bytes of a log's file, in YAML or as a sheet. `game` is used if the log names no game."""
+    """The bytes of a log's file, in YAML or as a sheet or a chat.
+
+    `game` and `players` are used if it names none, and `players` for a chat in any case.
+    """
 
     data: bytes
     file: str
     folder: Path = Path()
     game: str | None = None
+    players: Sequence[str] = ()
 
     def parse(self, without: Collection[int] = ()) -> Log:
         """Parses the file, treating the lines whose numbers are in `without` as blank."""
+        top = Text("")
+        top.line = 1
+        players = YamlList(Text(name).at(top) for name in self.players).at(top) or None
+        if chat := self.chat():
+            return check_log(Chat(chat, self.file, players), self.folder, self.game)
         if (rows := self.rows()) is not None:
             rows = [[] if number in without else row for number, row in enumerate(rows, 1)]
-            return check_log(read_sheet(rows, self.file), self.folder, self.game)
+            return check_log(read_sheet(rows, self.file, players), self.folder, self.game)
         _refuse_pgn(text := self.text(), self.file)
         if without:
             text = "\n".join("" if n in without else line for n, line in enumerate(text.split("\n"), 1))
-        return check_log(Document(text, self.file), self.folder, self.game)
+        return check_log(Document(text, self.file), self.folder, self.game, players)
 
     def text(self) -> str:
         """The file as text, with its punctuation mended."""
@@ -122,17 +135,36 @@ class RawLog(NamedTuple):
 
     def rows(self) -> Rows | None:
         """The file as rows of cells, or None unless it is a sheet."""
-        return None if self.file.lower().endswith(YAML_SUFFIXES) else read_rows(self.data, self.file)
+        is_other = self.file.lower().endswith(YAML_SUFFIXES) or self.chat()
+        return None if is_other else read_rows(self.data, self.file)
+
+    def chat(self) -> str | None:
+        """The file's text, or None unless it is a chat."""
+        if self.file.lower().endswith((*LOG_SUFFIXES, *OTHER_SUFFIXES, ".pgn")):
+            return None
+        return text if is_chat(text := strip_invisible(decode(self.data, self.file))) else None
+
+    def is_converted(self) -> bool:
+        """Whether it is a sheet or a chat, which can be added to only in a copy."""
+        return bool(self.chat()) or self.rows() is not None
 
 
-def read_raw(path: str | os.PathLike[str], game: str | None = None) -> RawLog:
+def read_raw(path: str | os.PathLike[str], game: str | None = None, players: Sequence[str] = ()) -> RawLog:
     """Reads a log's bytes. If `game` is a path, it is relative to the working directory."""
     data = read_bytes(Path(path), limits.FILE_BYTES)
-    return RawLog(data, os.fspath(path), Path(path).parent, game and str(game_key_value([game])))
+    return RawLog(data, os.fspath(path), Path(path).parent, game and str(game_key_value([game])), players)
 
 
-def read_log(path: str | os.PathLike[str], game: str | None = None) -> Log:
-    return read_raw(path, game).parse()
+def read_log(path: str | os.PathLike[str], game: str | None = None, players: Sequence[str] = ()) -> Log:
+    return read_raw(path, game, players).parse()
+
+
+def holds_chat(path: Path, is_wanted: Callable[[Chat], bool] = Chat.is_plausible) -> bool:
+    """Whether a file that nobody has named is a .txt file with a chat in it."""
+    with suppress(Unreadable):
+        if path.suffix.lower() == CHAT_SUFFIX and path.is_file() and (text := read_raw(path).chat()):
+            return is_wanted(Chat(text, str(path)))
+    return False
 
 
 def parse_log(data: bytes, file: str, folder: Path = Path()) -> Log:
@@ -151,8 +183,10 @@ def _refuse_pgn(text: str, file: str) -> None:
         raise Unreadable(message.format(moves=" ".join(moves)), Place(file, 1))
 
 
-def check_log(document: Document, folder: Path, game: str | None = None) -> Log:
-    """Checks a document's top level as a log's. `game` is used if it names none."""
+def check_log(
+    document: Document, folder: Path, game: str | None = None, players: YamlList | None = None
+) -> Log:
+    """Checks a document's top level as a log's. `game` and `players` are used if it names none."""
     root, file = document.root, document.file
     if root is None:
         raise NotALog(_("the file is empty; a log begins with 'game:' and 'players:'"), Place(file, 1))
@@ -163,6 +197,11 @@ def check_log(document: Document, folder: Path, game: str | None = None) -> Log:
         _check_format(root, document)
         if game and "game" not in root:
             root[Text("game")] = Text(game).at(root, -root.column)
+        if players:
+            root.setdefault(Text("players"), players)
+        if "game" not in root and isinstance(document, Chat):
+            message = _("this chat names no game that is known; give --game, or add a line like 'game: NAME'")
+            raise NoGame(message, Place(file, 1))
         if "game" not in root and isinstance(document, Sheet):
             message = _(
                 "this sheet doesn't name its game; add a row like 'game, NAME' at the top, or give --game"
@@ -294,11 +333,17 @@ def find_logs(
     paths: Iterable[str | os.PathLike[str]],
     suffixes: tuple[str, ...] = LOG_SUFFIXES,
     may_be_empty: bool = False,
+    is_wanted: Callable[[Chat], bool] = Chat.is_plausible,
 ) -> list[Path]:
-    """The files named, and the logs and sheets anywhere under the folders named, each once."""
+    """The files named, and the logs, sheets and wanted chats anywhere under the folders named, each once."""
     found: dict[str, Path] = {}
     for path in map(Path, paths):
-        files = list(_files_under(path, suffixes)) if path.is_dir() else [path]
+        files = [path]
+        if path.is_dir():
+            under = _files_under(path, (*suffixes, CHAT_SUFFIX))
+            files = [
+                one for one in under if one.name.lower().endswith(suffixes) or holds_chat(one, is_wanted)
+            ]
         if not (files or may_be_empty):
             raise Unreadable(_("the folder {folder} has no log or sheet in it").format(folder=path))
         for file in files:

@@ -7,9 +7,20 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from referee import limits
 from referee.engine.machine import Machine
 from referee.engine.state import Setting
-from referee.errors import Mistake, NeedsUpgrade, NotALog, Place, RulesetError, Unreadable, UnreadableLines
+from referee.errors import (
+    Mistake,
+    NeedsUpgrade,
+    NotALog,
+    PassedOver,
+    Place,
+    RulesetError,
+    Unreadable,
+    UnreadableLines,
+)
 from referee.language.loader import FileLoader
 from referee.language.model.ruleset import Ruleset
+from referee.logs.chats.entries import ChatEntries
+from referee.logs.chats.read import Chat
 from referee.logs.entries import Entry, EntryReader, UnreadableEntry, too_many_moves_error, unreadable_entry
 from referee.logs.notation.read import get_reader
 from referee.logs.order import likely_order
@@ -20,7 +31,7 @@ from referee.logs.sheets.cells import Sheet, advise_on_columns
 from referee.logs.sheets.titles import misplaced_settings
 from referee.logs.spelling import fold_keys
 from referee.text import indent_of
-from referee.yamlfile import Located, YamlMap
+from referee.yamlfile import Located, Text, YamlMap
 
 if TYPE_CHECKING:
     from referee.language.earlier import Pinning
@@ -42,6 +53,7 @@ class ResolvedLog:
     setting: Setting
     position: Position | None
     entries: list[Entry]
+    passed_over: Sequence[PassedOver] = ()
 
     def with_rulings(self, rulings: Mapping[str, str]) -> "ResolvedLog":
         """The same log with other readings of these rulings."""
@@ -95,12 +107,27 @@ def pin_log(log: Log, ruleset: Ruleset | None, loader: FileLoader) -> "Pinning |
 
 def resolve_log(log: Log, overrides: Overrides = Overrides(), machine: Machine | None = None) -> ResolvedLog:
     """Resolves a log. An error in its header is raised, and one in an entry becomes an `UnreadableEntry`."""
+    machine = machine or load_log_rules(log, overrides.rules)
+    if not isinstance(log.document, Chat):
+        return _resolve(log, overrides, machine)
+    chat = ChatEntries(log.document, machine)
+    keys = YamlMap(log.keys | {Text("players"): chat.players, Text("moves"): chat.moves}).at(log.keys)
+    try:
+        chat.check_count()
+        resolved = _resolve(replace(log, keys=keys), overrides, machine)
+    except Unreadable as error:
+        error.passed_over = chat.passed_over
+        raise
+    entries = sorted([*resolved.entries, *map(unreadable_entry, chat.errors)], key=lambda entry: entry.line)
+    return replace(resolved, entries=entries, passed_over=chat.passed_over)
+
+
+def _resolve(log: Log, overrides: Overrides, machine: Machine) -> ResolvedLog:
     document = log.document
 
     def place(value: Any) -> Place | None:
         return document.place(value) if isinstance(value, Located) else None
 
-    machine = machine or load_log_rules(log, overrides.rules)
     options = [*fold_keys(log.get("options", YamlMap()), document).items(), *overrides.options]
     rulings = [*fold_keys(log.get("rulings", YamlMap()), document).items(), *overrides.rulings]
     setting = make_setting(machine, log.get("players"), options, rulings, place)
@@ -170,6 +197,8 @@ def _lines_to_skip(error: Unreadable, raw: RawLog) -> set[int]:
     """The numbers of the error's line and those nested under it. Empty if the line can't be skipped."""
     place = error.place
     if isinstance(error, RulesetError | NotALog) or not (place and place.source and place.file == raw.file):
+        return set()
+    if raw.chat():
         return set()
     if raw.rows() is not None:
         return {place.line}

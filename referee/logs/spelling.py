@@ -3,8 +3,9 @@
 import re
 from unicodedata import normalize
 
+from referee.errors import Unreadable
 from referee.i18n import ENGLISH, _, language
-from referee.text import fold, strip_invisible
+from referee.text import fold, printable, strip_invisible
 from referee.yamlfile import Document, Text, YamlMap
 
 
@@ -94,6 +95,16 @@ def fold_keys(keys: YamlMap, document: Document, spellings: dict[str, str] | Non
             raise document.error(message.format(key=key), key)
         folded[key] = value
     return folded
+
+
+def split_names(text: str) -> list[str]:
+    """Splits a typed list of players at its commas, or at its spaces if it has none."""
+    text = strip_invisible(text)
+    if printable(text) != text.replace("\t", " "):
+        raise Unreadable(_("this line holds a control character; type it again"))
+    text = re.sub(r"^\s*\[(.*)\]\s*$", r"\1", text)
+    names = re.split("[,，、]", text) if re.search("[,，、]", text) else text.split()
+    return [" ".join(name.split()) for name in names if name.strip()]
 
 
 # ---- Punctuation

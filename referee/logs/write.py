@@ -1,20 +1,16 @@
 """Writes a new log: its header, and the moves of a game that was played in Python."""
 
 import os
-import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from referee.engine.machine import Machine
-from referee.errors import Unreadable
-from referee.i18n import _
 from referee.language.loader import is_path
 from referee.logs.edit import NewEntry, to_plain_data
 from referee.logs.notation.vocabulary import match_name
 from referee.logs.resolve import Overrides
 from referee.logs.setting import make_setting
-from referee.text import printable, strip_invisible
 from referee.yamlfile import dump, entry_text
 
 
@@ -52,16 +48,6 @@ def _path_from(folder: Path, path: str) -> str:
     except ValueError:
         # On Windows, there is no relative path to another drive.
         return os.path.abspath(path)
-
-
-def split_names(text: str) -> list[str]:
-    """Splits a typed list of players at its commas, or at its spaces if it has none."""
-    text = strip_invisible(text)
-    if printable(text) != text.replace("\t", " "):
-        raise Unreadable(_("this line holds a control character; type it again"))
-    text = re.sub(r"^\s*\[(.*)\]\s*$", r"\1", text)
-    names = re.split("[,，、]", text) if re.search("[,，、]", text) else text.split()
-    return [" ".join(name.split()) for name in names if name.strip()]
 
 
 def format_log(header: Mapping[str, Any], moves: Iterable[tuple[int, str, str]]) -> str:

@@ -1,7 +1,8 @@
 """The screens for uploading, downloading and editing the text of logs and house rules."""
 
+import hashlib
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -14,13 +15,16 @@ from referee.i18n import _, language
 from referee.language.loader import SUFFIX
 from referee.live.session import Session
 from referee.live.storage import sheet_as_log
+from referee.logs.chats.remarks import doubt_lines, remark_lines
 from referee.logs.notation.write import game_title
 from referee.logs.read import NoGame, RawLog
 from referee.logs.resolve import resolve_file
 from referee.logs.sheets.rows import WORKBOOK_SUFFIX
+from referee.logs.spelling import split_names
 from referee.render.spreadsheet import csv_file
 
 _PASTED_RULES = "house-rules.rules"
+_LISTED = 100
 
 
 class TextScreen(Screen[S]):
@@ -45,10 +49,14 @@ class OpenLogState(ClientState):
     # The game of a sheet that names none, and whether that is being asked for.
     game: str = ""
     asks_game: bool = False
+    # For a chat: its players as they were read, and the digest of the reading that has been shown.
+    is_chat: bool = False
+    seated: list[str] = field(default_factory=list)
+    reviewed: str = ""
 
 
 class OpenLogScreen(TextScreen[OpenLogState]):
-    """Adds a log to the folder. A sheet is first converted to a new log."""
+    """Adds a log to the folder. A sheet or a chat is first converted to a new log."""
 
     state_type = OpenLogState
     template = "open_log.html"
@@ -67,17 +75,35 @@ class OpenLogScreen(TextScreen[OpenLogState]):
         self.open()
 
     def open(self) -> None:
-        self.state.asks_game = False
+        state, shown, resolved = self.state, self.state.reviewed, None
+        state.asks_game, state.reviewed, state.seated = False, "", []
         try:
             raw = self._raw()
+            state.is_chat = bool(raw.chat())
             resolved = resolve_file(raw, loader=self.folder.loader)
-            is_sheet = raw.rows() is not None
-            text = sheet_as_log(resolved, self.state.sheet) if is_sheet else decode(raw.data, raw.file)
-            self.request.state = ClientState("play", self.folder.add_log(raw.file, text))
+            self.request.passed_over = resolved.passed_over
+            text = sheet_as_log(resolved, state.sheet) if raw.is_converted() else decode(raw.data, raw.file)
+            if state.is_chat:
+                # A chat is kept only once its seating and its remarks have been seen.
+                state.seated = list(resolved.setting.names)
+                state.reviewed = hashlib.sha256(
+                    repr((state.seated, resolved.passed_over)).encode()
+                ).hexdigest()
+            if not state.is_chat or state.reviewed == shown:
+                self.request.state = ClientState("play", self.folder.add_log(raw.file, text))
         except NoGame:
-            self.state.asks_game = True
+            state.asks_game = True
         except Unreadable as error:
             self.request.mistakes = mistakes_in(error)
+            if state.is_chat and not resolved:
+                # Under the wrong game, every move is a remark, so let another be picked.
+                self.request.passed_over, state.asks_game = error.passed_over, bool(state.game)
+
+    @property
+    def passed_over(self) -> list[tuple[list[str], str]]:
+        """A chat's doubtful messages and its remarks: each list under its heading, with its tone."""
+        remarks = self.request.passed_over
+        return [([*doubt_lines(remarks, _LISTED)], "doubt"), ([*remark_lines(remarks, _LISTED)], "")]
 
     def _raw(self) -> RawLog:
         """Reads the uploaded file, or else the box. An upload is also put in the box, for correcting."""
@@ -89,7 +115,8 @@ class OpenLogScreen(TextScreen[OpenLogState]):
             self.request.fields["text"] = decode(data, upload.name)
             return raw
         name, game = self.state.name or "pasted", self.state.game or None
-        return RawLog(self.text.encode(errors="replace"), name, self.folder.root, game)
+        players = split_names(self.request.fields.get("players", ""))
+        return RawLog(self.text.encode(errors="replace"), name, self.folder.root, game, players)
 
 
 @dataclass

@@ -55,8 +55,8 @@ class HomeScreen(Screen[HomeState]):
 
     @property
     def sheets(self) -> list[str]:
-        """The folder's sheets, but for those of which a copy holds everything."""
-        if not (names := self.folder.names(SHEET_SUFFIXES)):
+        """The folder's sheets and chats, but for those of which a copy holds everything."""
+        if not (names := self.folder.names(SHEET_SUFFIXES) + self.folder.chats()):
             return []
         copies = [
             (one.file, one.get("copy-of")) for one in self.folder.headers() if one.get("copy-of") in names
@@ -159,7 +159,9 @@ class StandingsScreen(Screen[StandingsState]):
     template = "standings.html"
 
     def _standings(self) -> Standings:
-        results = map(_result_reader(self.folder), sorted(self.folder.names(LOG_SUFFIXES)))
+        results = map(
+            _result_reader(self.folder), sorted(self.folder.names(LOG_SUFFIXES) + self.folder.chats())
+        )
         return tally(results, read_dates(self.state.first_day, self.state.last_day))
 
     @property

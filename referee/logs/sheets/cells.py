@@ -9,12 +9,12 @@ from itertools import accumulate
 
 from referee.errors import Place, Unreadable
 from referee.i18n import _
+from referee.logs.converted import Converted
 from referee.logs.notation.read import Reader, split_moves
 from referee.logs.notation.vocabulary import Vocabulary, match_name
 from referee.logs.sheets.rows import Rows, is_round_heading
-from referee.logs.spelling import mend_punctuation
 from referee.text import plain, shorten
-from referee.yamlfile import Document, Located, Text, YamlList, shift
+from referee.yamlfile import Located, Text
 
 _BETWEEN = " | "
 _CELLS_SAMPLED = 5
@@ -42,20 +42,18 @@ class Cell(Text):
     order = Order.WRITTEN
 
 
-class Sheet(Document):
+class Sheet(Converted):
     """A sheet as a document, whose lines are its rows with a bar between cells.
 
     `titles` are the rows above the header that have no key. `errors` are about cells below the header.
     """
 
     def __init__(self, rows: Rows, file: str, header: int) -> None:
-        super().__init__("", file)
+        super().__init__([_BETWEEN.join(row).rstrip(_BETWEEN) for row in rows] + [""], file)
         self.rows, self.header = rows, header
         self.headings = rows[header]
         self.rounds_at = next(at for at, heading in enumerate(self.headings) if is_round_heading(heading))
         self.titles: list[list[Text]] = []
-        self.errors: list[Unreadable] = []
-        self.lines = [_BETWEEN.join(row).rstrip(_BETWEEN) for row in rows] + [""]
 
     def cells(self, index: int) -> list[Text]:
         """The cells of a row, each with its place."""
@@ -74,20 +72,6 @@ class Sheet(Document):
             text = _("cell {cell} of the sheet: row {row}, column '{heading}'")
             return place._replace(cell=text.format(heading=shorten(self.headings[index]), **words))
         return place._replace(cell=_("cell {cell} of the sheet: row {row}, column {letter}").format(**words))
-
-    def error_at(self, message: str, cell: Text) -> Unreadable:
-        return Unreadable(message, self.at(cell.line, cell.column, max(1, len(cell))))
-
-    def value(self, text: str, cell: Text) -> Located:
-        """Parses what a cell writes in brackets or braces, as a log would."""
-        try:
-            root = Document(mend_punctuation(f"- {text}"), self.file).root
-        except Unreadable as error:
-            raise self.error_at(error.message, cell) from None
-        assert isinstance(root, YamlList)
-        value: Located = root[0]
-        shift(value, cell.line - 1, cell.column - len("- "))
-        return value
 
 
 def _starts(row: list[str]) -> list[int]:

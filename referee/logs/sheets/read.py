@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from referee import limits
 from referee.errors import NotALog, Place, Unreadable, closest, suggest
 from referee.i18n import _
+from referee.logs.converted import keyed_entry
 from referee.logs.sheets.above import keys_above
 from referee.logs.sheets.cells import Cell, Order, Sheet
 from referee.logs.sheets.rows import PLAYER, Rows, find_header
@@ -23,7 +24,7 @@ def is_reserved_heading(word: str) -> bool:
     return fold(word) in (*ENTRY_KEYS, *PLAYER, *_NOTE)
 
 
-def read_sheet(rows: Rows, file: str) -> Sheet:
+def read_sheet(rows: Rows, file: str, seating: YamlList | None = None) -> Sheet:
     """Reads rows into a sheet whose `root` is what the same log would be in YAML."""
     if (header := find_header(rows)) is None:
         message = _("this sheet has no header row; begin one with 'round', like: round, Ann, Bo")
@@ -33,6 +34,8 @@ def read_sheet(rows: Rows, file: str) -> Sheet:
         raise NotALog(message.format(limit=limits.ROWS_ABOVE_A_HEADER), Place(file, header + 1))
     sheet = Sheet(rows, file, header)
     sheet.root = keys = keys_above(sheet)
+    if seating:
+        keys.setdefault(Text("players"), seating)
     body = _Body(sheet, keys)
     keys[Text("moves")] = moves = YamlList(body.entries())
     moves.line = header + 1
@@ -97,7 +100,7 @@ class _Body:
             if cell and (given := self._round(cell, number)) is None:
                 continue
             if cell and given != number:
-                begun += [_entry("round", Text(str(given)).at(cell))] if given else []
+                begun += [keyed_entry("round", Text(str(given)).at(cell))] if given else []
                 number, self._is_first_round = given, not self.players
             names, moves = self._rounds.setdefault(number, ([], []))
             names += [plain(cells[self.player_at])] if self.player_at in cells else []
@@ -175,10 +178,6 @@ class _Body:
     def _key_entry(self, key: str, cell: Text) -> Iterator[Located]:
         try:
             braced = cell if cell[0] in "{｛" else f"{{{cell}}}"
-            yield _entry(key, cell if key in ("note", "round") else self.sheet.value(braced, cell))
+            yield keyed_entry(key, cell if key in ("note", "round") else self.sheet.value(braced, cell))
         except Unreadable as error:
             self.sheet.errors.append(error)
-
-
-def _entry(key: str, value: Located) -> YamlMap:
-    return YamlMap({Text(key).at(value): value}).at(value)

@@ -24,7 +24,7 @@ Rows = list[list[str]]
 TEXT_SUFFIXES = (".csv", ".tsv")
 WORKBOOK_SUFFIX = ".xlsx"
 OTHER_SUFFIXES = (".xls", ".xlsb", ".xlsm", ".ods", ".numbers")
-_HEADER = rf"""(?im)^[ \t,;，"]*(?:{spelling_pattern(ENTRY_KEYS, "round")})[ \u3000\xa0]*"? *([,;\t，])"""
+HEADER = rf"""(?im)^[ \t,;，"]*(?:{spelling_pattern(ENTRY_KEYS, "round")})[ \u3000\xa0]*"? *([,;\t，])"""
 _LATER_COLUMN = rf"""(?im)([,;\t]) ?"?(?:{spelling_pattern(ENTRY_KEYS, "round")})"? ?(?:\1|$)"""
 _YAML_KEY = rf"""(?im)^[^,;\t\n]*(?:{spelling_pattern(TOP_KEYS, "players")})["']?[ \t]*[:：]\s*[-\[［#]"""
 # The leading apostrophe that stops a spreadsheet from treating a text as a formula.
@@ -44,7 +44,7 @@ def read_rows(data: bytes, file: str) -> Rows | None:
     if name.endswith(OTHER_SUFFIXES):
         raise Unreadable(_("this kind of spreadsheet isn't read; save it as xlsx or CSV"), Place(file, 1))
     visible = strip_invisible(text := decode(data, file))
-    if re.search(_HEADER, visible) or (name.endswith(TEXT_SUFFIXES) and not re.search(_YAML_KEY, text)):
+    if re.search(HEADER, visible) or (name.endswith(TEXT_SUFFIXES) and not re.search(_YAML_KEY, text)):
         return _text_rows(visible, file)
     return None
 
@@ -67,7 +67,7 @@ def _text_rows(text: str, file: str) -> Rows:
     """Reads CSV or TSV. Moves hold semicolons and commas too, so only the header row tells the delimiter."""
     if given := _SEP.match(text):
         text = text[given.end() :]
-    found = re.search(_HEADER, text) or given or re.search(_LATER_COLUMN, text)
+    found = re.search(HEADER, text) or given or re.search(_LATER_COLUMN, text)
     delimiter = found[1] if found else ","
     # Add a sentinel row, which an unclosed quote would swallow.
     reader = csv.reader(StringIO(f"{text}\n."), delimiter=delimiter, skipinitialspace=True)

@@ -1,0 +1,1 @@
+"""Reads notes that are kept in a chat, or as plain `Name: move` lines."""

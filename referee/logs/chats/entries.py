@@ -1,0 +1,191 @@
+"""Sorts a chat's messages into a log's entries and remarks, and seats those who move."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+
+from referee import limits
+from referee.engine.machine import Machine
+from referee.errors import PassedOver, Unreadable, closest, suggest
+from referee.i18n import _
+from referee.logs.chats.formats import NAMED, ROUND, Message, is_key, rest, sender_of
+from referee.logs.chats.likeness import Classifier, Likeness
+from referee.logs.chats.read import NAME_WORDS, Chat
+from referee.logs.converted import keyed_entry
+from referee.logs.notation.read import cached_reader
+from referee.logs.notation.vocabulary import UNKNOWN
+from referee.logs.sheets.cells import Cell
+from referee.logs.spelling import ENTRY_KEYS
+from referee.text import fold, plain, shorten
+from referee.yamlfile import Located, Text, YamlList
+
+# A key or a round that wasn't read as one may matter as much as a move.
+_LIKE_A_KEY = re.compile(r"(?i)round \w+\W*$|第.{1,3}回合\W*$|round \d|第\s?\d+\s?回合")
+
+
+class ChatEntries:
+    """A chat's `players` and `moves`, the `errors` of moves that are left out, and what is `passed_over`."""
+
+    def __init__(self, chat: Chat, machine: Machine) -> None:
+        self._chat, self._machine = chat, machine
+        self._listed = [str(name) for name in chat.seating or ()]
+        senders = dict.fromkeys(one.sender for one in chat.messages if one.sender)
+        names = (self._listed or [*senders])[: limits.PLAYERS]
+        self._likeness = Classifier(cached_reader(machine, tuple(names))).likeness
+        self._known = {plain(name) for name in (*self._listed, *senders)}
+        self.passed_over: list[PassedOver] = []
+        self.errors: list[Unreadable] = []
+        self._round, self._owner = "", ""
+        self._messages = [*self._split_names()]
+        found = [entry for message in self._messages for entry in self._entries(message)]
+        cells = [entry for entry in found if type(entry) is Cell]
+        self.players = chat.seating or self._seat(cells)
+        self._classifier = Classifier(cached_reader(machine, tuple(map(str, self.players[: limits.PLAYERS]))))
+        self._seated = {plain(name) for name in self.players}
+        self.moves = YamlList(one for one in found if type(one) is not Cell or self._accept(one)).at(
+            chat.keys
+        )
+
+    def check_count(self) -> None:
+        """Refuses a seating that was worked out, and doesn't fit the game."""
+        low, high = self._machine.ruleset.players
+        if not self._listed and not low <= len(self.players) <= high:
+            message = _("this game is for {wanted} players, and the chat has moves by {found}")
+            found = shorten(_(", ").join(self.players), 200) or _("nobody")
+            message = message.format(wanted=low if low == high else f"{low}–{high}", found=found)
+            place = self.players[high] if len(self.players) > high else self.players
+            raise self._chat.error(message + _seating_advice(), place)
+
+    # ---- Messages
+
+    def _split_names(self) -> Iterator[Message]:
+        """Splits off each sender that only a space parts from the text: a name that stands before a move."""
+        listed, found = {plain(name) for name in self._listed}, set[str]()
+        for text in {message.text for message in self._chat.messages if message.unsplit}:
+            ends = (end for end in _word_ends(text) if self._is_entry(rest(text, end)))
+            found.add(plain(text[: next(ends, 0)]))
+        for message in self._chat.messages:
+            text = message.text
+            if message.unsplit and not text.partition(" ")[0].endswith((":", "：")):
+                names = {plain(text[:end].rstrip(":：")): end for end in _word_ends(text)}
+                # The longest listed name, or else the shortest found: "Ann ok" isn't a second Ann.
+                likely = [
+                    *(name for name in reversed(names) if name in listed),
+                    *filter(found.__contains__, names),
+                ]
+                end = names[likely[0]] if likely else min(names.values(), default=len(text))
+                message = Message(text[:end].rstrip(":："), rest(text, end), True)
+            yield message
+
+    def _is_entry(self, text: Text) -> bool:
+        if (named := NAMED.match(text)) and " " not in sender_of(named):
+            text = rest(text, named.end())
+            if is_key(sender_of(named)):
+                return True
+        return bool(ROUND.match(text)) or self._likeness(text) is Likeness.MOVE
+
+    def _entries(self, message: Message) -> Iterator[Located]:
+        text, is_named = message.text, not message.is_stamped and message.sender is not None
+        self._owner = self._owner if message.sender is None else message.sender
+        if (named := NAMED.match(text)) and self._is_for_another(sender_of(named), rest(text, named.end())):
+            self._owner, text, is_named = sender_of(named), rest(text, named.end()), True
+        if found := ROUND.match(text):
+            # Several players may each say that the round begins.
+            if self._round != (number := str(int(found[1]))):
+                yield keyed_entry("round", Text(number).at(text, found.start(1)))
+            self._round, text = number, rest(text, found.end())
+            yield from self._entries(Message(None, text)) if not ROUND.match(text) else ()
+        elif (named := NAMED.match(text)) and is_key(key := sender_of(named)):
+            yield from self._keyed(ENTRY_KEYS.get(fold(key)), rest(text, named.end()), text)
+        elif text:
+            # A lone question mark is talk, unless somebody wrote a name before it.
+            if (likeness := self._likeness(text)) and is_named and fold(text) in UNKNOWN:
+                likeness = Likeness.MOVE
+            if likeness is Likeness.MOVE or (
+                likeness is Likeness.MEANT and (self._owner or not message.is_stamped)
+            ):
+                cell = Cell(text).at(text)
+                cell.player = Text(self._owner).at(text)
+                yield cell
+            else:
+                is_cut = is_named and self._likeness(self._owner) is Likeness.MOVE
+                self._pass_over(text, bool(likeness or is_cut or _LIKE_A_KEY.match(text)))
+
+    def _is_for_another(self, name: str, text: Text) -> bool:
+        """Whether what stands before a colon names the player whose moves follow."""
+        if plain(name) in self._known:
+            return True
+        if is_key(name) or ROUND.match(name) or self._likeness(name) >= Likeness.MEANT:
+            return False
+        return self._likeness(text) >= Likeness.MEANT if text else " " not in name
+
+    def _keyed(self, key: str | None, body: Text, whole: Text) -> Iterator[Located]:
+        try:
+            value = self._chat.braced(key, body) if key in ("expect", "fix") else body
+        except Unreadable as error:
+            error.message += _talk_advice()
+            self.errors.append(error)
+            return
+        if key and value is not None:
+            yield keyed_entry(key, value)
+        if not key or value is None:
+            self._pass_over(whole, bool(key or self._likeness(body)))
+
+    def _pass_over(self, text: Text, like_a_move: bool) -> None:
+        self.passed_over.append(PassedOver(text.line, self._owner or None, str(text), like_a_move))
+
+    # ---- Players
+
+    def _seat(self, cells: list[Cell]) -> YamlList:
+        """Those who move, in the order of their first moves."""
+        cells = [cell for cell in cells if cell.player]
+        counts = Counter(plain(cell.player) for cell in cells)
+        sure = {plain(cell.player) for cell in cells if self._likeness(cell) is Likeness.MOVE}
+        senders = {plain(one.sender) for one in self._messages if one.sender and one.is_stamped}
+        seats: dict[str, Text] = {}
+        for turn, (key, run) in enumerate(groupby(cells, lambda cell: plain(cell.player))):
+            # A name that is written once, after play has gone round, is likelier a slip than a player.
+            is_late = turn > len(seats) and counts[key] == 1 and key not in senders
+            if is_late and (senders or closest(key, [*seats][: limits.PLAYERS])):
+                continue
+            seats.setdefault(key, next(run).player)
+        # Whoever has no readable move may only have been talking, unless the game needs them.
+        if len(movers := [seats[key] for key in seats if key in sure]) < self._machine.ruleset.players[0]:
+            movers = [*seats.values()]
+        return YamlList(movers).at(self._chat.keys)
+
+    def _accept(self, cell: Cell) -> bool:
+        """Whether a move is a seated player's. If it is, it gets its advice, and otherwise an error."""
+        is_read = self._classifier.likeness(cell) is Likeness.MOVE
+        if plain(cell.player) in self._seated:
+            lacks_player = not (is_read or self._listed) and self._classifier.names_a_stranger(cell)
+            cell.advice = _seating_advice() if lacks_player else _talk_advice()
+            return True
+        if len(self.errors) >= limits.UNREADABLE_LINES:
+            return False
+        if not cell.player:
+            message = _("this line doesn't say whose move it is; begin it with the player's name and a colon")
+        elif is_read or self._listed:
+            message = _("'{name}' has a move here, and isn't one of the players")
+            message = message.format(name=shorten(cell.player))
+            message += (
+                suggest(cell.player, self.players[: limits.PLAYERS]) if self._listed else _seating_advice()
+            )
+        else:
+            message = _("this message from '{name}' looks like a move, and can't be read as one")
+            message = message.format(name=shorten(cell.player))
+        self.errors.append(self._chat.error_at(message + _talk_advice(), cell))
+        return False
+
+
+def _word_ends(text: str) -> list[int]:
+    return [found.end() for found in re.finditer(r"\S+", text[: limits.NAME_LENGTH + 1])][:NAME_WORDS]
+
+
+def _seating_advice() -> str:
+    return _("; list everybody clockwise with --players, or in a line like 'players: Ann, Bo'")
+
+
+def _talk_advice() -> str:
+    return _(". If this is only talk, put # before its first word, or take it out")

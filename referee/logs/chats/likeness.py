@@ -1,0 +1,129 @@
+"""Tells how much a text looks like a move, from the ruleset's notation alone."""
+
+import re
+from contextlib import suppress
+from enum import IntEnum
+from functools import lru_cache
+
+from referee import limits
+from referee.errors import RulesetError, Unreadable, closest
+from referee.language.model.types import PLAYER, Type
+from referee.logs.chats.formats import NOTICE
+from referee.logs.notation.match import Matcher
+from referee.logs.notation.read import Reader, TypedMove, split_moves
+from referee.logs.notation.vocabulary import UNKNOWN
+from referee.text import FIRST_CHINESE, plain
+
+# A letter and a number, as cells and most pieces are written, and talk seldom is.
+_CODE = re.compile(r"(?<![a-z0-9])[a-z]\d\d?(?![a-z0-9])")
+_DIGIT = re.compile(r"\d")
+_WORD = re.compile(r"[a-z]+|.")
+# What may stand before a move that was surely meant: two short words, or a few Chinese characters.
+_LEAD_IN = re.compile(r"(?:[!-~]{1,12} ?){1,2}+|\S{1,3} ?")
+
+
+class Likeness(IntEnum):
+    TALK = 0
+    # Passed over, with a warning.
+    DOUBTFUL = 1
+    # Meant as a move, and can't be read.
+    MEANT = 2
+    MOVE = 3
+
+
+class Classifier:
+    """Gives the `likeness` of texts. An abbreviation counts only with values, as talk is full of them."""
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._verbs = verbs = sorted(set(reader.verbs), key=lambda verb: (-len(verb), verb))
+        # People leave the ending off a verb: "take" for "takes".
+        self._stems = {verb.removesuffix(end) for verb in verbs for end in ("s", "es", "")} - {""}
+        self._needs_no_verb = len(reader.verbs) < len(reader.move_patterns)
+        self._any_verb = re.compile("|".join(map(_as_word, [*verbs, *sorted(self._stems)])) or "(?!)")
+        self._closest = lru_cache(maxsize=None)(lambda word: closest(word, verbs))
+        self.likeness = lru_cache(maxsize=None)(self._likeness)
+
+    def _likeness(self, text: str) -> Likeness:
+        parts = [*filter(None, map(plain, split_moves(text[: limits.LINE_LENGTH])))]
+        if not parts or NOTICE.fullmatch(text):
+            return Likeness.TALK
+        first, *others = map(self._of_part, parts)
+        if Likeness.MOVE in (first, *others):
+            return Likeness.MOVE if all(map(self._read, parts)) else Likeness.MEANT
+        return max(first, min(max(others, default=first), Likeness.DOUBTFUL))
+
+    def names_a_stranger(self, text: str) -> bool:
+        """Whether reading a text fails where a player's name belongs."""
+        wanted = (what for part in split_moves(text) for what, _kind in self._failure(part).expected)
+        return any(isinstance(what, Type) and what.name == PLAYER.name for what in wanted)
+
+    def _of_part(self, text: str) -> Likeness:
+        word = _WORD.findall(text[:40])[0]
+        found = self._any_verb.match(text)
+        verb = found[0] if found and found[0] in self._verbs else ""
+        is_short_form = any(one.startswith(word) for one in self._verbs)
+        if (is_short_form or self._needs_no_verb) and (moves := self._read(text)):
+            is_whole = found and not any(slot.type.is_list for slot in moves[0].parses[0][0].slots)
+            is_sure = verb or is_whole or _DIGIT.search(text) or (len(word) > 2 and " " in text)
+            is_wordless = not is_short_form and text.strip("? ") not in ("", *UNKNOWN)
+            return Likeness.MOVE if is_sure or is_wordless else Likeness.DOUBTFUL
+        if self._begins_like_a_move(text, word, verb, is_short_form) or self._has_slip(text, word):
+            return Likeness.MEANT
+        return Likeness.DOUBTFUL if self._is_doubtful(text, word) else Likeness.TALK
+
+    def _begins_like_a_move(self, text: str, word: str, verb: str, is_short_form: bool) -> bool:
+        if verb >= FIRST_CHINESE and len(verb) == 1 and text[1:2] >= FIRST_CHINESE:
+            # One character begins many ordinary words, so it needs a value after it.
+            return bool(_CODE.search(text)) or self._failure(text).furthest > 1
+        if verb or (self._needs_no_verb and _CODE.match(text)):
+            return True
+        if not (is_short_form and _DIGIT.search(text)):
+            return False
+        after = text[len(word) :].lstrip()
+        has_value = _CODE.search(after) if word in self._stems else _CODE.match(after)
+        return bool(has_value) or self._failure(text).furthest > len(word) + 3
+
+    def _has_slip(self, text: str, word: str) -> bool:
+        """Whether it is a whole move with values, but for a misspelt first word or a few words before it."""
+        if not _DIGIT.search(text):
+            return False
+        text = re.sub(r"[^\w?/\\]{1,9}$", "", text)
+        if (verb := len(word) > 2 and self._closest(word)) and self._read(verb + text[len(word) :]):
+            return True
+        tails = (text[at:] for at in self._verbs_in(text[:40]) if _LEAD_IN.fullmatch(text[:at]))
+        return any(_DIGIT.search(tail) and self._read(tail) for tail in tails)
+
+    def _is_doubtful(self, text: str, word: str) -> bool:
+        if _CODE.search(text) or re.fullmatch(r"[a-z]{1,2}[ -]?\d|\d[ -]?[a-z]", text):
+            return True
+        if _DIGIT.search(text) and self._read(text, tuple(self._reader.ruleset.moves)):
+            return True
+        if len(word) > 3 and text.count(" ") < 2 and (verb := self._closest(word)):
+            return word in self._stems or (len(word) > 4 and bool(self._read(verb + text[len(word) :])))
+        return any(len(text) - at > 1 and self._read(text[at:]) for at in self._verbs_in(text)[-3:])
+
+    def _verbs_in(self, text: str) -> list[int]:
+        return [found.start() for found in self._any_verb.finditer(text)]
+
+    def _read(self, text: str, implied: tuple[str, ...] = ()) -> list[TypedMove]:
+        try:
+            return self._reader.moves(text, implied)
+        except RulesetError:
+            raise
+        except Unreadable:
+            return []
+
+    def _failure(self, text: str) -> Matcher:
+        """The attempt to read a text that got furthest."""
+        matcher = Matcher(self._reader, text[: limits.LINE_LENGTH])
+        with suppress(Unreadable):
+            ways, attempts = matcher.split(self._reader.move_patterns)
+            if attempts and not ways:
+                return max(attempts.values(), key=lambda one: one.furthest)
+        return Matcher(self._reader, "")
+
+
+def _as_word(verb: str) -> str:
+    """A pattern for a verb as a whole word. Chinese has no spaces to show where one ends."""
+    return re.escape(verb) if verb >= FIRST_CHINESE else rf"(?<![a-z]){re.escape(verb)}(?![a-z'])"

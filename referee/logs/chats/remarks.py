@@ -1,0 +1,31 @@
+"""Words the list of a chat's messages that were passed over."""
+
+from collections.abc import Iterator, Sequence
+
+from referee.errors import PassedOver
+from referee.i18n import _
+from referee.text import shorten
+
+
+def doubt_lines(remarks: Sequence[PassedOver], most: int = 20) -> Iterator[str]:
+    """Warns of the messages that may have been meant as moves."""
+    heading = _(
+        "warning: these may be moves, and were passed over; if one is, mend it, as the verdict may change:"
+    )
+    return _listed(heading, [one for one in remarks if one.like_a_move], most)
+
+
+def remark_lines(remarks: Sequence[PassedOver], most: int = 5) -> Iterator[str]:
+    """Lists the other messages."""
+    return _listed(_("passed over as remarks:"), [one for one in remarks if not one.like_a_move], most)
+
+
+def _listed(heading: str, remarks: Sequence[PassedOver], most: int) -> Iterator[str]:
+    yield from [heading] if remarks else []
+    for line, sender, text, _like_a_move in remarks[:most]:
+        said = _("{what}: {value}").format(what=shorten(sender, 30), value=text) if sender else text
+        yield "  " + _("{what}: {value}").format(
+            what=_("line {line}").format(line=line), value=shorten(said, 80)
+        )
+    if len(remarks) > most:
+        yield "  " + _("and {count} more, which 'check --json' lists").format(count=len(remarks) - most)
