@@ -1,7 +1,7 @@
 """Every example in the README and the docs is run, in order, in a scratch folder for its page.
 
 ```yaml file=NAME    is written to the folder; one with a `result:` is held to it (unless `unchecked`)
-```csv file=NAME     is written to the folder
+```csv file=NAME     is written to the folder, and so is ```text file=NAME
 ```rules file=NAME   is written to the folder, and must load (unless the fence ends in `broken`)
 ```console           each `$ referee ...` is run, and must print the lines under it; `...` skips any lines,
                      `> FILE` saves the output, and `$ echo $?` shows the last exit status

@@ -44,7 +44,7 @@ FORMATS = [
 OPENINGS = {
     "bad-bones": [("Mei", "draws T1 R2 L2 R5"), ("Ming", "draws L5 T2 R4 L1")],
     "othello": [("Mei", "f5"), ("Ming", "d6")],
-    "survival-begins": [],
+    "survival-begins": [("Mei", "takes ?"), ("Ming", "takes ?"), ("Cy", "takes ?")],
 }
 
 
@@ -82,7 +82,7 @@ def test_a_chat_saved_on_windows(tmp_path, mark, codec):
     [
         '20:11\tMing\t"my turn\n\nhero b2\nplaces wall a1 rising\ndraws T9"',
         '20:11 Ming "hero b2\n20 minutes: ""slow""\n\nplaces wall a1 rising\ndraws T9"',
-        "1/5/26, 20:11 - Ming: hero b2\n20:30 suits me\nPS: tea\nplaces wall a1 rising\ndraws T9",
+        "1/5/26, 20:11 - Ming: hero b2\n20:30 suits me\nMei: tea\nplaces wall a1 rising\ndraws T9",
         "1/5/26, 20:11 - Mei: hero b2\nMing:\nhero b2\nplaces wall a1 rising\ndraws T9",
     ],
 )
@@ -130,14 +130,18 @@ def said(read, game, text):
             "unreadable",
             "heor b2|ok hero b2|*hero b2*|我英雄 b2|放強 c2|英雄 z9|ok; hero b2|drwas T1",
         ),
-        ("bad-bones", "doubtful", "d|draw|b2|T1 R2 L2|wall c2 rising|I should have said hero b2|第二回合"),
+        (
+            "bad-bones",
+            "doubtful",
+            "d|draw|b2|T1 R2 L2|wall c2 rising|I should have said hero b2|第二回合|ok round 2",
+        ),
         ("othello", "move", "c3|C3|下 c3|pass|過"),
         ("othello", "remark", "a|a good game|下次再玩|下午3點|過來|pass the tea over|10 more minutes"),
         ("othello", "unreadable", "z9|c33|c3!|c3 I think|我下 c3"),
         ("othello", "doubtful", "?|??|p|nice c3|c 3|3c|I pass"),
-        ("survival-begins", "move", "plays H4|play h4|出人4|picks humans"),
+        ("survival-begins", "move", "plays H4|play h4|出人4|pick human"),
         ("survival-begins", "remark", "play it again please|加油|開始吧|出去一下|take your time now|ha"),
-        ("survival-begins", "unreadable", "plays H44|出人44|removes Mung|palys H4"),
+        ("survival-begins", "unreadable", "plays X4|出人x|removes Mung|palys H4"),
         ("survival-begins", "doubtful", "H4|人4|a|ok removes Ming|remove Mung"),
     ],
 )

@@ -20,8 +20,10 @@ from referee.logs.spelling import ENTRY_KEYS
 from referee.text import fold, plain, shorten
 from referee.yamlfile import Located, Text, YamlList
 
-# A key or a round that wasn't read as one may matter as much as a move.
-_LIKE_A_KEY = re.compile(r"(?i)round \w+\W*$|第.{1,3}回合\W*$|round \d|第\s?\d+\s?回合")
+# A round that wasn't read as one may matter as much as a move.
+_LIKE_A_ROUND = re.compile(
+    r"(?i)^round (?:\d|\w{1,9}\W*$)|^第.{1,5}回合|(?:\bround \d{1,8}|第.{1,5}回合)\W*$"
+)
 
 
 class ChatEntries:
@@ -32,7 +34,8 @@ class ChatEntries:
         self._listed = [str(name) for name in chat.seating or ()]
         senders = dict.fromkeys(one.sender for one in chat.messages if one.sender)
         names = (self._listed or [*senders])[: limits.PLAYERS]
-        self._likeness = Classifier(cached_reader(machine, tuple(names))).likeness
+        self._classifier = Classifier(cached_reader(machine, tuple(names)))
+        self._likeness = self._classifier.likeness
         self._known = {plain(name) for name in (*self._listed, *senders)}
         self.passed_over: list[PassedOver] = []
         self.errors: list[Unreadable] = []
@@ -62,9 +65,11 @@ class ChatEntries:
     def _split_names(self) -> Iterator[Message]:
         """Splits off each sender that only a space parts from the text: a name that stands before a move."""
         listed, found = {plain(name) for name in self._listed}, set[str]()
-        for text in {message.text for message in self._chat.messages if message.unsplit}:
-            ends = (end for end in _word_ends(text) if self._is_entry(rest(text, end)))
-            found.add(plain(text[: next(ends, 0)]))
+        for text in dict.fromkeys(message.text for message in self._chat.messages if message.unsplit):
+            for end in _word_ends(text):
+                if (name := plain(text[:end])) in found or self._is_entry(rest(text, end)):
+                    found.add(name)
+                    break
         for message in self._chat.messages:
             text = message.text
             if message.unsplit and not text.partition(" ")[0].endswith((":", "：")):
@@ -83,7 +88,7 @@ class ChatEntries:
             text = rest(text, named.end())
             if is_key(sender_of(named)):
                 return True
-        return bool(ROUND.match(text)) or self._likeness(text) is Likeness.MOVE
+        return bool(ROUND.match(text)) or self._classifier.is_move(text)
 
     def _entries(self, message: Message) -> Iterator[Located]:
         text, is_named = message.text, not message.is_stamped and message.sender is not None
@@ -95,7 +100,10 @@ class ChatEntries:
             if self._round != (number := str(int(found[1]))):
                 yield keyed_entry("round", Text(number).at(text, found.start(1)))
             self._round, text = number, rest(text, found.end())
-            yield from self._entries(Message(None, text)) if not ROUND.match(text) else ()
+            if ROUND.match(text):
+                self._pass_over(text, True)
+            else:
+                yield from self._entries(Message(None, text))
         elif (named := NAMED.match(text)) and is_key(key := sender_of(named)):
             yield from self._keyed(ENTRY_KEYS.get(fold(key)), rest(text, named.end()), text)
         elif text:
@@ -109,16 +117,20 @@ class ChatEntries:
                 cell.player = Text(self._owner).at(text)
                 yield cell
             else:
+                # In "a1 :)", what was taken for a name is a move.
                 is_cut = is_named and self._likeness(self._owner) is Likeness.MOVE
-                self._pass_over(text, bool(likeness or is_cut or _LIKE_A_KEY.match(text)))
+                self._pass_over(text, bool(likeness or is_cut or _LIKE_A_ROUND.search(text)))
 
     def _is_for_another(self, name: str, text: Text) -> bool:
         """Whether what stands before a colon names the player whose moves follow."""
         if plain(name) in self._known:
-            return True
+            # "Bo: your turn" is said to Bo, and the message's later lines are still the sender's.
+            return not text or bool(self._likeness(text)) or self._is_entry(text)
         if is_key(name) or ROUND.match(name) or self._likeness(name) >= Likeness.MEANT:
             return False
-        return self._likeness(text) >= Likeness.MEANT if text else " " not in name
+        if not text:
+            return " " not in name
+        return self._likeness(text) >= Likeness.MEANT or self._is_entry(text)
 
     def _keyed(self, key: str | None, body: Text, whole: Text) -> Iterator[Located]:
         try:

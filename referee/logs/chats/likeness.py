@@ -1,6 +1,7 @@
 """Tells how much a text looks like a move, from the ruleset's notation alone."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from enum import IntEnum
 from functools import lru_cache
@@ -10,8 +11,8 @@ from referee.errors import RulesetError, Unreadable, closest
 from referee.language.model.types import PLAYER, Type
 from referee.logs.chats.formats import NOTICE
 from referee.logs.notation.match import Matcher
-from referee.logs.notation.read import Reader, TypedMove, split_moves
-from referee.logs.notation.vocabulary import UNKNOWN
+from referee.logs.notation.read import Reader, split_moves
+from referee.logs.notation.vocabulary import UNKNOWN, MovePattern, Parse
 from referee.text import FIRST_CHINESE, plain
 
 # A letter and a number, as cells and most pieces are written, and talk seldom is.
@@ -41,6 +42,7 @@ class Classifier:
         self._stems = {verb.removesuffix(end) for verb in verbs for end in ("s", "es", "")} - {""}
         self._needs_no_verb = len(reader.verbs) < len(reader.move_patterns)
         self._any_verb = re.compile("|".join(map(_as_word, [*verbs, *sorted(self._stems)])) or "(?!)")
+        self._values_alone = reader.value_patterns(tuple(reader.ruleset.moves))
         self._closest = lru_cache(maxsize=None)(lambda word: closest(word, verbs))
         self.likeness = lru_cache(maxsize=None)(self._likeness)
 
@@ -53,6 +55,11 @@ class Classifier:
             return Likeness.MOVE if all(map(self._read, parts)) else Likeness.MEANT
         return max(first, min(max(others, default=first), Likeness.DOUBTFUL))
 
+    def is_move(self, text: str) -> bool:
+        """Whether a text is whole moves. For talk, this is quicker than its likeness."""
+        first = plain(split_moves(text)[0])
+        return bool(first and self._read(first)) and self.likeness(text) is Likeness.MOVE
+
     def names_a_stranger(self, text: str) -> bool:
         """Whether reading a text fails where a player's name belongs."""
         wanted = (what for part in split_moves(text) for what, _kind in self._failure(part).expected)
@@ -63,8 +70,8 @@ class Classifier:
         found = self._any_verb.match(text)
         verb = found[0] if found and found[0] in self._verbs else ""
         is_short_form = any(one.startswith(word) for one in self._verbs)
-        if (is_short_form or self._needs_no_verb) and (moves := self._read(text)):
-            is_whole = found and not any(slot.type.is_list for slot in moves[0].parses[0][0].slots)
+        if (is_short_form or self._needs_no_verb) and (parses := self._read(text)):
+            is_whole = found and not any(slot.type.is_list for slot in parses[0][0].slots)
             is_sure = verb or is_whole or _DIGIT.search(text) or (len(word) > 2 and " " in text)
             is_wordless = not is_short_form and text.strip("? ") not in ("", *UNKNOWN)
             return Likeness.MOVE if is_sure or is_wordless else Likeness.DOUBTFUL
@@ -97,7 +104,7 @@ class Classifier:
     def _is_doubtful(self, text: str, word: str) -> bool:
         if _CODE.search(text) or re.fullmatch(r"[a-z]{1,2}[ -]?\d|\d[ -]?[a-z]", text):
             return True
-        if _DIGIT.search(text) and self._read(text, tuple(self._reader.ruleset.moves)):
+        if _DIGIT.search(text) and self._read(text, self._values_alone):
             return True
         if len(word) > 3 and text.count(" ") < 2 and (verb := self._closest(word)):
             return word in self._stems or (len(word) > 4 and bool(self._read(verb + text[len(word) :])))
@@ -106,13 +113,15 @@ class Classifier:
     def _verbs_in(self, text: str) -> list[int]:
         return [found.start() for found in self._any_verb.finditer(text)]
 
-    def _read(self, text: str, implied: tuple[str, ...] = ()) -> list[TypedMove]:
+    def _read(self, text: str, patterns: Sequence[MovePattern] = ()) -> list[Parse]:
+        """The first move's parses, if all the text is moves. Unlike the reader, it words no error."""
         try:
-            return self._reader.moves(text, implied)
+            ways, _attempts = Matcher(self._reader, text).split(patterns or self._reader.move_patterns)
         except RulesetError:
             raise
         except Unreadable:
             return []
+        return ways[0][0].parses if ways else []
 
     def _failure(self, text: str) -> Matcher:
         """The attempt to read a text that got furthest."""
