@@ -21,6 +21,10 @@ _DIGIT = re.compile(r"\d")
 _WORD = re.compile(r"[a-z]+|.")
 # What may stand before a move that was surely meant: two short words, or a few Chinese characters.
 _LEAD_IN = re.compile(r"(?:[!-~]{1,12} ?){1,2}+|\S{1,3} ?")
+# Before a move with no verb, most words make a remark about it: "nice d3". These don't.
+_FILLERS = re.compile(
+    r"(?:(?:(?:okay|ok|then|now|so|i'll|i|plays?|go|my move)\b|[好那我走換])\W{0,3}){1,3}+|\W{1,3}"
+)
 
 
 class Likeness(IntEnum):
@@ -97,6 +101,8 @@ class Classifier:
             return False
         text = re.sub(r"[^\w?/\\]{1,9}$", "", text)
         if (verb := len(word) > 2 and self._closest(word)) and self._read(verb + text[len(word) :]):
+            return True
+        if self._needs_no_verb and (filler := _FILLERS.match(text)) and self._read(text[filler.end() :]):
             return True
         tails = (text[at:] for at in self._verbs_in(text[:40]) if _LEAD_IN.fullmatch(text[:at]))
         return any(_DIGIT.search(tail) and self._read(tail) for tail in tails)
