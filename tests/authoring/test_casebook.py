@@ -75,7 +75,7 @@ def test_every_bundled_scenario_gives_its_result_and_the_two_games_are_covered(t
 
 
 def test_without_a_path_the_bundled_scenarios_are_run(tested, monkeypatch):
-    def only_one(paths, suffixes):
+    def only_one(paths, suffixes, **_others):
         assert [path.resolve() for path in paths] == [
             SCENARIOS.resolve(),
             SCENARIOS.resolve().with_name("rulesets"),
