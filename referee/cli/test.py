@@ -33,7 +33,7 @@ def command(
       referee test my-scenarios --strict
     """
     coverage, statuses, runs = scenarios.Coverage(), Counter[Status](), []
-    roots = paths or (str(bundled("scenarios")), str(bundled("rulesets")))
+    roots = paths or [bundled("scenarios"), bundled("rulesets")]
     files = find_logs(roots, (*LOG_SUFFIXES, FAQ_SUFFIX), is_wanted=lambda chat: "result" in chat.keys)
     for run in (run for path in files for run in scenarios.run_file(path, overrides, game, players)):
         coverage.add(run)
