@@ -114,7 +114,9 @@ def _run(file: str, read: Callable[[], Log], overrides: Overrides, recording: Re
         if not run.expected:
             return run
         try:
-            run.outcome = play(resolve_log(log, overrides), recording)
+            resolved = resolve_log(log, overrides)
+            # A question's table is told in full.
+            run.outcome = play(resolved.strict() if file.endswith(FAQ_SUFFIX) else resolved, recording)
             run.report = build_report(run.outcome)
             if rule := run.expected.get("rule"):
                 ruleset = run.outcome.resolved.setting.ruleset

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from referee.engine import gaps, hidden, sources
 from referee.engine.machine import BUGS, NotedField, as_ruleset_error
 from referee.engine.state import State
-from referee.engine.table import Offer, OwedMove, Values, pieces_in
+from referee.engine.table import Doubts, Offer, OwedMove, Values, pieces_in
 from referee.errors import Mistake, RulesetError
 from referee.i18n import _
 from referee.language.model.ruleset import Phase, Reaction, Supply
@@ -160,6 +160,11 @@ def apply(state: State, seat: int, offer: Offer, values: Values) -> None:
         _end_game(state, over.rule)
     except BUGS as error:
         raise as_ruleset_error(error) from None
+    if state.unsettled or doubts:
+        _after_step(state, doubts)
+
+
+def _after_step(state: State, doubts: Doubts | None) -> None:
     if state.unsettled:
         hidden.apply_and_prune(state)
     if doubts:
@@ -231,10 +236,8 @@ def advance(state: State, transition: Transition, fuel: int = STEPS) -> None:
         _end_game(state, over.rule)
     except BUGS as error:
         raise as_ruleset_error(error) from None
-    if state.unsettled:
-        hidden.apply_and_prune(state)
-    if doubts:
-        gaps.after_step(state, doubts)
+    if state.unsettled or doubts:
+        _after_step(state, doubts)
 
 
 def settle(state: State) -> None:

@@ -1,4 +1,4 @@
-"""Plays a table on past a gap in a log: forgets what the gap may have changed, and notes what it leaves open."""
+"""Plays a table on past a gap in a log: forgets what it may have changed, and notes what it leaves open."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -8,7 +8,7 @@ from typing import TypeVar
 from referee.engine import hidden
 from referee.engine.machine import Machine, Namespace
 from referee.engine.table import Doubts, PossibleMove, Table, pieces_in
-from referee.language.model.ruleset import Field, MoveKind, Program, Reaction, Ruleset, Step
+from referee.language.model.ruleset import Field, MoveKind, Program, Reaction, Ruleset, Step, Writes
 from referee.language.model.types import Type
 from referee.language.model.values import (
     Unknown,
@@ -20,7 +20,6 @@ from referee.language.model.values import (
     is_known,
     unknowns_in,
 )
-from referee.language.model.writes import Writes, WritesFinder
 
 AnyTable = TypeVar("AnyTable", bound=Table)
 
@@ -29,6 +28,9 @@ class TolerantMachine(Machine):
     """A ruleset's tolerant program. It is emitted on first use."""
 
     def __init__(self, usual: Machine) -> None:
+        # These are imported late, as a log with no gap needs neither the tree nor an emitter.
+        from referee.language.model.writes import WritesFinder
+
         self.usual, ruleset = usual, usual.ruleset
         self.writes = finder = WritesFinder(ruleset)
         self.move_writes = {name: finder.of_move(kind) for name, kind in ruleset.moves.items()}
@@ -40,7 +42,6 @@ class TolerantMachine(Machine):
         return self._load(self._emit(traced=True))
 
     def _emit(self, traced: bool) -> Program:
-        # Imported late, as a log with no gap needs no emitter.
         from referee.language.codegen.tolerant import emit_tolerant
 
         return emit_tolerant(self.writes, traced)
@@ -62,7 +63,7 @@ def begin(state: Table, cause: Unknown) -> None:
 
 
 def end_if_whole(state: Table) -> bool:
-    """Goes back to the usual program if every value is known, and nothing is in doubt. Says whether it has."""
+    """Goes back to the usual program if all values are known, and nothing is in doubt. Says if it has."""
     doubts = state.doubts
     if not doubts or doubts.moves or doubts.may_have_left or doubts.ending:
         return not doubts

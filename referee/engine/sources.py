@@ -156,7 +156,7 @@ def check_values(state: Table, seat: int, offer: Offer, values: Values) -> Foul 
                 if value is not None and (foul := _check_value(state, seat, offer, slot, value, values)):
                     return foul
             except Unseen:
-                # A check that depends on an unknown value is left to `_learn`, below, unless it is past a gap.
+                # A check that depends on an unknown value is left to `_learn`, below, except past a gap.
                 if state.doubts and slot.supply is not Supply.REVEALED and not slot.guessed:
                     state.remarks.append(Remark(RemarkKind.UNJUDGED, slot.rule))
     if is_tracked(state, kind):

@@ -9,11 +9,10 @@ from referee.engine.lots import NoDeal
 from referee.engine.machine import BUGS, Machine, as_ruleset_error
 from referee.engine.table import OwedMove, Remark, RemarkKind, Table, Values, pieces_in
 from referee.i18n import _
-from referee.language.model.ruleset import Field
+from referee.language.model.ruleset import Field, Writes
 from referee.language.model.runtime import RuleBug
 from referee.language.model.types import Type
 from referee.language.model.values import Message, Unknown, Unseen, Value
-from referee.language.model.writes import Writes
 
 _MADE_UP_NAMES = ("Ann", "Bo", "Cy", "Di", "Ed", "Flo")
 _STEPS_A_WARNING = 1_000

@@ -19,8 +19,8 @@ from referee.explain.report import (
 from referee.explain.words.owed import next_text
 from referee.explain.words.problems import describe_problem, error_lines, excerpt_lines, foul_lines
 from referee.explain.words.result import describe_result, ending_text
-from referee.explain.words.rules import reading_sentence, ruling_flag
-from referee.explain.words.speaker import indented, with_stop
+from referee.explain.words.rules import cite, reading_sentence, ruling_flag
+from referee.explain.words.speaker import Speaker, indented, with_stop
 from referee.i18n import _, ngettext
 from referee.language.loader import FileLoader
 from referee.logs.chats.remarks import doubt_lines, remark_lines
@@ -29,11 +29,13 @@ from referee.logs.read import RawLog, read_raw
 from referee.logs.resolve import Overrides, resolve_file, sort_errors
 from referee.logs.spelling import split_names
 from referee.replay.outcome import Outcome, play
-from referee.replay.problems import Mismatch, Problem, ScoreMissing, UnreadableInput, Verdict
+from referee.replay.problems import Mismatch, Problem, ScoreMissing, UnreadableInput, ValuesMissing, Verdict
 from referee.text import printable, shorten
 
 _WARNINGS_SHOWN = 10
 _CASES_SHOWN = 8
+_RULES_SHOWN = 5
+_LINES_SHOWN = 4
 
 
 class CheckedLog(NamedTuple):
@@ -144,6 +146,8 @@ def _problem_lines(report: Report, outcome: Outcome, problem: Problem) -> Iterat
         first, *details = text.lines(report.file, _help_lines(report, outcome))
         places = [one.place for one in problem.differences] if isinstance(problem, Mismatch) else [text.place]
         yield first
+        # A gap is in no one line.
+        places = [] if outcome.replay.stepper.unwritten and isinstance(problem, ValuesMissing) else places
         for place in filter(None, dict.fromkeys(places[:3])):
             yield from excerpt_lines(place)
         yield from details
@@ -182,6 +186,8 @@ def _help_lines(report: Report, outcome: Outcome) -> Iterator[str]:
     """The cause, what would have been legal, and what would mend the log."""
     found, writer = report.help, Writer(outcome.resolved.setting)
     yield from foul_lines(found)
+    if gaps := found.get("gaps"):
+        yield from _gap_lines(outcome, gaps)
     for other in found.get("rulings", ()):
         yield _("the whole log is legal with {flag}: {case} {answer}").format(
             flag=ruling_flag(writer.ruleset, other.ruling, other.reading),
@@ -193,10 +199,29 @@ def _help_lines(report: Report, outcome: Outcome) -> Iterator[str]:
             yield _why_not_tried(unknown)
         elif unknown.cases:
             yield from _case_lines(unknown.missing[0].name, unknown.cases)
+    if gaps and gaps.settle:
+        yield gaps.settle
     if "suggestions" in found:
         yield from _suggestion_lines(found, outcome.resolved.log.document.lines)
     elif found and report.verdict == Verdict.MISMATCH:
         yield _("to look for a slip in an earlier line, add --suggest")
+
+
+def _gap_lines(outcome: Outcome, gaps: JsonObject) -> Iterator[str]:
+    """What is certain of the result, and the rules that weren't checked."""
+    result, writer = describe_result(outcome), Writer(outcome.resolved.setting)
+    form = _("scores: {scores}") if outcome.finished else _("scores so far: {scores}")
+    has_scores = any(score.figure != "?" for score in result.scores)
+    yield Speaker(writer.setting).as_sentence(result.explained)
+    yield from [form.format(scores=result.score_list)] * has_scores
+    for one in gaps.not_checked[:_RULES_SHOWN]:
+        text = ngettext(
+            "not checked on line {lines}: {rule}", "not checked on lines {lines}: {rule}", len(one.lines)
+        )
+        lines = _(", ").join([*map(str, one.lines[:_LINES_SHOWN]), *["…"] * (len(one.lines) > _LINES_SHOWN)])
+        yield text.format(lines=lines, rule=cite(writer.ruleset, one.rule))
+    if (more := len(gaps.not_checked) - _RULES_SHOWN) > 0:
+        yield _("other rules not checked: {count} (--json lists them all)").format(count=more)
 
 
 def _why_not_tried(unknown: JsonObject) -> str:

@@ -183,7 +183,7 @@ def _snapshots(resolved: ResolvedLog) -> Iterator[tuple[_Snapshot, Callable[[], 
         start.stepper.set_recording(Recording.TRACE)
         return _play_entry(resolved, start, entry)[0][index].event.firings
 
-    replay = Replay(resolved.setting, resolved.position, Recording.ROLLBACK)
+    replay = Replay.of(resolved, Recording.ROLLBACK)
     for entry in [*resolved.entries, None]:
         start = replay.checkpoint()
         snapshots, stopped = _play_entry(resolved, replay, entry)

@@ -80,7 +80,7 @@ def answer_entry(entry: FaqEntry, setting: Setting, overrides: Overrides) -> Mat
     with suppress(Unreadable):
         resolved = resolve_entry(entry, setting, overrides)
         options = _option_sentences(resolved.setting, rules[:1])
-        if entry.has_table and (outcome := play(resolved, Recording.TRACE)).verdict in _ANSWERS:
+        if entry.has_table and (outcome := play(resolved.strict(), Recording.TRACE)).verdict in _ANSWERS:
             story, foul = _story(outcome, entry.rules[0]), _refusal(outcome, entry)
             ending, rules = _ending(outcome, rules, story, foul), _deciding(outcome, rules, story, foul)
             played = [*(passage.text for passage in story), *ending]

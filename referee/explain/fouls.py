@@ -69,7 +69,9 @@ def foul_help(outcome: Outcome) -> dict[str, Any]:
 def _legal_instead(outcome: Outcome, written: WrittenMove | None, own_only: bool) -> tuple[list[str], int]:
     """A few legal moves of the player (or if none, of whoever is to move), and how many were omitted."""
     try:
-        plays = outcome.decision and judge.try_legal_moves(outcome.decision)
+        plays = (state := outcome.decision) and judge.try_legal_moves(state)
+        if state and plays and state.has_unknowns:
+            plays = [play for play in plays if judge.is_surely_legal(state, *play)]
     except RulesetError:
         # The ruleset's bug is in a move that nobody made, so drop the advice but keep the verdict.
         return [], 0

@@ -49,7 +49,7 @@ def no_such_round(outcome: Outcome, round_: int, first: int) -> Unreadable:
 
 def replay_to_round(resolved: ResolvedLog, round_: int) -> Outcome:
     """The table as a round begins, or at the log's problem if that comes first."""
-    start = Replay(resolved.setting, resolved.position, Recording.ROLLBACK)
+    start = Replay.of(resolved, Recording.ROLLBACK)
     if problem := start.run():
         return conclude(resolved, start, problem)
     first, replay = start.state.round, start.checkpoint()
@@ -99,6 +99,8 @@ def try_moves(resolved: ResolvedLog, texts: Sequence[str], after: int | None = N
     before = play(cut_after_line(resolved, after), Recording.FAST, StopAt.NEXT_DECISION)
     if not before.begun:
         return TriedMoves(before, number, before.problem, None)
+    # A move that is tried opens no gap of its own.
+    resolved = resolved if before.replay.stepper.unwritten else resolved.strict()
     kept = _entries_before(before.resolved.entries, before.problem)
     following = takewhile(lambda entry: isinstance(entry, WrittenMove), resolved.entries[len(kept) :])
     later = [entry for entry in following if isinstance(entry, WrittenMove)]
@@ -172,7 +174,7 @@ def _traced(
     resolved: ResolvedLog, wanted: Callable[[int, int], bool], past: Callable[[int, int], bool]
 ) -> list[Event]:
     """Traces the start, then from when `wanted(round, line)` holds until a little after `past` does."""
-    replay = Replay(resolved.setting, resolved.position, Recording.TRACE)
+    replay = Replay.of(resolved, Recording.TRACE)
     replay.run()
     stepper, last_round = replay.stepper, None
     stepper.set_recording(Recording.FAST)

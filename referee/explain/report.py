@@ -24,6 +24,7 @@ EXIT_CODES: dict[str, int] = {
     Verdict.UNREADABLE: 2,
     Verdict.UNDETERMINED: 3,
 }
+UNKNOWN_SCORE = "unknown"
 
 
 class JsonObject(dict[str, Any]):
@@ -51,7 +52,7 @@ class Report:
     verdict: str
     finished: bool = False
     winners: list[str] = field(default_factory=list)
-    scores: dict[str, int | None] = field(default_factory=dict)
+    scores: dict[str, int | str | None] = field(default_factory=dict)
     problem: JsonObject | None = None
     warnings: list[JsonObject] = field(default_factory=list)
     owed: list[JsonObject] = field(default_factory=list)
@@ -97,8 +98,8 @@ def build_report(outcome: Outcome) -> Report:
     if not outcome.begun:
         return result
     result.winners = [names[seat] for seat in outcome.result.winners]
-    for name, score in zip(names, outcome.scores, strict=True):
-        result.scores[name] = score.total if score else None
+    for seat, (name, score) in enumerate(zip(names, outcome.scores, strict=True)):
+        result.scores[name] = UNKNOWN_SCORE if seat in outcome.unscored else score and score.total
         if score:
             result.sums[name] = [
                 JsonObject(rule=rule, label=writer.message(label), points=points)

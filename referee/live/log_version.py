@@ -33,9 +33,9 @@ from referee.logs.read import Log
 from referee.logs.resolve import ResolvedLog, resolve_log
 from referee.replay.driver import Replay
 from referee.replay.events import Event, Fouled
-from referee.replay.outcome import Outcome, conclude
+from referee.replay.outcome import Outcome, conclude, play
 from referee.replay.plain import StopAt
-from referee.replay.problems import LogWarning
+from referee.replay.problems import LogWarning, ValuesMissing
 from referee.replay.stepper import Recording
 
 # A function that loads the rules that a log names.
@@ -97,10 +97,7 @@ class LogVersion:
         """Plays the entries. Given a version to `resume`, plays only those added since."""
         self.log_text, self.resolved, self.setting = log_text, resolved, resolved.setting
         self.entries: list[Entry] = resolved.entries
-        if resume:
-            live = resume.after_entries.checkpoint()
-        else:
-            live = LiveReplay(resolved.setting, resolved.position, Recording.ROLLBACK)
+        live = resume.after_entries.checkpoint() if resume else LiveReplay.of(resolved, Recording.ROLLBACK)
         self.after_entries: LiveReplay = live
         if problem := live.play(self.entries[len(resume.entries) if resume else 0 :]):
             require_table(live, problem)
@@ -116,7 +113,13 @@ class LogVersion:
     @classmethod
     def read(cls, log_text: LogText, load: LoadRules) -> "LogVersion":
         """Reads and plays a whole text. Raises Unreadable if the game can't be begun."""
-        return cls(log_text, resolve_log(log_text.log, machine=load(log_text.log)))
+        resolved = resolve_log(log_text.log, machine=load(log_text.log))
+        # New lines may go past a move only in a log that has such gaps already.
+        if (version := cls(log_text, resolved.strict())).problem:
+            outcome = play(resolved, stop_at=StopAt.NEXT_DECISION)
+            if outcome.replay.stepper.unwritten:
+                return cls(log_text, outcome.resolved)
+        return version
 
     def extended(self, log_text: LogText, load: LoadRules) -> "LogVersion":
         """Like `read`, for a text that only appends entries to this one. Plays just those if it can."""
@@ -126,6 +129,7 @@ class LogVersion:
         # Limits apply to the whole log, and a position written after the moves now has new line numbers.
         needs_whole_log = (
             reader.positions.unknown_items
+            or resolved.silence.silent
             or log.move_estimate > limits.MOVES
             or (resolved.position and not log_text.ends_with_moves)
         )
@@ -179,6 +183,9 @@ class LogVersion:
 
     def outcome(self) -> Outcome:
         """What `check` would make of the text. There must be no problem."""
+        if self.after_entries.missing:
+            # Only the whole log shows what all the values of an unknown have in common.
+            return play(self.resolved)
         replay = self.after_entries.checkpoint()
         return conclude(self.resolved, replay, replay.run((), StopAt.END_OF_ROUND))
 
@@ -188,7 +195,8 @@ class LogVersion:
         if self.problem or not self.all_moves_optional:
             return None
         outcome = self.outcome()
-        return outcome if outcome.finished and not outcome.problem else None
+        has_gaps = isinstance(outcome.problem, ValuesMissing) and outcome.problem.findings
+        return outcome if outcome.finished and (has_gaps or not outcome.problem) else None
 
     # ---- What has lately happened. Tracing is slow, so each change traces only what it added.
 
@@ -199,14 +207,14 @@ class LogVersion:
         if self.problem or not (entries or self.resolved.position):
             return []
         if not entries:
-            (replay := Replay(self.setting, self.resolved.position, Recording.ROLLBACK)).run([])
+            (replay := Replay.of(self.resolved, Recording.ROLLBACK)).run([])
             return [EventBatch(replay, [], go_to_decision)]
         last_line = next(at for at, entry in enumerate(entries) if entry.line == entries[-1].line)
         known, start, earlier = self._origin or (last_line, None, None)
         if earlier is None:
             rounds = (at for at, entry in enumerate(entries[:known]) if isinstance(entry, Round))
             first = max(0, known - _RECENT_ENTRIES, *rounds)
-            replay = Replay(self.setting, self.resolved.position, Recording.ROLLBACK)
+            replay = Replay.of(self.resolved, Recording.ROLLBACK)
             replay.run(entries[:first])
             earlier = [EventBatch(replay, entries[first:known], go_to_decision)]
             replay.run(entries[first:known])

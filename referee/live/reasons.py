@@ -139,7 +139,7 @@ def _foul_help(version: LogVersion, refusal: Refusal) -> dict[str, Any]:
     resolved = replace(version.resolved, entries=[*refusal.replay.entries])
     if refusal.foreseen and problem.move and problem.move.seat is not None:
         # An ordinary replay never reaches this foul, so repeat the look-ahead with tracing on.
-        replay = LiveReplay(resolved.setting, resolved.position, Recording.TRACE)
+        replay = LiveReplay.of(resolved, Recording.TRACE)
         if replay.run(resolved.entries) is None:
             find_foul_ahead(replay, problem.move.seat, range(problem.move.line, problem.move.line + 1))
     outcome = Outcome(resolved, replay, problem, [], Result([], []))

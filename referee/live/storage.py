@@ -152,7 +152,7 @@ def _in_order_of_play(resolved: ResolvedLog) -> list[Entry]:
         if notice.move and (left := cells[notice.line, notice.move.seat]):
             ranks[left.popleft()[:2]] = len(ranks)
 
-    problem = Replay(resolved.setting, resolved.position).run(resolved.entries, StopAt.END_OF_ROUND, observe)
+    problem = Replay.of(resolved).run(resolved.entries, StopAt.END_OF_ROUND, observe)
     if problem and problem.move:
         ranks.setdefault(problem.move[:2], len(ranks))
     found: list[Entry] = []

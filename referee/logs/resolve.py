@@ -21,7 +21,14 @@ from referee.language.loader import FileLoader
 from referee.language.model.ruleset import Ruleset
 from referee.logs.chats.entries import ChatEntries
 from referee.logs.chats.read import Chat
-from referee.logs.entries import Entry, EntryReader, UnreadableEntry, too_many_moves_error, unreadable_entry
+from referee.logs.entries import (
+    Entry,
+    EntryReader,
+    UnreadableEntry,
+    WrittenMove,
+    too_many_moves_error,
+    unreadable_entry,
+)
 from referee.logs.notation.read import get_reader
 from referee.logs.order import likely_order
 from referee.logs.position import Position, possible_keys
@@ -45,6 +52,28 @@ class Overrides(NamedTuple):
     rulings: Sequence[tuple[str, str]] = ()
 
 
+class Silence(NamedTuple):
+    """The `silent` players have no line at all, and are `absent` once the log has gone past a move of theirs.
+
+    If it `is_strict`, as while a game is being recorded, a missing move is no gap, and only a `?` is.
+    """
+
+    silent: frozenset[int] = frozenset()
+    absent: frozenset[int] = frozenset()
+    is_strict: bool = False
+
+    @classmethod
+    def of(cls, entries: Sequence[Entry], players: int) -> "Silence":
+        # A move with no name may be anybody's, and so may a line that can't be read.
+        seats = {
+            one.seat if type(one) is WrittenMove else None
+            for one in entries
+            if type(one) is UnreadableEntry
+            or (type(one) is WrittenMove and (one.seat is not None or not one.for_the_table))
+        }
+        return cls(frozenset() if None in seats else frozenset(range(players)) - seats)
+
+
 @dataclass(frozen=True)
 class ResolvedLog:
     """A log read against its ruleset, ready to replay: its setting, its starting position and its entries."""
@@ -54,6 +83,11 @@ class ResolvedLog:
     position: Position | None
     entries: list[Entry]
     passed_over: Sequence[PassedOver] = ()
+    silence: Silence = Silence(is_strict=True)
+
+    def strict(self) -> "ResolvedLog":
+        """The same log, in which a move that is missing is a foul and not a gap."""
+        return replace(self, silence=Silence(is_strict=True))
 
     def with_rulings(self, rulings: Mapping[str, str]) -> "ResolvedLog":
         """The same log with other readings of these rulings."""
@@ -109,7 +143,7 @@ def resolve_log(log: Log, overrides: Overrides = Overrides(), machine: Machine |
     """Resolves a log. An error in its header is raised, and one in an entry becomes an `UnreadableEntry`."""
     machine = machine or load_log_rules(log, overrides.rules)
     if not isinstance(log.document, Chat):
-        return _resolve(log, overrides, machine)
+        return _with_silence(_resolve(log, overrides, machine))
     chat = ChatEntries(log.document, machine)
     keys = YamlMap(log.keys | {Text("players"): chat.players, Text("moves"): chat.moves}).at(log.keys)
     try:
@@ -119,7 +153,11 @@ def resolve_log(log: Log, overrides: Overrides = Overrides(), machine: Machine |
         error.passed_over = chat.passed_over
         raise
     entries = sorted([*resolved.entries, *map(unreadable_entry, chat.errors)], key=lambda entry: entry.line)
-    return replace(resolved, entries=entries, passed_over=chat.passed_over)
+    return _with_silence(replace(resolved, entries=entries, passed_over=chat.passed_over))
+
+
+def _with_silence(resolved: ResolvedLog) -> ResolvedLog:
+    return replace(resolved, silence=Silence.of(resolved.entries, len(resolved.setting.names)))
 
 
 def _resolve(log: Log, overrides: Overrides, machine: Machine) -> ResolvedLog:

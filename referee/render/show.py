@@ -22,7 +22,7 @@ from referee.logs.notation.write import Writer, game_title
 from referee.render.console import WrappedLine, WrappedList, safe_text
 from referee.render.text_table import draw_table
 from referee.replay.outcome import Outcome
-from referee.replay.problems import Verdict
+from referee.replay.problems import ValuesMissing
 
 _MOST_LISTED = 80
 _ONLY_A_GAP = re.compile("<[^<>]*>")
@@ -38,11 +38,13 @@ def draw_outcome(outcome: Outcome, report: Report, seat: int | None) -> Iterator
         yield WrappedLine(problem.headline(report.file))
         if problem.citation:
             yield WrappedLine(str(problem.citation), 2)
-        yield WrappedLine(_("This is the table where the replay stopped."), 2)
+        known = _("This is what is known of the table. A ? is a value that the log doesn't settle.")
+        is_through = isinstance(outcome.problem, ValuesMissing) and outcome.problem.findings
+        yield WrappedLine(known if is_through else _("This is the table where the replay stopped."), 2)
         yield Text()
     if outcome.finished:
         when = _("over in round {round}").format(round=state.round) if outcome.has_rounds else _("over")
-        when += "" if outcome.verdict == Verdict.UNDETERMINED else f": {result.headline}"
+        when += f": {result.headline}" if outcome.is_scored else ""
     else:
         when = moment_text(writer, state.round, state.phase_name if len(writer.ruleset.phases) > 1 else None)
     yield WrappedLine(safe_text(f"{game_title(writer.ruleset)}, {when}", "bold"))
@@ -78,7 +80,12 @@ def _legal_moves(state: State, seats: list[int] | None, writer: Writer) -> Itera
         if seats is None or seat in seats:
             listed = list(own)
             player = _("anybody") if state.current_phase.once and not state.owed else names[seat]
-            head = _("Legal moves for {player} ({count}):").format(player=player, count=len(listed))
+            head = (
+                _("Moves that may be legal for {player} ({count}):")
+                if state.doubts
+                else _("Legal moves for {player} ({count}):")
+            )
+            head = head.format(player=player, count=len(listed))
             yield WrappedLine(safe_text(head, "bold"))
             for group in group_moves(listed, writer):
                 yield from _draw_group(group, writer)

@@ -13,13 +13,33 @@ from referee.logs.entries import Entry
 from referee.replay.events import Notice
 from referee.replay.gap_expects import GapReplay
 from referee.replay.gap_placing import GapPlacer
-from referee.replay.plain import Run, StopAt
+from referee.replay.plain import Run, StopAt, progress
 from referee.replay.problems import IrrelevantValues, Problem, ValuesMissing, broken_rule, values_missing
 from referee.replay.stepper import Observer
 from referee.replay.supposing import Agreement, Disagreement, Search, suppose
 
 # With more moves than this left unwritten, their values are too many to be worth starting on.
 _MOST_UNWRITTEN_TRIED = 3
+
+
+class _Listener:
+    """Passes notices on to an observer, but not a second time when the replay goes back."""
+
+    def __init__(self, observer: Observer | None, until: Callable[[Notice], bool] | None) -> None:
+        self._observer, self._until = observer, until
+        self.heard = self._repeats = 0
+
+    def skip_since(self, heard: int) -> None:
+        self._repeats = self.heard - heard
+
+    def __call__(self, notice: Notice) -> bool:
+        if self._repeats:
+            self._repeats -= 1
+            return False
+        self.heard += 1
+        if self._observer:
+            self._observer(notice)
+        return bool(self._until and self._until(notice))
 
 
 class Replay(GapReplay):
@@ -49,62 +69,70 @@ class Replay(GapReplay):
         If a rule needs an unknown value and all values agree, it goes back and plays one as an example.
         If they don't, or are too many, a replay that allows gaps goes back and plays on without the value.
         """
-        entries, heard, repeats = list(entries), 0, 0
-
-        def listen(notice: Notice) -> bool:
-            nonlocal heard, repeats
-            if repeats:
-                repeats -= 1
-                return False
-            heard += 1
-            if observer:
-                observer(notice)
-            return bool(until and until(notice))
-
-        listener = listen if observer or until else None
+        entries, listener = list(entries), _Listener(observer, until) if observer or until else None
         if not self.begun and not (run := self.run_plain((), observer=listener, count=0)).complete:
             return run.problem
         if entries:
             self.final_tables = ()
         search = Search(stop_at)
         while True:
-            start, recorded, heard = self.checkpoint(), len(self.history), 0
+            start, recorded, heard = self.checkpoint(), len(self.history), listener.heard if listener else 0
             run = self.run_plain(entries, stop_at, listener)
             if run.needs is None or self.state.doubts:
                 return run.problem
-            found = None if self._has_too_many_gaps() else search.try_values(start, entries)
-            if not (isinstance(found, Agreement) or (missing := self._value_to_do_without(run))):
+            found = (
+                None
+                if len(self.stepper.unwritten) > _MOST_UNWRITTEN_TRIED
+                else search.try_values(start, entries)
+            )
+            missing = self._value_to_do_without(run)
+            if (
+                missing
+                and isinstance(found, Agreement)
+                and _is_foul_anyway(start, entries, stop_at, run, found)
+            ):
+                found = None
+            if not (missing or isinstance(found, Agreement)):
                 return self._foul_anywhere(run.problem) or run.problem
             self.restore(start)
             del self.history[recorded:]
-            # Skip the notices that the observer already got, up to the point where the value was needed.
-            repeats = heard
+            if listener:
+                listener.skip_since(heard)
             if isinstance(found, Agreement):
                 return self._play_example(found, entries, stop_at, listener)
-            self.missing = self.missing or missing
-            if not self.run_plain(entries, observer=listener, count=run.entries_played).complete:
-                return None
-            entries = entries[run.entries_played :]
-            gaps.begin(self.state, run.needs)
-            run = self.run_plain(entries, stop_at, listener, until_whole=not found)
+            self.missing, before = self.missing or missing, run.entries_played
+            run = self._run_without(run, entries, stop_at, listener, until_whole=not found)
             if found and run.complete and stop_at is StopAt.END_OF_ROUND:
                 self._keep_what_cases_share(found)
             if self.state.doubts or not run.complete:
                 return run.problem
-            entries = entries[run.entries_played :]
+            entries = entries[before + run.entries_played :]
 
-    def _has_too_many_gaps(self) -> bool:
-        return len(self.stepper.unwritten) > _MOST_UNWRITTEN_TRIED
+    def _run_without(
+        self,
+        stopped: Run,
+        entries: list[Entry],
+        stop_at: StopAt,
+        observer: Observer | None,
+        until_whole: bool,
+    ) -> Run:
+        """Plays a run that has stopped at an unknown value again, and goes on without the value."""
+        assert stopped.needs is not None
+        if not (run := self.run_plain(entries, observer=observer, count=stopped.entries_played)).complete:
+            return run
+        gaps.begin(self.state, stopped.needs)
+        return self.run_plain(entries[run.entries_played :], stop_at, observer, until_whole=until_whole)
 
     def _value_to_do_without(self, run: Run) -> ValuesMissing | None:
         """The problem that a run has met, if the replay may go on past it."""
-        stepper = self.stepper
-        if not isinstance(self.placer, GapPlacer) or run.needs is None:
+        stepper, placer, problem = self.stepper, self.placer, run.problem
+        if not isinstance(placer, GapPlacer) or run.needs is None:
             return None
-        if isinstance(run.problem, ValuesMissing):
-            return run.problem
+        is_blank = bool(run.needs.origin and run.needs.origin.line in stepper.blanks)
+        if isinstance(problem, ValuesMissing):
+            return problem if not placer.is_strict or (is_blank and problem.looked) else None
         # What only the position or a secret move leaves unknown is no gap, while no line needs it.
-        is_gap = stepper.has_blanks or stepper.unwritten
+        is_gap = is_blank or stepper.unwritten
         return values_missing(self.state, stepper.line, [run.needs], looked=True) if is_gap else None
 
     def _keep_what_cases_share(self, cases: Disagreement) -> None:
@@ -150,3 +178,11 @@ class Replay(GapReplay):
             self.shows_an_example = False
             stepper.use(agreement.table)
         return run.problem
+
+
+def _is_foul_anyway(start: Replay, entries: list[Entry], stop_at: StopAt, run: Run, found: Agreement) -> bool:
+    """Whether the foul that all cases share is found without the unknown value, and so needs no example."""
+    if found.only or not found.problem:
+        return False
+    problem = start.checkpoint()._run_without(run, entries, stop_at, None, until_whole=False).problem
+    return type(problem) is type(found.problem) and progress(problem) == progress(found.problem)

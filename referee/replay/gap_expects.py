@@ -80,7 +80,7 @@ class GapReplay(PlainReplay):
     def _go_past_draws(self, entry: E) -> E:
         """Goes past each unwritten draw whose values the entry has among its own.
 
-        Where it can't be told if an `expect` came before a draw or after, it loses the keys that are at stake.
+        Where it can't be told if an `expect` came before a draw or after, it loses the keys at stake.
         """
         position, placer = entry.position, self.placer
         if not any(slot.random_slots for slot in self.state.ruleset.moves.values()):
@@ -107,7 +107,7 @@ class GapReplay(PlainReplay):
         return entry._replace(position=replace(position, values=kept))
 
     def _go_where_it_fits(self, position: Position) -> bool:
-        """Plays on to the first point that an `expect` fits, of those where a gap may have left play standing."""
+        """Plays on to the first point that an `expect` fits, of those where a gap may have left play."""
         placer = self.placer
         if not isinstance(placer, GapPlacer):
             return False
@@ -129,7 +129,7 @@ class GapReplay(PlainReplay):
 
         # This play is hypothetical, so a problem in it only ends the search.
         twin.stepper.attempt(search)
-        if not fitting:
+        if not (fitting and (self.state.doubts or twin.stepper.unwritten != self.stepper.unwritten)):
             return False
         waiting, placer.waiting = placer.waiting, []
         next(islice(placer.possible_stops(position, last, lines), fitting[0], None), None)
@@ -146,7 +146,7 @@ class GapReplay(PlainReplay):
     # ---- What it makes known
 
     def _take_its_word(self, position: Position, limit: int | None) -> tuple[list[Difference], int | None]:
-        """Gives the table the values of an `expect` that it has forgotten, and returns as `_differences` does.
+        """Gives the table an `expect`'s values for those it has forgotten. Returns as `_differences` does.
 
         A comparison passes on only the values that playing on doesn't touch, so it is made again further on.
         """

@@ -1,43 +1,26 @@
-"""Places the moves of a log that may have gaps: goes past moves that weren't written, and takes some on trust."""
+"""Places the moves of a log with gaps: goes past some that weren't written, and takes others on trust."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from referee.engine import flow, gaps
 from referee.engine.state import State
 from referee.language.model.values import Unknown, Unseen, forgotten
 from referee.logs.entries import Round, WrittenMove
 from referee.logs.position import Position
-from referee.logs.resolve import ResolvedLog
+from referee.logs.resolve import Silence
 from referee.replay import problems
 from referee.replay.blame import is_offered
 from referee.replay.events import LeftOutAs, LeftOutMove
 from referee.replay.gaps import find_possible, is_draw, may_be_left_out, note_line, unwritten_move
-from referee.replay.placing import Placer, Play, Waiting, is_at
+from referee.replay.placing import Placer, Play, Waiting, first_phase_for, is_at
 from referee.replay.problems import ProblemFound, Unwritten, unknowns_to_reveal
 from referee.replay.stepper import Stepper, find_left_out_move
-
-
-class Silence(NamedTuple):
-    """The `silent` players have no line at all. They are `absent` once the log has gone past a move of theirs."""
-
-    silent: frozenset[int] = frozenset()
-    absent: frozenset[int] = frozenset()
-
-    @classmethod
-    def of(cls, resolved: ResolvedLog) -> "Silence":
-        moves = (entry for entry in resolved.entries if type(entry) is WrittenMove)
-        seats = {move.seat for move in moves if move.seat is not None or not move.for_the_table}
-        # A move with no name may be anybody's, and so may a line that can't be read.
-        if None in seats or resolved.entry_errors:
-            return cls()
-        return cls(frozenset(range(len(resolved.setting.names))) - seats)
 
 
 class GapPlacer(Placer):
     def __init__(self, silence: Silence, stepper: Stepper, *callbacks: Callable[..., None]) -> None:
         super().__init__(stepper, *callbacks)
-        self.silent, self.absent = silence
+        self.silent, self.absent, self.is_strict = silence
         # The player and kind of each line that has been taken at its word since the last certain one.
         self._taken = frozenset[tuple[int | None, str]]()
         # The last round before which whole rounds may have gone by unwritten, since the last `round:` line.
@@ -49,7 +32,7 @@ class GapPlacer(Placer):
         self.absent, self._taken, self.adrift = other.absent, other._taken, other.adrift
 
     def _doubt(self) -> State:
-        """The table, for forgetting on. Raises Unseen, so that the replay begins again, unless it is past a gap."""
+        """The table, to forget things on. If it is whole, raises Unseen to have the line replayed."""
         if not self.state.doubts:
             raise Unseen(forgotten(Unknown()))
         return self.state
@@ -65,7 +48,7 @@ class GapPlacer(Placer):
         A value that is to be revealed is first tried with all that it could be, so that is no gap yet.
         """
         state = self.state
-        if may_reveal and not state.doubts and unknowns_to_reveal(state, seats):
+        if not state.doubts and (self.is_strict or (may_reveal and unknowns_to_reveal(state, seats))):
             return None
         if (seat := next((one for one in seats if self.allows_gap(state, one)), None)) is None:
             return None
@@ -106,9 +89,18 @@ class GapPlacer(Placer):
         if state.doubts and find_possible(state, move):
             return True
         is_unnamed = state.round > max(self.begun_round, self.adrift or 0)
-        if self.absent and is_unnamed and not state.begun and state.phase == state.ruleset.first_phase:
+        if not is_unnamed or state.begun or state.phase != state.ruleset.first_phase:
+            return False
+        if (state.doubts or self.absent) and _follows_a_secret(state, move):
+            # A secret move that is left out never begins a round, and nor does one in a gap.
+            return True
+        if self.absent:
             self._doubt_the_round()
         return False
+
+    def lacks_round_line(self, move: WrittenMove) -> bool:
+        is_held_up = bool(self.state.doubts or self.absent) and self.has_arrived(move)
+        return is_held_up or super().lacks_round_line(move)
 
     def take_at_its_word(self, move: WrittenMove, waited: Waiting | None) -> bool:
         state = self.state
@@ -169,14 +161,16 @@ class GapPlacer(Placer):
             gaps.keep_common(self._doubt(), later)
 
     def possible_stops(self, until: Position | None, last: int, lines: list[WrittenMove]) -> Iterator[State]:
-        """Plays on past gaps, up to the end of the `last` round or a move that one of the next `lines` may be.
+        """Plays on past gaps, up to the end of the `last` round, or a move that may be in `lines`.
 
-        It yields the table wherever the players could have been waiting for a move, or for a round to begin.
+        It yields the table wherever play could have been waiting for a move, or for a round to begin.
         """
 
         def choose(state: State) -> LeftOutMove | None:
             seats = flow.movers(state)
             if any(is_offered(move, state.current_phase) for move in lines if move.seat in (None, *seats)):
+                return None
+            if state.round > self.played_round and not self.silent:
                 return None
             self.begun_round = self.played_round = state.round
             draws = [seat for seat in seats if is_draw(state, seat)]
@@ -200,3 +194,11 @@ class GapPlacer(Placer):
                 yield state
             if is_between and state.round > last:
                 return
+
+
+def _follows_a_secret(state: State, move: WrittenMove) -> bool:
+    """Whether a move that isn't secret can come up only after a phase with one that is."""
+    ruleset = state.ruleset
+    before = ruleset.phases[ruleset.first_phase : first_phase_for(state, move, ruleset.first_phase)]
+    has_secret = any(ruleset.moves[name].secret for phase in before for name in phase.offers)
+    return has_secret and not (move.any_time or any(kind.secret for kind, _values in move.parses))

@@ -19,7 +19,7 @@ from referee.logs.sheets.cells import Sheet
 from referee.replay import problems
 from referee.replay.driver import Replay
 from referee.replay.events import Scored
-from referee.replay.gap_placing import GapPlacer, Silence
+from referee.replay.gap_placing import GapPlacer
 from referee.replay.plain import StopAt, progress
 from referee.replay.problems import (
     Findings,
@@ -27,6 +27,8 @@ from referee.replay.problems import (
     OutOfPlace,
     Problem,
     ScoreMissing,
+    UnreadableInput,
+    Unwritten,
     ValuesMissing,
     Verdict,
 )
@@ -92,39 +94,50 @@ class Outcome:
 
 
 def play(
-    resolved: ResolvedLog,
-    recording: Recording = Recording.FAST,
-    stop_at: StopAt = StopAt.END_OF_ROUND,
-    with_gaps: bool = True,
+    resolved: ResolvedLog, recording: Recording = Recording.FAST, stop_at: StopAt = StopAt.END_OF_ROUND
 ) -> Outcome:
-    """Replays a whole log, and scores it. Unless it is `with_gaps`, it stops at the first."""
-    replay, problem = _run(resolved, recording, stop_at, Silence.of(resolved) if with_gaps else None)
-    if (problem or resolved.setting.machine.any_time) and (
+    """Replays a whole log, and scores it."""
+    found = _run(resolved, recording, stop_at)
+    if (found[2] or resolved.setting.machine.any_time) and (
         other := reordered(resolved, stop_at)
     ) is not resolved:
-        resolved, recording = other, max(recording, Recording.ROLLBACK)
-        replay, problem = _run(resolved, recording, stop_at, Silence.of(resolved) if with_gaps else None)
-    return conclude(resolved, replay, problem)
+        found = _run(other, max(recording, Recording.ROLLBACK), stop_at)
+    return conclude(*found)
 
 
 def _run(
-    resolved: ResolvedLog, recording: Recording, stop_at: StopAt, silence: Silence | None
-) -> tuple[Replay, Problem | None]:
-    replay = Replay(resolved.setting, resolved.position, recording, silence)
-    problem, placer = replay.run(resolved.entries, stop_at), replay.placer
-    may_be_half_changed = isinstance(problem, problems.ValuesMissing | problems.UnreadableInput)
+    resolved: ResolvedLog, recording: Recording, stop_at: StopAt
+) -> tuple[ResolvedLog, Replay, Problem | None]:
+    """Replays a log. It is given back with the gaps that it turned out to have."""
+    replay = Replay.of(resolved, recording)
+    problem, placer, silence = replay.run(resolved.entries, stop_at), replay.placer, resolved.silence
+    may_be_half_changed = isinstance(problem, ValuesMissing | UnreadableInput)
     if may_be_half_changed and recording is Recording.FAST and replay.begun:
         # A step may have failed halfway, which only a replay that rolls back can undo.
-        return _run(resolved, Recording.ROLLBACK, stop_at, silence)
-    if silence is None or not (isinstance(placer, GapPlacer) and replay.stepper.unwritten):
-        return replay, problem
+        return _run(resolved, Recording.ROLLBACK, stop_at)
+    if silence.is_strict or not (isinstance(placer, GapPlacer) and (unwritten := replay.stepper.unwritten)):
+        return resolved, replay, problem
     if resolved.position and placer.absent != silence.absent:
         # A player who turns out to be absent may not have passed where that was filled in.
-        return _run(resolved, recording, stop_at, silence._replace(absent=placer.absent))
+        return _run(replace(resolved, silence=silence._replace(absent=placer.absent)), recording, stop_at)
     # A gap is supposed only where it gets the replay further.
-    strict, its_problem = _run(resolved, recording, stop_at, None)
-    is_as_far = progress(its_problem) >= progress(problem) and not isinstance(its_problem, ValuesMissing)
-    return (strict, its_problem) if is_as_far else (replay, problem)
+    strict = Replay(resolved.setting, resolved.position)
+    its_problem = strict.run_plain(resolved.entries, stop_at).problem
+    is_as_far = progress(its_problem) >= progress(problem) or _is_written_late(unwritten[0], problem)
+    if is_as_far and not isinstance(its_problem, ValuesMissing):
+        return _run(resolved.strict(), recording, stop_at)
+    return resolved, replay, problem
+
+
+def _is_written_late(gap: Unwritten, problem: Problem | None) -> bool:
+    """Whether the problem is a line for a move that the log has only just gone past."""
+    if not (isinstance(problem, OutOfPlace) and (move := problem.move)):
+        return False
+    return (
+        move.seat == gap.seat
+        and problem.round <= gap.round + 1
+        and any(one is gap.kind for one, _v in move.parses)
+    )
 
 
 def decision_after(state: State) -> State | None:
@@ -164,26 +177,47 @@ def conclude(resolved: ResolvedLog, replay: Replay, problem: Problem | None) -> 
     if isinstance(problem, OutOfPlace):
         problem.omitted_list, number = _needed_list(resolved, problem), problem.missing_round
         if number is not None and (
-            problem.omitted_list or not _lacks_round_line(resolved, problem.line or 0, number)
+            problem.omitted_list or not _lacks_round_line(resolved, replay, problem.line or 0, number)
         ):
             problem.missing_round = None
     elif isinstance(problem, problems.WrongRound) and problem.place and problem.number == 1:
         problem.is_set_up = _counts_rounds_from_one(resolved)
+    if problem:
+        problem.may_be_unnoted = _lacks_a_move(problem)
     unknowns = _score(outcome, replay.final_tables or [replay.state])
-    missing = replay.missing or (stepper.unwritten and ValuesMissing([], line=stepper.unwritten[0].line))
-    if not missing and unknowns and outcome.finished:
-        missing = ScoreMissing(unknowns, line=stepper.line)
-    elif not missing and unknowns:
+    if missing := _what_is_missing(outcome, unknowns):
+        outcome.problem = missing
+    elif unknowns and not (outcome.finished or replay.state.doubts):
         stepper.warn(problems.NeededValue(unknowns[0], score=True))
-    if missing and not outcome.problem:
-        rounds = max(
-            0, replay.placer.played_round - max(0, ((resolved.position and resolved.position.round) or 0) - 1)
-        )
-        findings = Findings(rounds, stepper.unwritten, stepper.unjudged, bool(outcome.unscored))
-        outcome.problem = replace(missing, findings=findings)
     stepper.take_remarks()
     stepper.emit(stepper.event(Scored))
     return outcome
+
+
+def _what_is_missing(outcome: Outcome, for_scores: list[Unknown]) -> Problem | None:
+    """Why a log with no foul is undetermined, if it is."""
+    replay, problem, position = outcome.replay, outcome.problem, outcome.resolved.position
+    stepper, stopped_at = replay.stepper, None
+    if problem and replay.state.doubts and isinstance(problem, UnreadableInput | ValuesMissing):
+        # Past a gap, rules may fail on a table that play can't reach, which is no mistake of theirs.
+        is_failure = isinstance(problem, ValuesMissing) or isinstance(problem.error, RulesetError)
+        problem, stopped_at = (None, stepper.line) if is_failure else (problem, None)
+    if problem:
+        return None
+    if not (replay.missing or stepper.unwritten):
+        return ScoreMissing(for_scores, line=stepper.line) if for_scores and outcome.finished else None
+    rounds = replay.placer.played_round - max(0, ((position and position.round) or 0) - 1)
+    findings = Findings(
+        max(0, rounds),
+        stepper.unwritten,
+        stepper.unjudged,
+        bool(outcome.unscored),
+        stopped_at,
+    )
+    missing = replay.missing or ValuesMissing([], line=None)
+    lines = [missing.line, *(one.line for one in stepper.unwritten[:1])]
+    line = min(filter(None, lines), default=None)
+    return replace(missing, line=line, move=missing.move if line == missing.line else None, findings=findings)
 
 
 def _score(outcome: Outcome, tables: Sequence[State]) -> list[Unknown]:
@@ -230,6 +264,20 @@ def _winners(scores: list[Score | None] | None, state: State) -> Result:
 # ---- Hints, each of which is tried first
 
 
+def _lacks_a_move(problem: Problem) -> bool:
+    """Whether the log goes past a move that is owed, and nothing else is known to be wrong with the line."""
+    if not isinstance(problem, OutOfPlace):
+        return isinstance(problem, problems.WrongRound) and bool(problem.awaited) and not problem.is_set_up
+    causes = (
+        problem.gone,
+        problem.passed_phases,
+        problem.missing_round,
+        problem.omitted_list,
+        problem.skipped_phase,
+    )
+    return bool(problem.awaited) and not any(causes)
+
+
 def _needed_list(resolved: ResolvedLog, problem: OutOfPlace) -> str | None:
     """The name of a list that the position omits, and with which the replay would get past the line."""
     position, ruleset, move = resolved.position, resolved.setting.ruleset, problem.move
@@ -247,13 +295,13 @@ def _needed_list(resolved: ResolvedLog, problem: OutOfPlace) -> str | None:
     return None
 
 
-def _lacks_round_line(resolved: ResolvedLog, line: int, number: int) -> bool:
+def _lacks_round_line(resolved: ResolvedLog, replay: Replay, line: int, number: int) -> bool:
     """Whether a `round:` line before this one would mend the log, as far as the next that is missing."""
     before = [entry for entry in resolved.entries if entry.line < line]
     rest = resolved.entries[len(before) :][:_ENTRIES_TRIED]
     if any(isinstance(entry, Round) and entry.number <= number for entry in rest):
         return False
-    trial = Replay(resolved.setting, resolved.position)
+    trial = replay.new_replay()
     problem = trial.run([*before, Round(line, number), *rest])
     lacks_another = isinstance(problem, OutOfPlace) and (problem.missing_round or 0) > number
     return lacks_another or not problem or problem.verdict is not Verdict.ILLEGAL

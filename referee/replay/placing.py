@@ -273,7 +273,7 @@ class Placer:
         return None
 
     def _settle(self, round_: int | None = None, move: WrittenMove | None = None) -> bool:
-        """Advances to the next decision or the move's place, within any round given. Says whether it moved."""
+        """Advances to the next decision or the move's place, within any round given. Says if it moved."""
         stepper, moved = self.stepper, False
         while round_ in (None, stepper.state.round) and (transition := flow.next_transition(stepper.state)):
             if move and self.has_arrived(move):

@@ -19,11 +19,11 @@ from referee.language.model.terms import OVER
 from referee.language.model.values import Message, Unknown, Unseen
 from referee.logs.entries import Entry, Expect, Fix, Round, UnreadableEntry, WrittenMove, WrittenNote
 from referee.logs.position import Position
-from referee.logs.resolve import ResolvedLog
+from referee.logs.resolve import ResolvedLog, Silence
 from referee.replay import problems
 from referee.replay.events import EntryReached, Event, Expected, Noted, Notice, Started
 from referee.replay.expect_and_fix import apply_fix, at_round_start, compare, is_wrong, starting_table
-from referee.replay.gap_placing import GapPlacer, Silence
+from referee.replay.gap_placing import GapPlacer
 from referee.replay.placing import Placer, RunOnLimit, Waiting, first_phase_for
 from referee.replay.problems import Difference, Problem, ProblemFound
 from referee.replay.stepper import Observer, Recording, Stepper
@@ -85,7 +85,7 @@ class PlainReplay:
     @classmethod
     def of(cls, resolved: ResolvedLog, recording: Recording = Recording.FAST) -> Self:
         """A replay for a log, which goes past its gaps."""
-        return cls(resolved.setting, resolved.position, recording, Silence.of(resolved))
+        return cls(resolved.setting, resolved.position, recording, resolved.silence)
 
     @property
     def state(self) -> State:

@@ -65,6 +65,8 @@ class Problem:
     place: Place | None = None
     awaited: Awaited | None = None
     example: Sequence[SupposedValue] = ()
+    # Whether the move that is `awaited` may simply not have been noted.
+    may_be_unnoted: bool = False
 
     @property
     def order(self) -> tuple[int, int]:
@@ -147,7 +149,7 @@ class Mismatch(Problem):
 
 
 class Unwritten(NamedTuple):
-    """A player's move that the log goes past at `line`. `kind` is None where the player has no line at all."""
+    """A player's move that the log goes past at `line`. `kind` is None if they have no line at all."""
 
     line: int | None
     round: int
@@ -164,17 +166,18 @@ class Unjudged(NamedTuple):
 
 
 class Findings(NamedTuple):
-    """How far a log with gaps was checked, once the replay is over: through `rounds`, with no foul."""
+    """How far a log with gaps was checked: through `rounds`, unless it was `stopped_at` a line."""
 
     rounds: int
     unwritten: Sequence[Unwritten]
     unjudged: Sequence[Unjudged]
     lacks_scores: bool
+    stopped_at: int | None
 
 
 @dataclass(eq=False, repr=False)
 class ValuesMissing(Problem):
-    """The verdict needs what the log lacks: values that a rule `looked` at, or that weren't shown, or moves."""
+    """The verdict needs what the log lacks: moves, or values that a rule `looked` at or nobody showed."""
 
     verdict = Verdict.UNDETERMINED
     unknowns: list[Unknown]

@@ -100,7 +100,7 @@ class _Search:
         self.resolved, self.ruleset, self.stop_at = resolved, resolved.setting.ruleset, stop_at
         self.moves_left = limits.MOVES_REORDERED + 10 * len(resolved.entries)
         # Trials start from here: a replay of the first `done` entries, with the moves that it `played`.
-        self.start, self.done = Replay(resolved.setting, resolved.position), 0
+        self.start, self.done = Replay.of(resolved), 0
         self.played = Counter[int | None]()
 
     def mended(self, entries: list[Entry]) -> _Trial:

@@ -77,10 +77,10 @@ class Stepper:
         self.moved_in: tuple[int, int] | None = None
         self.secrets_filled = self.unknowns_made = self.steps_spent = 0
         # The moves that the log has gone past, the rules that its gaps keep from being checked, and
-        # whether it has a `?` in a move.
+        # the lines with a `?` in a move.
         self.unwritten: tuple[Unwritten, ...] = ()
         self.unjudged: tuple[Unjudged, ...] = ()
-        self.has_blanks = False
+        self.blanks: tuple[int | None, ...] = ()
         self._assumed: dict[int, Value] = {}
         self._forgives_fouls = False
         # The steps taken and the budget left since a line was last played.
@@ -96,7 +96,7 @@ class Stepper:
         self.secrets_filled, self.unknowns_made = other.secrets_filled, other.unknowns_made
         self._assumed, self._forgives_fouls = dict(other._assumed), other._forgives_fouls
         self._idle, self._fuel, self._allowed = other._idle, other._fuel, other._allowed
-        self.steps_spent, self.has_blanks = other.steps_spent, other.has_blanks
+        self.steps_spent, self.blanks = other.steps_spent, other.blanks
         self.unwritten, self.unjudged = other.unwritten, other.unjudged
 
     def copy(self) -> "Stepper":
@@ -240,7 +240,7 @@ class Stepper:
     def _make_move(self, seat: int, offer: Offer, values: Values, filled: LeftOutAs | None) -> Foul | None:
         state, secret = self.state, filled in (LeftOutAs.SECRET, LeftOutAs.UNWRITTEN)
         if not is_known(values):
-            self.has_blanks |= not filled
+            self.blanks += () if filled or offer.kind.secret or self.line in self.blanks else (self.line,)
             values = self._with_new_unknowns(seat, offer, values)
         before, self.moved_in = state.copy() if self.recording else state, (state.round, state.phase)
         try:

@@ -38,6 +38,7 @@ class Agreement(NamedTuple):
     only: bool
     table: State | None = None
     warnings: Collection[tuple[int | None, str | None]] = ()
+    problem: Problem | None = None
 
 
 class Disagreement(NamedTuple):
@@ -134,7 +135,7 @@ class Search:
             fouls = [case for case in fouls if not self._is_disproved_later(case)] or fouls + disproved
         # A log is wrong at the first line by which every case has failed.
         last = max(fouls, key=lambda case: progress(case.problem), default=None)
-        return last and Agreement(last.suppositions, len(fouls) == 1 and last.is_exact)
+        return last and Agreement(last.suppositions, len(fouls) == 1 and last.is_exact, problem=last.problem)
 
     def _agreement(self, first: _Case, *others: _Case) -> Agreement:
         """What the legal cases share. Raises TablesDiffer if they differ too much."""

@@ -71,7 +71,7 @@ class Contents:
         for error in resolved.entry_errors:
             raise error
         setting, entries, position = resolved.setting, reordered(resolved).entries, dict[str, Any]()
-        replay, writer = Replay(setting, resolved.position), Writer(setting, ENGLISH)
+        replay, writer = Replay.of(resolved), Writer(setting, ENGLISH)
         written, implied = Counter[_Move](), Counter[_Move]()
 
         def add(moves: Counter[_Move], round_: int | None, seat: int, kind: MoveKind, values: Values) -> None:

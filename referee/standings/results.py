@@ -23,7 +23,7 @@ from referee.logs.metadata import read_result
 from referee.logs.read import Log, RawLog
 from referee.logs.resolve import Overrides, resolve_file
 from referee.replay.outcome import Outcome
-from referee.replay.problems import Verdict
+from referee.replay.problems import ValuesMissing, Verdict
 from referee.standings.contents import Contents, rules_of
 from referee.text import plain
 
@@ -113,7 +113,7 @@ def read_game_result(file: str, read: Callable[[], RawLog], fence: Path | None =
         return None
 
     result: Counted | NotCounted
-    if outcome and not report.problem:
+    if outcome and (not report.problem or _has_only_gaps(outcome)):
         result = _count(outcome, report)
     elif isinstance(error, RulesetError):
         message = _("its ruleset has a mistake, which is no fault of the players")
@@ -128,23 +128,35 @@ def read_game_result(file: str, read: Callable[[], RawLog], fence: Path | None =
     return GameResult(file, result, contents)
 
 
+def _has_only_gaps(outcome: Outcome) -> bool:
+    return isinstance(outcome.problem, ValuesMissing) and bool(outcome.problem.findings)
+
+
 def _count(outcome: Outcome, report: Report) -> Counted | NotCounted:
-    """Counts a legal log by its moves if the game is over, and otherwise by its `result`."""
+    """Counts a log with no foul by its moves if they say who won, and otherwise by its `result`."""
     resolved, setting = outcome.resolved, outcome.resolved.setting
     has_moves = any(isinstance(entry, WrittenMove) for entry in resolved.entries)
     ending = frozenset((plain(name), score) for name, score in report.scores.items())
     counted = partial(Counted, setting.ruleset, rules_of(setting.machine), has_moves, ending)
-    if report.finished:
+    sure = {name: score if isinstance(score, int) else None for name, score in report.scores.items()}
+    if report.finished and report.problem and outcome.is_scored:
+        remark = _("no foul was found, but its notes have gaps, so not every move was checked")
+        return counted(report.winners, sure, False, remark)
+    if report.finished and not report.problem:
         remark = _("its 'result' differs from what its moves lead to, and it is the moves that count")
-        return counted(
-            report.winners, report.scores, True, remark * (not _result_agrees(resolved.log, report))
-        )
+        return counted(report.winners, sure, True, remark * (not _result_agrees(resolved.log, report)))
     try:
         written = read_result(resolved.log)
     except Unreadable as error:
         line = error.place.line if error.place else None
         return NotCounted(Verdict.UNREADABLE, with_sheet_cell(error.message, error.place), line)
     is_begun = bool(resolved.position) or not all(isinstance(one, WrittenNote) for one in resolved.entries)
+    if report.problem and not _says_it_is_over(written, is_begun):
+        message = _("no foul was found, but its gaps hide who won; add 'result: {winners: [NAME]}' to it")
+        is_open = outcome.finished or outcome.may_be_over
+        return NotCounted(
+            Verdict.UNDETERMINED, message if is_open else report.problem.message, report.problem.line
+        )
     if not _says_it_is_over(written, is_begun):
         return NotCounted(Omission.UNFINISHED, _("the game isn't over"))
     given = written.get("scores", {})
@@ -156,6 +168,8 @@ def _count(outcome: Outcome, report: Report) -> Counted | NotCounted:
     if cause := _why_impossible(outcome.state, winners, {} if is_begun else given):
         return NotCounted(Omission.IMPOSSIBLE, _("its 'result' can't be: {cause}").format(cause=cause))
     remark = _("its moves are legal but stop before the end, so the result is the players' word")
+    if report.problem:
+        remark = _("no foul was found, but its notes have gaps, so the result is the players' word")
     scores = {name: given.get(name) for name in setting.names}
     return counted([name for name in scores if name in winners], scores, False, remark * is_begun)
 

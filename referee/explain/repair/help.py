@@ -14,6 +14,7 @@ from referee.explain.repair.edits import Edit, EditKind
 from referee.explain.repair.search import Budget, OutOfTime, Slips, find_slips, try_out
 from referee.explain.report import JsonObject, UnknownCase
 from referee.explain.story import StoryBuilder
+from referee.explain.words.gaps import settling_text
 from referee.explain.words.problems import unknown_name
 from referee.explain.words.result import winner_text
 from referee.explain.words.rules import other_readings
@@ -43,6 +44,8 @@ def extra_help(outcome: Outcome, suggest: bool = False) -> JsonObject:
         return found
     if outcome.verdict == Verdict.UNDETERMINED:
         found["unknown"] = unknown_help(outcome, Budget(SECONDS))
+        if isinstance(outcome.problem, ValuesMissing) and outcome.problem.findings:
+            found["gaps"] = gap_help(outcome, outcome.problem)
     if outcome.verdict == Verdict.ILLEGAL:
         # If the search for causes hits a mistake in the ruleset, drop this help but keep the verdict.
         with suppress(RulesetError):
@@ -66,6 +69,21 @@ def readings_that_make_legal(outcome: Outcome, budget: Budget) -> list[JsonObjec
     return found
 
 
+def gap_help(outcome: Outcome, problem: ValuesMissing) -> JsonObject:
+    """The moves that weren't written, the rules that weren't checked, and the line that would settle most."""
+    writer, lines = Writer(outcome.resolved.setting), dict[str, dict[int | None, None]]()
+    for line, kind, rule in outcome.replay.stepper.unjudged:
+        lines.setdefault(rule or kind.rule or "", {})[line] = None
+    unwritten = [
+        JsonObject(
+            line=line, round=round_, player=writer.setting.names[seat], move=kind and writer.notation(kind)
+        )
+        for line, round_, seat, kind in outcome.replay.stepper.unwritten
+    ]
+    not_checked = [JsonObject(rule=rule, lines=[*numbers]) for rule, numbers in lines.items() if rule]
+    return JsonObject(unwritten=unwritten, not_checked=not_checked, settle=settling_text(outcome, problem))
+
+
 # ---- The values of an unknown
 
 
@@ -73,7 +91,8 @@ def unknown_help(outcome: Outcome, budget: Budget) -> JsonObject:
     """The values that an undetermined log lacks and, if there is just one, its outcome for each candidate."""
     assert isinstance(outcome.problem, ValuesMissing)
     writer = Writer(outcome.resolved.setting)
-    unknowns = list({unknown.origin or id(unknown): unknown for unknown in outcome.problem.unknowns}.values())
+    needed = [] if outcome.replay.stepper.unwritten else outcome.problem.unknowns
+    unknowns = list({unknown.origin or id(unknown): unknown for unknown in needed}.values())
     missing = [
         JsonObject(name=unknown_name(writer, unknown), line=unknown.origin and unknown.origin.line)
         for unknown in unknowns

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from referee.errors import Mistake, Place, Unreadable, mistakes_in, with_sheet_cell
+from referee.explain.words.gaps import findings_text, not_noted_hint
 from referee.explain.words.owed import decision_text, owed_text, phase_and_round_text, phases_text
 from referee.explain.words.rules import Citation, citation
 from referee.explain.words.speaker import join_words
@@ -91,7 +92,10 @@ def problem_text(writer: Writer, problem: Problem) -> str:
             "{problem} (that is with {values} for {unknowns}; no other values make the log hold either)"
         )
         text = message.format(problem=text, **_example_words(writer, problem.example))
-    return with_sheet_cell(text, problem.place)
+    text = with_sheet_cell(text, problem.place)
+    if problem.may_be_unnoted and problem.awaited and problem.awaited.owed:
+        text += not_noted_hint(writer, problem.awaited)
+    return text
 
 
 def foul_lines(found: dict[str, Any]) -> Iterator[str]:
@@ -175,8 +179,8 @@ def _wrong_round_text(writer: Writer, problem: problems.WrongRound) -> str:
 def _missing_text(writer: Writer, problem: problems.ValuesMissing) -> str:
     """Which values the log lacks, and how they could be given."""
     unknowns, owed = problem.unknowns, problem.awaited
-    if not unknowns:
-        return "TODO"
+    if problem.findings:
+        return findings_text(writer, problem.findings, _unknowns_text(writer, unknowns) if unknowns else "")
     message = _("I can't tell what happened, because the log doesn't give {values}")
     if isinstance(problem, problems.ScoreMissing):
         message = _("I can't tell the final scores, because the log doesn't give {values}")
@@ -323,7 +327,7 @@ def _unknowns_text(writer: Writer, unknowns: list[Unknown]) -> str:
 def unknown_name(writer: Writer, unknown: Unknown) -> str:
     """Such as "Ann's hand (round 2)"."""
     if (origin := unknown.origin) is None:
-        return _("a value that the log leaves unknown")
+        return _("a value that the rules need")
     whose = writer.field_name(origin.seat, origin.name)
     return _("{value} (round {round})").format(value=whose, round=origin.round) if origin.round else whose
 

@@ -3,7 +3,6 @@
 import re
 from typing import NamedTuple
 
-from referee.engine import scoring
 from referee.engine.scoring import Result, Score
 from referee.engine.state import Setting
 from referee.explain.words.rules import Citation, citation
@@ -76,7 +75,7 @@ def describe_result(outcome: Outcome) -> ResultText:
 def winner_text(outcome: Outcome) -> str:
     """Says who has won, or why that can't be said."""
     if not outcome.finished:
-        return _("the game isn't over")
+        return _("I can't tell whether the game is over") if outcome.may_be_over else _("the game isn't over")
     if not outcome.is_scored:
         return _("I can't tell who wins")
     if not outcome.state.seats:
@@ -102,7 +101,7 @@ def ending_text(outcome: Outcome) -> str:
 
 def _describe_score(outcome: Outcome, seat: int) -> ScoreText:
     writer, score = Writer(outcome.resolved.setting), outcome.scores[seat]
-    if score is None and scoring.known_scores(outcome.state.copy()).get(seat, True) is not None:
+    if seat in outcome.unscored:
         player, unknown = (
             writer.setting.names[seat],
             _("{player}'s score rests on a value that the log doesn't give."),

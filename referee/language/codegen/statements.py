@@ -15,6 +15,7 @@ from referee.language.model.terms import Weight
 from referee.language.model.tree import routine_name
 from referee.language.model.types import NUMBER, PLAYER, Type
 
+_NOT_FROM_THE_TABLE = (Meaning.MEMBER, Meaning.PIECE, Meaning.LANDMARK)
 _WEIGHTS = {"mention": Weight.DETAIL, "say": Weight.PLAIN, "announce": Weight.NEWS}
 
 
@@ -143,6 +144,9 @@ class LineEmitter(NameEmitter):
         """The extra arguments by which `runtime.without` tracks what is taken from the state, or ""."""
         if target.field is None:
             return ""
+        if all(one.binding.meaning in _NOT_FROM_THE_TABLE for one in gone.find(ex.Reference)):
+            # Nothing says that the list has a value which the rule names outright.
+            return ", None"
         rule = self.slot_rules.get(gone.binding.node) if isinstance(gone, ex.Name) else None
         return f", S, {rule or self.body.rule!r}, {target.field.ordered}"
 

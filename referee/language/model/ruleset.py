@@ -353,6 +353,19 @@ class Question:
     answers: list[Function] = field(default_factory=list)
 
 
+class Writes(NamedTuple):
+    """What some lines may do. Each field and each move asked for comes with whether it may be anybody's.
+
+    `parts` are the parts of pieces that may be set. `ending` is a rule that may end the game.
+    """
+
+    fields: frozenset[tuple[str, bool]] = frozenset()
+    parts: frozenset[str] = frozenset()
+    asks: frozenset[tuple[str, bool]] = frozenset()
+    ending: str | None = None
+    drops_out: bool = False
+
+
 class LegalFormFinders(NamedTuple):
     """The compiled functions that find a move's legal forms. Each takes the move's `about` values first.
 

@@ -156,6 +156,7 @@ def without(items: list[Value], gone: list[Value], *taking: Any) -> list[Value]:
     """A copy of the list with one occurrence removed for each item of `gone` that it has.
 
     When a rule takes from a list on the table, `taking` is the state and further arguments for `State.take`.
+    It is only None if the list may well lack the item, which then can't be taken from among unknowns.
     """
     rest = list(items)
     for item in gone:
@@ -166,7 +167,10 @@ def without(items: list[Value], gone: list[Value], *taking: Any) -> list[Value]:
         except ValueError:
             pass
         except Unseen:
-            rest = taking[0].take(rest, item, *taking[1:]) if taking else _without_unsure(rest, item)
+            if taking == (None,) and not any(identical(other, item) for other in rest):
+                raise
+            is_tracked = taking and taking[0]
+            rest = taking[0].take(rest, item, *taking[1:]) if is_tracked else _without_unsure(rest, item)
     return rest
 
 

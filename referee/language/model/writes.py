@@ -1,26 +1,12 @@
 """Works out from the checked tree all that some lines may change, without running them."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model.nodes import Meaning, Node
-from referee.language.model.ruleset import MoveKind, Ruleset
+from referee.language.model.ruleset import MoveKind, Ruleset, Writes
 from referee.language.model.tree import Formula, Procedure, Tree
-
-
-class Writes(NamedTuple):
-    """What some lines may do. Each field and each move asked for comes with whether it may be anybody's.
-
-    `parts` are the parts of pieces that may be set. `ending` is a rule that may end the game.
-    """
-
-    fields: frozenset[tuple[str, bool]] = frozenset()
-    parts: frozenset[str] = frozenset()
-    asks: frozenset[tuple[str, bool]] = frozenset()
-    ending: str | None = None
-    drops_out: bool = False
 
 
 class WritesFinder:

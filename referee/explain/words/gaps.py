@@ -1,0 +1,132 @@
+"""Words what is known of a log with gaps: how far it was checked, and which line would settle most."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from referee.engine.flow import Awaited
+from referee.engine.state import State
+from referee.explain.words.owed import pattern_text, round_text
+from referee.explain.words.speaker import join_words
+from referee.i18n import _, ngettext
+from referee.language.model.ruleset import MoveKind
+from referee.language.model.terms import PASS, Topic
+from referee.language.model.values import is_known
+from referee.logs.notation.write import Writer
+from referee.logs.spelling import ENTRY_KEYS, POSITION_KEYS, translate_word
+from referee.replay.outcome import Outcome
+from referee.replay.problems import Findings, Unjudged, Unwritten, ValuesMissing
+from referee.yamlfile import entry_text
+
+_MOST_NAMED = 3
+
+
+def findings_text(writer: Writer, findings: Findings, values: str) -> str:
+    """Says that no foul was found, and then what couldn't be checked, and why. `values` are those missing."""
+    rounds, unwritten, unjudged, lacks_scores, stopped_at = findings
+    first = ngettext("no foul found in 1 round", "no foul found in {count} rounds", rounds)
+    first = first.format(count=rounds) if rounds else _("no foul found")
+    if stopped_at:
+        first = _("no foul found before line {line}, and I couldn't go further").format(line=stopped_at)
+    unchecked = [_("all the {moves} moves").format(moves=move_names(writer, unjudged))] if unjudged else []
+    unchecked += [_("the scores")] if lacks_scores else []
+    cause = _unwritten_text(writer, unwritten) or _("The log doesn't give {values}").format(values=values)
+    if unchecked:
+        form = _("{first}. {cause}, so I couldn't check {what}.")
+    else:
+        form = _("{first}. {cause}, so I can't tell all that happened.")
+    return form.format(first=first, cause=cause, what=_(", or ").join(unchecked))
+
+
+def _unwritten_text(writer: Writer, unwritten: Sequence[Unwritten]) -> str:
+    names, draws = writer.setting.names, [one for one in unwritten if one.kind]
+    absent = [names[seat] for seat in sorted({one.seat for one in unwritten if not one.kind})]
+    missing = [_("the moves of {players}").format(players=join_words(absent))] if absent else []
+    if len(draws) > _MOST_NAMED:
+        text = _("{count} {moves} moves")
+        missing.append(text.format(count=len(draws), moves=move_names(writer, draws)))
+    for one in draws if len(draws) <= _MOST_NAMED else ():
+        text, move = _("{player}'s {move} in {round}"), move_names(writer, [one])
+        missing.append(text.format(player=names[one.seat], move=move, round=round_text(one.round)))
+    return _("The log leaves out {moves}").format(moves=join_words(missing)) if missing else ""
+
+
+def move_names(writer: Writer, moves: Iterable[Unjudged | Unwritten]) -> str:
+    """The kinds of these moves, each by the word that a log begins it with."""
+    return join_words([*dict.fromkeys(kind_name(writer, one.kind) for one in moves if one.kind)])
+
+
+def kind_name(writer: Writer, kind: MoveKind) -> str:
+    verb = writer.notation(kind).partition("<")[0].strip(" [") or writer.name_as_words(kind.name)
+    return _("“{move}”").format(move=verb)
+
+
+def not_noted_hint(writer: Writer, awaited: Awaited) -> str:
+    """Says how to write the move that is owed as made but not noted, if it can be written so."""
+    owed = awaited.owed[0]
+    (pattern, *others), name = owed.choices[0], writer.setting.names[owed.seat]
+    kind = pattern.offer.kind
+    if others or kind.name == PASS or all(slot.name in pattern.given for slot in kind.slots):
+        return ""
+    given = {
+        slot.name: writer.value(slot.type, pattern.given[slot.name])
+        for slot in kind.slots
+        if slot.name in pattern.given
+    }
+    blanks = {slot.name: "" if slot.optional else "?" for slot in kind.slots}
+    if any(slot.type.is_list for slot in kind.slots):
+        return ""
+    line = entry_text(name, writer.notation(kind, blanks | given))
+    return _(". If that move was made but not noted, write: {line}").format(line=line)
+
+
+def settling_text(outcome: Outcome, problem: ValuesMissing) -> str:
+    """Says which one line would settle the most."""
+    writer, stepper = Writer(outcome.resolved.setting), outcome.replay.stepper
+    names, unwritten, blanks = writer.setting.names, stepper.unwritten, stepper.blanks
+    # Each is the line that it goes before, its player and its move.
+    lines = [(line, names[seat], writer.notation(kind)) for line, _round, seat, kind in unwritten if kind]
+    for owed in problem.awaited.owed if problem.awaited and not unwritten else ():
+        lines.append((problem.line, names[owed.seat], pattern_text(writer, owed.choices[0][0])))
+    is_only_gap = len(lines) + len(blanks) == 1 and all(one.kind for one in unwritten)
+    if (
+        (outcome.unscored or outcome.may_be_over)
+        and not is_only_gap
+        and (table := _result_keys(writer, outcome.state))
+    ):
+        text = _("To settle the result, end the log with what was on the table: {line}")
+        return text.format(line=f"{translate_word(ENTRY_KEYS, 'expect')}: {table}")
+    for line, name, move in lines[:1]:
+        return _("To settle the most, add this before line {line}: {move}").format(
+            line=line, move=f"{name}: {move}"
+        )
+    if blanks:
+        return _("To settle the most, write out what is unknown on line {line}.").format(line=blanks[0])
+    return ""
+
+
+def _result_keys(writer: Writer, state: State) -> str:
+    """A position with a gap for each unknown field that the scores or the game's end depend on."""
+    ruleset, names = state.ruleset, state.setting.names
+    rules = (
+        one
+        for one in ruleset.rules.values()
+        if one.home.topic is Topic.SCORING or one.name in ruleset.endings
+    )
+    read = {name for rule in rules for name in rule.reads}
+
+    def keys(seat: int | None) -> Iterator[str]:
+        for name, field in ruleset.fields_of(seat).items():
+            if (
+                name in read
+                and not (field.noted or field.visible_if)
+                and not is_known(state.field_values(seat)[field.index])
+            ):
+                yield f"{writer.name(name)}: " + (
+                    "{…}" if field.type.is_map else "[…]" if field.type.is_list else "…"
+                )
+
+    players = [f"{names[seat]}: {{{', '.join(own)}}}" for seat in state.seats if (own := [*keys(seat)])]
+    parts = [
+        *keys(None),
+        *[f"{translate_word(POSITION_KEYS, 'players')}: {{{', '.join(players)}}}"] * bool(players),
+    ]
+    return f"{{{', '.join(parts)}}}" if parts else ""
