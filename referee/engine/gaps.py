@@ -9,6 +9,7 @@ from referee.engine import hidden
 from referee.engine.machine import Machine, Namespace
 from referee.engine.table import Doubts, PossibleMove, Table, pieces_in
 from referee.language.model.ruleset import Field, MoveKind, Program, Reaction, Ruleset, Step, Writes
+from referee.language.model.terms import Lifetime
 from referee.language.model.types import Type
 from referee.language.model.values import (
     Unknown,
@@ -245,8 +246,15 @@ def after_step(state: Table, before: Doubts) -> None:
             forget_move(state, move)
     if not state.current_phase.in_turn:
         forget_pending(state)
-    if not state.begun and state.phase == state.ruleset.first_phase and state.doubts.noted:
-        change(state, noted=frozenset())
+    if not state.begun and state.doubts.noted:
+        over = (Lifetime.PHASE, *[Lifetime.ROUND] * (state.phase == state.ruleset.first_phase))
+        reset = {
+            part.name
+            for piece in state.ruleset.pieces.values()
+            for part in piece.fields
+            if part.noted in over
+        }
+        change(state, noted=state.doubts.noted - reset)
     if state.ended is not None:
         keep_common(state, [state.doubts.ending] if state.doubts.ending else [])
         change(state, moves=(), ending=None)

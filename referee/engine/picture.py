@@ -11,8 +11,18 @@ from referee.engine.state import Setting, State, player_names
 from referee.errors import RulesetError
 from referee.language.model import terms
 from referee.language.model.ruleset import Field
-from referee.language.model.types import Type
-from referee.language.model.values import Fact, Message, Unknown, Unseen, Value, identical, snapshot
+from referee.language.model.types import CELL, Type
+from referee.language.model.values import (
+    Fact,
+    Message,
+    Unknown,
+    Unseen,
+    Value,
+    identical,
+    is_forgotten,
+    is_known,
+    snapshot,
+)
 
 _ITSELF = "{it}"
 
@@ -83,8 +93,32 @@ def _facts(state: State, seat: int | None) -> list[Fact]:
     return [
         Fact(f.name, f.type, snapshot(holder[f.index]))
         for f in ruleset.fields_of(seat).values()
-        if not f.noted and (f.name not in ruleset.fields_in_picture or type(holder[f.index]) is Unknown)
+        if not f.noted and (f.name not in ruleset.fields_in_picture or _has_undrawn(holder[f.index], f))
     ]
+
+
+def _has_undrawn(value: Value, field: Field) -> bool:
+    """Whether a value is unknown, or is a list with a piece of which a part is."""
+    is_list = field.type.is_list and type(value) is list
+    return (
+        any(type(one) is list and not is_known(one) for one in value) if is_list else type(value) is Unknown
+    )
+
+
+def _unknown_cells(state: State, seat: int | None) -> list[Mark]:
+    """A question mark for each cell of which it has been forgotten what is on it."""
+    maps = (
+        field
+        for field in state.ruleset.fields_of(seat).values()
+        if field.type.key == CELL and not field.noted
+    )
+    cells = (
+        cell
+        for field in maps
+        for cell, held in state.field_values(seat)[field.index].items()
+        if is_forgotten(held)
+    )
+    return [Mark(Message("?"), at=cell, shape="ring", colour="grey") for cell in dict.fromkeys(cells)]
 
 
 def _marks(state: State, seat: int | None) -> list[Mark]:
@@ -96,7 +130,9 @@ def _marks(state: State, seat: int | None) -> list[Mark]:
             with suppress(Unseen):
                 state.run(function, seat, drawn)
     del state.remarks[remarks:]
-    return [_mark(state, settings) for settings in drawn]
+    return [_mark(state, settings) for settings in drawn] + (
+        _unknown_cells(state, seat) if state.doubts else []
+    )
 
 
 def _mark(state: State, settings: dict[str, Value]) -> Mark:

@@ -206,6 +206,8 @@ class State(Table):
         self.remarks.append(Remark(RemarkKind.UNJUDGED, rule))
 
     def forget(self, cause: Unknown, seat: int | None, writes: Writes, *pieces: tuple[Type, Value]) -> None:
+        assert self.doubts
+        gaps.change(self, given_up=self.doubts.given_up + 1)
         gaps.forget(self, cause, seat, writes, pieces)
 
     def if_all_stayed(self, value: Value) -> Value:

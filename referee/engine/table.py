@@ -95,7 +95,7 @@ class Doubts(NamedTuple):
     """What a gap in a log leaves open about how far play has got. `cause` is the last unknown value met.
 
     `ending` is the table where the game may have ended. `noted` has the parts of pieces that rules may have
-    set in this round, unseen.
+    set unseen, and not yet reset. `given_up` counts the lines of rules that couldn't be run.
     """
 
     cause: Unknown
@@ -103,6 +103,7 @@ class Doubts(NamedTuple):
     may_have_left: frozenset[int] = frozenset()
     ending: "Table | None" = None
     noted: frozenset[str] = frozenset()
+    given_up: int = 0
 
 
 class Table:

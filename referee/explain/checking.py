@@ -211,9 +211,9 @@ def _gap_lines(outcome: Outcome, gaps: JsonObject) -> Iterator[str]:
     """What is certain of the result, and the rules that weren't checked."""
     result, writer = describe_result(outcome), Writer(outcome.resolved.setting)
     form = _("scores: {scores}") if outcome.finished else _("scores so far: {scores}")
-    has_scores = any(score.figure != "?" for score in result.scores)
+    figures = [f"{one.player} {one.figure if one.figure != '?' else _('unknown')}" for one in result.scores]
     yield Speaker(writer.setting).as_sentence(result.explained)
-    yield from [form.format(scores=result.score_list)] * has_scores
+    yield from [form.format(scores=_(", ").join(figures))] * (len(outcome.unscored) < len(figures))
     for one in gaps.not_checked[:_RULES_SHOWN]:
         text = ngettext(
             "not checked on line {lines}: {rule}", "not checked on lines {lines}: {rule}", len(one.lines)

@@ -300,6 +300,8 @@ def _headline(found: Dispute, writer: Writer) -> str:
         text = _("the result hangs on {rulings}")
     elif others:
         text = _("no ruling changes the result; only the last position hangs on {others}")
+    elif found.outcome.replay.missing:
+        text = _("no other reading changes anything that is known, but one may matter in the log's gaps")
     else:
         text = _("no other reading of any ruling changes anything")
     return text.format(rulings=join_words(decisive), others=join_words(others))

@@ -105,6 +105,8 @@ class StoryBuilder:
         # Passages that can still be extended: paths by piece number, and turns by seat.
         self._open_paths: dict[int, Passage] = {}
         self._open_turns: dict[int, Passage] = {}
+        # Whether the round has been said to have a part that can't be told.
+        self._has_doubted = False
         # Each piece keeps, for a phase, the name that it had when it was first spoken of.
         self._names: PieceNames = {}
         # For the current event: each step's news, and the passages on how a value was worked out.
@@ -121,7 +123,7 @@ class StoryBuilder:
         """Like `tell`, for a tree of steps that is already built."""
         self._passages = {}
         for _round, in_round in groupby(tree, lambda event: event.round):
-            self._open_turns = {}
+            self._open_turns, self._has_doubted = {}, False
             for _phase, in_phase in groupby(in_round, lambda event: event.phase):
                 self._open_paths, self._names = {}, {}
                 for event in in_phase:
@@ -163,7 +165,9 @@ class StoryBuilder:
     def _add_steps(self, event: Event, steps: list[Step], least: Weight) -> None:
         self._news, self._workings = {}, []
         left_out = event.filled in (LeftOutAs.SECRET, LeftOutAs.PASS)
-        speaks = any(step.rule.speaks for step in steps if not step.parent)
+        # Past a gap, a rule that speaks may be unable to.
+        is_known = not (event.in_doubt and not any(step.firing.utterances for step in steps))
+        speaks = is_known and any(step.rule.speaks for step in steps if not step.parent)
         if isinstance(event, Moved) and event.move and not (left_out or speaks):
             self._add_turn(self._describe_move(event, event.move))
         for saying, step in self._sayings(steps):
@@ -174,6 +178,14 @@ class StoryBuilder:
                 # Close these pieces' paths, so that what they do next is told after this passage.
                 for number in step.firing.pieces:
                     self._open_paths.pop(number, None)
+        if isinstance(event, Automatic) and event.in_doubt and not self._has_doubted:
+            text = _("what happens in the {phase} phase can't all be told")
+            self._add(
+                Passage(
+                    Weight.PLAIN, event, None, [text.format(phase=self.speaker.name_as_words(event.phase))]
+                )
+            )
+            self._has_doubted = True
         if any(step.firing.cut for step in steps):
             self._add(Passage(Weight.PLAIN, event, None, [_("more happened than can be told here")]))
 

@@ -18,7 +18,7 @@ from referee.language.model.values import Unseen, identical
 from referee.live import typed_line
 from referee.live.ahead import LiveReplay, SkippedPlayer, find_certain_foul, has_waiting_move, next_decision
 from referee.live.log_version import LogVersion
-from referee.live.prompts import Query, find_pass, is_optional, prompt_lines, query_before
+from referee.live.prompts import Query, find_pass, prompt_lines, query_before
 from referee.live.typed_line import TypedMove
 from referee.logs.edit import NewEntry
 from referee.logs.entries import Entry, EntryReader, Round, WrittenMove
@@ -249,7 +249,7 @@ class Draft:
             if offer := find_pass(state, seat):
                 self.add_move(seat, self._writer.move(offer.kind, ()))
         if not self.entries and not self._version.outcome().finished:
-            if not movers or not all(is_optional(state, seat) for seat in movers):
+            if not self._version.may_go_on:
                 owed = prompt_lines(self.replay)[0]
                 raise RefereeError(_("nobody can pass here: {owed}").format(owed=owed))
             self.add("round", str(state.round + 1))

@@ -33,9 +33,10 @@ from referee.logs.read import Log
 from referee.logs.resolve import ResolvedLog, resolve_log
 from referee.replay.driver import Replay
 from referee.replay.events import Event, Fouled
+from referee.replay.gaps import is_draw
 from referee.replay.outcome import Outcome, conclude, play
 from referee.replay.plain import StopAt
-from referee.replay.problems import LogWarning, ValuesMissing
+from referee.replay.problems import LogWarning
 from referee.replay.stepper import Recording
 
 # A function that loads the rules that a log names.
@@ -111,11 +112,14 @@ class LogVersion:
         self._origin: tuple[int, Replay, list[EventBatch] | None] | None = None
 
     @classmethod
-    def read(cls, log_text: LogText, load: LoadRules) -> "LogVersion":
-        """Reads and plays a whole text. Raises Unreadable if the game can't be begun."""
+    def read(cls, log_text: LogText, load: LoadRules, is_strict: bool = False) -> "LogVersion":
+        """Reads and plays a whole text. Raises Unreadable if the game can't be begun.
+
+        If it `is_strict`, a move that is missing is a problem, and not a gap.
+        """
         resolved = resolve_log(log_text.log, machine=load(log_text.log))
         # New lines may go past a move only in a log that has such gaps already.
-        if (version := cls(log_text, resolved.strict())).problem:
+        if (version := cls(log_text, resolved.strict())).problem and not is_strict:
             outcome = play(resolved, stop_at=StopAt.NEXT_DECISION)
             if outcome.replay.stepper.unwritten:
                 return cls(log_text, outcome.resolved)
@@ -134,7 +138,7 @@ class LogVersion:
             or (resolved.position and not log_text.ends_with_moves)
         )
         if self.problem or needs_whole_log or load(log) is not self.setting.machine:
-            version = LogVersion.read(log_text, load)
+            version = LogVersion.read(log_text, load, resolved.silence.is_strict)
         else:
             version = LogVersion(log_text, replace(resolved, log=log, entries=resolved.entries + added), self)
         if not self.problem:
@@ -181,6 +185,15 @@ class LogVersion:
         """Whether a log may leave out every move that is awaited."""
         return all(is_optional(self.table, seat) for seat in self.movers)
 
+    @property
+    def may_go_on(self) -> bool:
+        """Whether the next round may begin without the moves that are awaited, if need be as more gaps."""
+        silence, table = self.resolved.silence, self.table
+        is_gap = (
+            not silence.is_strict and (seat in silence.silent or is_draw(table, seat)) for seat in self.movers
+        )
+        return bool(self.movers) and (self.all_moves_optional or all(is_gap))
+
     def outcome(self) -> Outcome:
         """What `check` would make of the text. There must be no problem."""
         if self.after_entries.missing:
@@ -195,8 +208,7 @@ class LogVersion:
         if self.problem or not self.all_moves_optional:
             return None
         outcome = self.outcome()
-        has_gaps = isinstance(outcome.problem, ValuesMissing) and outcome.problem.findings
-        return outcome if outcome.finished and (has_gaps or not outcome.problem) else None
+        return outcome if outcome.finished and (outcome.findings or not outcome.problem) else None
 
     # ---- What has lately happened. Tracing is slow, so each change traces only what it added.
 

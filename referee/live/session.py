@@ -53,7 +53,7 @@ class Session:
         self._start(text)
 
     def _start(self, text: str) -> None:
-        self.version = self._read(LogText(text, self.name, self._folder))
+        self.version = LogVersion.read(LogText(text, self.name, self._folder), self._load)
         self._past: deque[LogVersion] = deque(maxlen=limits.UNDO)
         self._undone: list[LogVersion] = []
         self._refusal: Refusal | None = None
@@ -62,7 +62,8 @@ class Session:
         self._held: list[TypedMove] = []
 
     def _read(self, log_text: LogText) -> LogVersion:
-        return LogVersion.read(log_text, self._load)
+        """Reads a changed text. A change that loses a move is pointed out, unless the log has such gaps."""
+        return LogVersion.read(log_text, self._load, self.version.resolved.silence.is_strict)
 
     @classmethod
     def open(cls, file: LogFile, load: LoadRules = load_log_rules) -> "Session":
@@ -279,7 +280,8 @@ class Session:
 
     def rewrite(self, text: str) -> Change:
         """Replaces the log's whole text."""
-        return self._commit_text(LogText(text, self.name, self._folder))
+        after = LogVersion.read(LogText(text, self.name, self._folder), self._load)
+        return self._commit(Change.between(self.version, after))
 
     @property
     def has_changed(self) -> bool:

@@ -302,7 +302,8 @@ def position_value(writer: Writer, type_: Type, value: Value) -> Any:
         return {writer.value(type_.key, k): position_value(writer, type_.inner, v) for k, v in value.items()}
     if type_.is_list:
         return [position_value(writer, type_.inner, item) for item in value]
-    if not is_known(value):
+    piece = writer.ruleset.pieces.get(type_.name)
+    if piece and not is_known([value[part.index] for part in piece.fields if not part.noted]):
         # A piece with an unknown part has no written form.
         return position_value(writer, type_, Unknown())
     return value if type_.name in (NUMBER.name, FLAG.name) else writer.value(type_, value, notes=True)

@@ -22,7 +22,6 @@ from referee.logs.notation.write import Writer, game_title
 from referee.render.console import WrappedLine, WrappedList, safe_text
 from referee.render.text_table import draw_table
 from referee.replay.outcome import Outcome
-from referee.replay.problems import ValuesMissing
 
 _MOST_LISTED = 80
 _ONLY_A_GAP = re.compile("<[^<>]*>")
@@ -39,8 +38,7 @@ def draw_outcome(outcome: Outcome, report: Report, seat: int | None) -> Iterator
         if problem.citation:
             yield WrappedLine(str(problem.citation), 2)
         known = _("This is what is known of the table. A ? is a value that the log doesn't settle.")
-        is_through = isinstance(outcome.problem, ValuesMissing) and outcome.problem.findings
-        yield WrappedLine(known if is_through else _("This is the table where the replay stopped."), 2)
+        yield WrappedLine(known if outcome.findings else _("This is the table where the replay stopped."), 2)
         yield Text()
     if outcome.finished:
         when = _("over in round {round}").format(round=state.round) if outcome.has_rounds else _("over")

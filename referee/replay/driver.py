@@ -102,7 +102,7 @@ class Replay(GapReplay):
                 return self._play_example(found, entries, stop_at, listener)
             self.missing, before = self.missing or missing, run.entries_played
             run = self._run_without(run, entries, stop_at, listener, until_whole=not found)
-            if found and run.complete and stop_at is StopAt.END_OF_ROUND:
+            if found and run.complete and stop_at is not StopAt.LAST_ENTRY:
                 self._keep_what_cases_share(found)
             if self.state.doubts or not run.complete:
                 return run.problem

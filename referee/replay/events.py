@@ -48,7 +48,8 @@ class Event:
     """Something that happened, with the round and phase where it began, and the log `line` that caused it.
 
     Only Moved and Fouled have a `move`. `rule` governs it, and `filled` says why it wasn't written.
-    `state` is the table afterwards, kept only with Recording.STATES.
+    `state` is the table afterwards, kept only with Recording.STATES. It is `in_doubt` if a gap in the log
+    has kept some of its rules from running.
     """
 
     # Its name in JSON.
@@ -62,6 +63,7 @@ class Event:
     filled: LeftOutAs | None = None
     firings: list[Firing] = field(default_factory=list)
     state: State | None = None
+    in_doubt: bool = False
 
 
 class Started(Event):

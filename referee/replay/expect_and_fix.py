@@ -13,7 +13,7 @@ from referee.engine.table import pieces_in
 from referee.errors import Unreadable
 from referee.i18n import ENGLISH, N_
 from referee.language.model.ruleset import Field
-from referee.language.model.terms import OVER, Lifetime
+from referee.language.model.terms import OVER
 from referee.language.model.types import FLAG, NUMBER, PLAYER, TEXT, Type, list_of
 from referee.language.model.values import (
     Message,
@@ -249,8 +249,7 @@ def _adopt(state: State, given: FieldValue, key: str | None, value: Value) -> No
     holder[field.index] = value if key is None else holder[field.index] | {key: value}
     piece = state.ruleset.pieces.get(field.type.core.name)
     for part in piece.fields if piece and state.ended is None else ():
-        is_kept = part.noted is Lifetime.ROUND or (part.noted is Lifetime.PHASE and state.begun)
-        if part.noted is Lifetime.GAME or (is_kept and part.name in state.doubts.noted):
+        if part.noted and part.name in state.doubts.noted:
             for one in pieces_in(value if key is None else {key: value}, field):
                 if piece and state.machine.is_default(piece, one, part):
                     one[part.index] = forgotten(state.doubts.cause, part.type)

@@ -13,7 +13,7 @@ from referee.replay.blame import is_offered
 from referee.replay.events import LeftOutAs, LeftOutMove
 from referee.replay.gaps import find_possible, is_draw, may_be_left_out, note_line, unwritten_move
 from referee.replay.placing import Placer, Play, Waiting, first_phase_for, is_at
-from referee.replay.problems import ProblemFound, Unwritten, unknowns_to_reveal
+from referee.replay.problems import ProblemFound, Unwritten, is_reveal, unknowns_to_reveal
 from referee.replay.stepper import Stepper, find_left_out_move
 
 
@@ -53,7 +53,7 @@ class GapPlacer(Placer):
         if (seat := next((one for one in seats if self.allows_gap(state, one)), None)) is None:
             return None
         move = unwritten_move(state, seat, seat in self.silent)
-        if seat in self.silent or is_draw(state, seat):
+        if (seat in self.silent and not is_reveal(move.offer)) or is_draw(state, seat):
             self.absent |= self.silent & {seat}
             kind = None if seat in self.silent else move.offer.kind
             self.stepper.unwritten += (Unwritten(self.stepper.line, state.round, seat, kind),)

@@ -73,6 +73,16 @@ class Outcome:
         return self.begun and self.state.ended is not None
 
     @property
+    def has_gaps(self) -> bool:
+        """Whether the replay has gone past a gap."""
+        return bool(self.replay.missing or self.replay.stepper.unwritten)
+
+    @property
+    def findings(self) -> Findings | None:
+        """How far a log was checked, if it has gaps and no other problem."""
+        return self.problem.findings if isinstance(self.problem, ValuesMissing) else None
+
+    @property
     def may_be_over(self) -> bool:
         """Whether a gap leaves it open if the game has ended."""
         doubts = self.begun and not self.finished and self.state.doubts
@@ -204,7 +214,7 @@ def _what_is_missing(outcome: Outcome, for_scores: list[Unknown]) -> Problem | N
         problem, stopped_at = (None, stepper.line) if is_failure else (problem, None)
     if problem:
         return None
-    if not (replay.missing or stepper.unwritten):
+    if not outcome.has_gaps:
         return ScoreMissing(for_scores, line=stepper.line) if for_scores and outcome.finished else None
     rounds = replay.placer.played_round - max(0, ((position and position.round) or 0) - 1)
     findings = Findings(

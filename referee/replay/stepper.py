@@ -179,6 +179,7 @@ class Stepper:
             raise flow.idle_error(self.state)
         state = self.state
         round_, phase, before = state.round, state.phase, state.copy() if self.recording else state
+        doubts = state.doubts
         try:
             flow.advance(state, transition, self._fuel)
         except Exception:
@@ -190,6 +191,7 @@ class Stepper:
             self.take_remarks()
         if self.trace or self.observer:
             event = _EVENT_FOR[transition](self.line, round_, state.ruleset.phases[phase].name)
+            event.in_doubt = bool(doubts and state.doubts and state.doubts.given_up > doubts.given_up)
             event.skipped = transition is Transition.BEGIN and (state.round, state.phase) != (round_, phase)
             self.emit(event)
 
@@ -213,7 +215,7 @@ class Stepper:
             learn_from_reveal(state, possible, move)
             self.unjudged += (Unjudged(self.line, kind, None),)
         event = events.Fouled if foul else events.Moved
-        self.emit(event(self.line, possible.round, blank.current_phase.name, move, offer.rule))
+        self.emit(event(self.line, possible.round, blank.current_phase.name, move, offer.rule, in_doubt=True))
         return foul
 
     def fill(self, move: LeftOutMove) -> None:
@@ -262,7 +264,9 @@ class Stepper:
             self.take_remarks(None if filled else offer.kind)
         if self.trace or self.observer:
             event, move = events.Fouled if foul else events.Moved, MoveData(seat, offer.kind, values)
-            self.emit(event(self.line, state.round, state.current_phase.name, move, offer.rule, filled))
+            told = event(self.line, state.round, state.current_phase.name, move, offer.rule, filled)
+            told.in_doubt = bool(state.doubts and not filled)
+            self.emit(told)
         return foul
 
     def _with_new_unknowns(self, seat: int, offer: Offer, values: Values) -> Values:

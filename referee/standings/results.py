@@ -23,7 +23,7 @@ from referee.logs.metadata import read_result
 from referee.logs.read import Log, RawLog
 from referee.logs.resolve import Overrides, resolve_file
 from referee.replay.outcome import Outcome
-from referee.replay.problems import ValuesMissing, Verdict
+from referee.replay.problems import Verdict
 from referee.standings.contents import Contents, rules_of
 from referee.text import plain
 
@@ -113,7 +113,7 @@ def read_game_result(file: str, read: Callable[[], RawLog], fence: Path | None =
         return None
 
     result: Counted | NotCounted
-    if outcome and (not report.problem or _has_only_gaps(outcome)):
+    if outcome and (not report.problem or outcome.findings):
         result = _count(outcome, report)
     elif isinstance(error, RulesetError):
         message = _("its ruleset has a mistake, which is no fault of the players")
@@ -126,10 +126,6 @@ def read_game_result(file: str, read: Callable[[], RawLog], fence: Path | None =
         copy_of = log.get("copy-of") and str(Path(file).parent / log.get("copy-of"))
         return GameResult(file, result, contents, str(log.get("date", "")), copy_of or "")
     return GameResult(file, result, contents)
-
-
-def _has_only_gaps(outcome: Outcome) -> bool:
-    return isinstance(outcome.problem, ValuesMissing) and bool(outcome.problem.findings)
 
 
 def _count(outcome: Outcome, report: Report) -> Counted | NotCounted:
@@ -152,7 +148,7 @@ def _count(outcome: Outcome, report: Report) -> Counted | NotCounted:
         return NotCounted(Verdict.UNREADABLE, with_sheet_cell(error.message, error.place), line)
     is_begun = bool(resolved.position) or not all(isinstance(one, WrittenNote) for one in resolved.entries)
     if report.problem and not _says_it_is_over(written, is_begun):
-        message = _("no foul was found, but its gaps hide who won; add 'result: {winners: [NAME]}' to it")
+        message = _("no foul was found, but its gaps hide who won; give it a 'result' with the 'winners'")
         is_open = outcome.finished or outcome.may_be_over
         return NotCounted(
             Verdict.UNDETERMINED, message if is_open else report.problem.message, report.problem.line

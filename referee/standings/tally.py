@@ -113,9 +113,9 @@ def _without_copied(results: list[GameResult]) -> list[GameResult]:
 
 
 def _without_twins(results: list[GameResult]) -> list[GameResult]:
-    """Of the files that hold one game, leaves out all but the one with the shortest name."""
+    """Of the files that hold one game, leaves out all but the best checked, or the shortest named."""
     alike, twins = defaultdict[object, list[GameResult]](list), {}
-    for one in sorted(results, key=lambda one: len(os.path.basename(one.file))):
+    for one in sorted(results, key=_least_wanted):
         if not (isinstance(counted := one.result, Counted) and counted.has_moves):
             continue
         # Only logs with the same outcome are replayed again, to compare their moves.
@@ -130,6 +130,10 @@ def _without_twins(results: list[GameResult]) -> list[GameResult]:
         else:
             same_day.append(one)
     return [twins.get(one.file, one) for one in results]
+
+
+def _least_wanted(one: GameResult) -> tuple[bool, int]:
+    return not (isinstance(one.result, Counted) and one.result.checked), len(os.path.basename(one.file))
 
 
 def _names(tables: list[list[Counted]]) -> Iterator[tuple[str, str]]:

@@ -1,5 +1,5 @@
-title: The draws can't be left out while the game goes on
-# Bo hasn't drawn, so round 4 can't begin.
+title: A draw that isn't written is a gap in the notes, and no foul
+# Bo may well have drawn before round 4.
 game: bad-bones
 players: [Ann, Bo]
 position:
@@ -10,4 +10,4 @@ position:
 moves:
   - Ann: draws T1 T2 T3
   - round: 4
-result: {verdict: illegal, line: 12, rule: draw-three}
+result: {verdict: undetermined, line: 12}

@@ -1,5 +1,5 @@
 title: A round can't begin before every hero has moved
-# Bo has no line in round 3. The referee fills in passes, but never a real move.
+# Bo has a line in round 4, but none in round 3. The referee fills in passes, but never a real move.
 game: bad-bones
 players: [Ann, Bo]
 position:
@@ -10,4 +10,5 @@ position:
 moves:
   - Ann: hero b2
   - round: 4
+  - Bo: hero b2
 result: {verdict: illegal, line: 12, rule: hero-step}

@@ -10,4 +10,5 @@ position:
 moves:
   - Ann: hero b2
   - Ann: hero a1
+  - Bo: hero b2
 result: {verdict: illegal, line: 12, rule: hero-step}

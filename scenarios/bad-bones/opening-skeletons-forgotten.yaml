@@ -1,8 +1,8 @@
-title: The first round waits for everybody's opening tiles
-# Bo has drawn none.
+title: Opening tiles that aren't written are a gap in the notes
+# Bo may well have drawn his.
 game: bad-bones
 players: [Ann, Bo]
 moves:
   - Ann: draws T1 R2 L2 R5
   - round: 1
-result: {verdict: illegal, line: 7, rule: opening-skeletons}
+result: {verdict: undetermined, line: 7}

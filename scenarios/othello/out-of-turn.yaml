@@ -5,4 +5,5 @@ players: [Black, White]
 moves:
   - Black: d3
   - Black: c3
+  - White: c5
 result: {verdict: illegal, line: 7, rule: take-turns}

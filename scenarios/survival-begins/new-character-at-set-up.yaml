@@ -1,9 +1,9 @@
-title: The first round waits for every character
-# Cy has taken none.
+title: A character that isn't written is a gap in the notes
+# Cy may well have taken one.
 game: survival-begins
 players: [Ann, Bo, Cy]
 moves:
   - Ann: takes adder Z2 H4 +2
   - Bo: takes remover Z4 H5 +3
   - round: 1
-result: {verdict: illegal, line: 8, rule: new-character}
+result: {verdict: undetermined, line: 8}

@@ -1,4 +1,4 @@
-title: The next round waits for a new character
+title: A new character that isn't written is a gap in the notes
 # Ann's has died, and the log doesn't say which she took.
 game: survival-begins
 players: [Ann, Bo, Cy]
@@ -11,4 +11,4 @@ moves:
   - Bo: shows H6
   - Cy: shows Z8; lures Z8 to Ann
   - round: 2
-result: {verdict: illegal, line: 13, rule: new-character}
+result: {verdict: undetermined, line: 13}

@@ -5,4 +5,5 @@ players: [Ann, Bo]
 moves:
   - Ann: a1
   - Ann: b1
+  - Bo: c1
 result: {verdict: illegal, line: 7, rule: take-turns}

@@ -178,7 +178,7 @@ move act "acts"
         ("empty hand", "legal", 1),
         ("take card from hand", "legal", 3),
         ("take last(hand) from hand", "legal", 2),
-        ("take Card(1) from hand", "undetermined", 0),
+        ("take Card(1) from hand", "undetermined", "unknown"),
     ],
 )
 def test_a_loop_over_unknown_cards_scores_as_any_deal_would(write, check, effect, verdict, points):

@@ -42,7 +42,9 @@ def through_a_session(text):
 
 @pytest.mark.parametrize(("text", "verdict"), LINES.items())
 def test_a_log_a_try_python_and_a_live_game_agree(text, verdict, check, write, run):
-    assert check(f"{HEAD}moves: [{json.dumps(text)}]").verdict == verdict
+    # A player with no line at all may have moved unnoted.
+    later = [f"{PLAYERS[0]}: b2"] * (verdict == "illegal")
+    assert check(f"{HEAD}moves: {json.dumps([text, *later])}").verdict == verdict
     assert json.loads(run("explain", write(HEAD), "--json", "--try", text).output)["verdict"] == verdict
     assert through_python(text) == verdict
     assert through_a_session(text) == verdict

@@ -65,7 +65,7 @@ def test_a_waiting_line_fills_in_only_its_own_players_pass(play):
 @pytest.mark.parametrize(
     ("entries", "summary"),
     [
-        (["Ann: hero b2", "Ann: hero b3"], ("illegal", 2, "hero-step")),
+        (["Ann: hero b2", "Ann: hero b3", "Bo: hero d2"], ("illegal", 2, "hero-step")),
         (["Ann: places wall a1 rising"], ("illegal", 1, "one-trap-action")),
         (["Ann: hero b2; draws T1 T1 T1", "Ann: hero a2", "Bo: hero d2"], ("illegal", 2, "hero-step")),
         (
@@ -82,7 +82,7 @@ def test_a_waiting_line_fills_in_only_its_own_players_pass(play):
         (["Ann: hero b2; catapults a1 to Bo", "Bo: hero d2"], ("illegal", 1, "catapult-throws")),
         (["Ann: hero b2; draws T1 T1", "Bo: hero d2"], ("illegal", 1, "draw-three")),
         (["Ann: hero b2; draws T1 T1", "Bo: hero a1"], ("illegal", 2, "hero-step")),
-        (["Ann: hero b2; draws T1 T1 T1", "round: 2"], ("illegal", 2, "hero-step")),
+        (["Ann: hero b2; draws T1 T1 T1", "round: 2", "Bo: hero d2"], ("illegal", 2, "hero-step")),
         (["Ann: hero b2; draws T1 T1 T1", "Bo: hero d2; draws T1 T1 T1", "round: 3"], ("illegal", 3, None)),
         (["round: 1", "round: 1"], ("illegal", 2, None)),
         (["round: 1", "Ann: hero b2", "round: 1"], ("illegal", 3, None)),
@@ -279,7 +279,6 @@ def test_an_expect_after_a_waiting_reward_sees_it_before_the_next_line(play):
     [
         ([], "legal"),
         (["Ann: collects"], ("illegal", 1, "one-reward")),
-        (["Cy: lures Z8 to Ann"], ("undetermined", 1, None)),
     ],
 )
 def test_a_showdown_is_decided_without_characters(play, entries, summary):
@@ -289,6 +288,18 @@ def test_a_showdown_is_decided_without_characters(play, entries, summary):
     report = play(head, *entries)
     assert (report.summary, report.owed[0].player) == (summary, "Cy")
     assert report.position["players"]["Ann"]["lured"] == []
+
+
+def test_a_lure_to_an_unknown_character_may_kill_it(play):
+    tables = "{Ann: {table: [H4]}, Bo: {table: [H6]}, Cy: {table: [Z8]}}"
+    position = f"position: {{round: 2, phase: showdown, players: {tables}}}"
+    report = play(
+        f"game: survival-begins\nplayers: [Ann, Bo, Cy]\n{position}\nmoves:\n", "Cy: lures Z8 to Ann"
+    )
+    assert (report.summary, report.scores) == (
+        ("undetermined", 1, None),
+        {"Ann": 0, "Bo": 0, "Cy": "unknown"},
+    )
 
 
 def test_a_forced_pass_may_be_written_or_left_out(play):

@@ -120,6 +120,11 @@ class TableScreen(LogScreen[P], PickingScreen[P]):
     def notice(self) -> Notice | None:
         if isinstance(self._scores, RulesetError) and not (self.request.notice or self.version.problem):
             return error_notice(self._scores)
+        replay = self.version.at_decision
+        if (replay.missing or replay.stepper.unwritten) and not (
+            self.request.notice or self.version.problem or self.outcome or self.session.has_changed
+        ):
+            return Notice(_("No foul so far. The log has gaps, so some of the table is unknown."), "doubt")
         return self.request.notice
 
     @cached_property
@@ -342,7 +347,7 @@ class PlayScreen(TableScreen[PlayState]):
     @property
     def may_leave_out_owed(self) -> bool:
         """Whether all the moves that are owed may be left out."""
-        return bool(self.version.movers) and self.version.all_moves_optional
+        return self.version.may_go_on
 
     @property
     def waiting_text(self) -> str:
@@ -366,7 +371,9 @@ class PlayScreen(TableScreen[PlayState]):
 
     @property
     def caveats(self) -> list[str]:
-        found = assumptions(self.outcome.replay.stepper) if self.outcome else []
+        found = [*assumptions(self.outcome.replay.stepper)] if self.outcome else []
+        if self.outcome and self.outcome.problem:
+            found.insert(0, describe_problem(self.outcome.resolved, self.outcome.problem).message)
         return [*map(self.speaker.as_sentence, found)]
 
     @property

@@ -59,7 +59,7 @@ def extra_help(outcome: Outcome, suggest: bool = False) -> JsonObject:
 
 def readings_that_make_legal(outcome: Outcome, budget: Budget) -> list[JsonObject]:
     """The readings under which the whole log is legal, of those that there is time to try."""
-    resolved, found = outcome.resolved, []
+    resolved, found = outcome.resolved.strict(), []
     line = (outcome.problem and outcome.problem.line) or 0
     with suppress(OutOfTime):
         for ruling, reading in other_readings(resolved.setting):
@@ -121,7 +121,7 @@ def unknown_help(outcome: Outcome, budget: Budget) -> JsonObject:
 def _cases(outcome: Outcome, unknown: Unknown, values: list[Value], budget: Budget) -> list[UnknownCase]:
     """Groups the values by the outcome that the log has with them. Legal outcomes come first."""
     assert isinstance(outcome.problem, ValuesMissing) and unknown.origin
-    resolved, writer = outcome.resolved, Writer(outcome.resolved.setting)
+    resolved, writer = outcome.resolved.strict(), Writer(outcome.resolved.setting)
     start, rest = _replay_before(resolved, unknown.origin.line, budget)
     start.placer.fills_reveals = not outcome.problem.looked
     groups: dict[str, tuple[Outcome, list[Value]]] = {}

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from referee.engine.table import table_key
 from referee.errors import Unreadable
-from referee.explain.repair.edits import DecisionLog, Edit, EditFinder, EditGroup, EditKind
+from referee.explain.repair.edits import DecisionLog, Edit, EditFinder, EditGroup, EditKind, replay_to_edit
 from referee.logs.entries import Entry, Expect, Fix, Round, WrittenMove
 from referee.logs.notation.read import get_reader
 from referee.logs.notation.write import Writer
@@ -68,7 +68,7 @@ def try_out(
     resolved: ResolvedLog, entries: Iterable[Entry], budget: Budget, replay: Replay | None = None
 ) -> Outcome:
     """Plays to the end, from a checkpoint or the start. At a problem, the table may be half changed."""
-    replay = replay or Replay(resolved.setting, resolved.position)
+    replay = replay or replay_to_edit(resolved)
     return conclude(
         resolved, replay, replay.run_plain(budget.within_time(entries), StopAt.END_OF_ROUND).problem
     )
@@ -93,9 +93,10 @@ class Slips(NamedTuple):
 def find_slips(outcome: Outcome, seconds: float = SECONDS) -> Slips:
     """Looks for single edits that mend a log whose verdict is illegal or mismatch."""
     assert outcome.problem
-    budget = Budget(seconds)
+    # An edit mustn't mend a log by making a gap in it.
+    budget, resolved = Budget(seconds), outcome.resolved if outcome.has_gaps else outcome.resolved.strict()
     try:
-        search = _Search(DecisionLog(outcome.resolved, outcome.problem, budget.check), budget)
+        search = _Search(DecisionLog(resolved, outcome.problem, budget.check), budget)
     except OutOfTime:
         return Slips([], 0, True)
     out_of_time = True
@@ -210,7 +211,7 @@ class _Search:
 
     def _reach(self, outcome: Outcome) -> int:
         """The line up to which the log holds."""
-        if outcome.problem:
+        if outcome.problem and not outcome.findings:
             return outcome.problem.line or 0
         # An edit that leaves the faulty line waiting has only hidden the problem.
         return 0 if any(entry.line <= self.problem_line for entry in outcome.replay.unchecked) else _HOLDS

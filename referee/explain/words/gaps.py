@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from referee.engine.flow import Awaited
-from referee.engine.state import State
 from referee.explain.words.owed import pattern_text, round_text
 from referee.explain.words.speaker import join_words
 from referee.i18n import _, ngettext
@@ -75,7 +74,7 @@ def not_noted_hint(writer: Writer, awaited: Awaited) -> str:
     if any(slot.type.is_list for slot in kind.slots):
         return ""
     line = entry_text(name, writer.notation(kind, blanks | given))
-    return _(". If that move was made but not noted, write: {line}").format(line=line)
+    return _(". If that move was made but not noted, write '{line}'").format(line=line)
 
 
 def settling_text(outcome: Outcome, problem: ValuesMissing) -> str:
@@ -90,12 +89,12 @@ def settling_text(outcome: Outcome, problem: ValuesMissing) -> str:
     if (
         (outcome.unscored or outcome.may_be_over)
         and not is_only_gap
-        and (table := _result_keys(writer, outcome.state))
+        and (table := _result_keys(writer, outcome))
     ):
-        text = _("To settle the result, end the log with what was on the table: {line}")
+        text = _("To settle the result, end the log with what was on the table: '{line}'")
         return text.format(line=f"{translate_word(ENTRY_KEYS, 'expect')}: {table}")
     for line, name, move in lines[:1]:
-        return _("To settle the most, add this before line {line}: {move}").format(
+        return _("To settle the most, add '{move}' before line {line}.").format(
             line=line, move=f"{name}: {move}"
         )
     if blanks:
@@ -103,9 +102,10 @@ def settling_text(outcome: Outcome, problem: ValuesMissing) -> str:
     return ""
 
 
-def _result_keys(writer: Writer, state: State) -> str:
+def _result_keys(writer: Writer, outcome: Outcome) -> str:
     """A position with a gap for each unknown field that the scores or the game's end depend on."""
-    ruleset, names = state.ruleset, state.setting.names
+    state, ruleset, names = outcome.state, writer.ruleset, writer.setting.names
+    seats = [seat for seat in state.seats if seat in outcome.unscored or not outcome.finished]
     rules = (
         one
         for one in ruleset.rules.values()
@@ -124,7 +124,7 @@ def _result_keys(writer: Writer, state: State) -> str:
                     "{…}" if field.type.is_map else "[…]" if field.type.is_list else "…"
                 )
 
-    players = [f"{names[seat]}: {{{', '.join(own)}}}" for seat in state.seats if (own := [*keys(seat)])]
+    players = [f"{names[seat]}: {{{', '.join(own)}}}" for seat in seats if (own := [*keys(seat)])]
     parts = [
         *keys(None),
         *[f"{translate_word(POSITION_KEYS, 'players')}: {{{', '.join(players)}}}"] * bool(players),

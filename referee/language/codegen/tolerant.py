@@ -89,6 +89,18 @@ class _TolerantEmitter(Emitter):
         )
         self.body.emit(f"S.forget(unseen.unknown, me, {self.module.constant(writes)}{pieces})")
 
+    def _for_line(self, line: ln.ForLine) -> None:
+        if not any(isinstance(inner, ln.DrawLine) for inner in line.lines()):
+            super()._for_line(line)
+            return
+        # One thing that can't be drawn mustn't hide the others.
+        with self.loop(self.value(line.over.source), line.over):
+            with self.body.block("try:"):
+                if line.over.condition:
+                    self.body.emit(f"if not {self.value(line.over.condition).text}: continue")
+                self.emit_lines(line.body)
+            self.body.emit("except Unseen: pass")
+
     # ---- Reading
 
     def _name(self, node: ex.Name) -> str:
