@@ -10,7 +10,18 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks import asking, checking, comparing, editing, playing, simulating, tapping, telling, thinking
+from benchmarks import (
+    asking,
+    checking,
+    comparing,
+    editing,
+    gaps,
+    playing,
+    simulating,
+    tapping,
+    telling,
+    thinking,
+)
 from benchmarks.measure import Bench, Row
 
 BENCHMARKS: dict[str, Callable[[Bench], Iterator[Row]]] = {
@@ -21,6 +32,7 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "more-logs": checking.more_logs,
     "longer-log": checking.longer_log,
     "hidden": checking.hidden,
+    "no-draws": gaps.no_draws,
     "recording": checking.recording,
     "telling": telling.telling,
     "app": tapping.app,
@@ -32,14 +44,16 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "false-alarms": comparing.false_alarms,
     "real-differences": comparing.real_differences,
 }
+# These take too long to run unless they are named.
+_LONG = {"gaps-sound": gaps.soundness, "gaps-fouls": gaps.planted_fouls}
 _VERDICTS = {True: "met", False: "MISSED", None: "not compared"}
 
 
 @click.command()
-@click.argument("names", nargs=-1, type=click.Choice([*BENCHMARKS, "slips"]))
+@click.argument("names", nargs=-1, type=click.Choice([*BENCHMARKS, *_LONG, "slips"]))
 @click.option("--quick", is_flag=True, help="Use tiny sizes, only to see that everything runs.")
 def main(names: tuple[str, ...], quick: bool) -> None:
-    """Run the benchmarks that are named, or all but slips."""
+    """Run the benchmarks that are named, or all but slips, gaps-sound and gaps-fouls."""
     start = time.monotonic()
     click.echo(_machine())
     for name in names or BENCHMARKS:
@@ -48,7 +62,7 @@ def main(names: tuple[str, ...], quick: bool) -> None:
             import_module("benchmarks.slips").main(["--logs", "2"] if quick else [])
             continue
         with TemporaryDirectory() as folder:
-            for row in BENCHMARKS[name](Bench(Path(folder), quick)):
+            for row in (BENCHMARKS | _LONG)[name](Bench(Path(folder), quick)):
                 verdict = "too small to judge" if quick else _VERDICTS[row.met]
                 click.echo(f"  {row.work}: {verdict}\n    target: {row.target}\n    figure: {row.figure}")
     click.echo(f"\nTook {time.monotonic() - start:.0f} s.")

@@ -3,14 +3,20 @@
 Each log is a legal random game, written in a style picked at random, with something rubbed out.
 """
 
+import subprocess
 from collections import Counter
+from collections.abc import Iterator
 from copy import copy
+from functools import partial
 from itertools import groupby
+from multiprocessing import Pool
+from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
-from benchmarks.measure import ROOT
-from referee.engine import flow
+import referee
+from benchmarks.measure import REFEREE, ROOT, Bench, Row, side_by_side
+from referee.engine import flow, forms, judge
 from referee.engine.state import Setting, State, player_names
 from referee.engine.table import MoveData
 from referee.explain.report import Report, build_report
@@ -31,6 +37,9 @@ from referee.yamlfile import dump
 GAMES = [*bundled_rulesets(), *map(str, sorted((ROOT / "examples").glob("*.rules")))]
 GAPS = ("one draw", "all draws", "one value", "many values", "a player", "all but one player")
 _MOST_MOVES = 250
+# The tests and the mending of what they found used the seeds below this one.
+_FIRST_SEED = 100_000
+_LINES_AFTER = 8
 _PROGRESS = ("round", "phase", "to-move")
 
 
@@ -69,6 +78,10 @@ class Notes(NamedTuple):
         log = parse_log(self.text().encode(), "notes.yaml")
         return build_report(play(resolve_log(log, machine=self.setting.machine)))
 
+    def line_of(self, line: Line) -> int:
+        after = len(self.lines) - next(at for at, one in enumerate(self.lines) if one is line) - 1
+        return self.text().count("\n") - after
+
     def with_lines(self, lines: list[Line]) -> "Notes":
         return self._replace(lines=lines)
 
@@ -80,10 +93,10 @@ def random_notes(game: str, random: Random, with_expects: bool = True) -> Notes:
     names = player_names(random.choice(machine.ruleset.player_counts[:3]))
     playing, lines = RandomGame(setting := Setting(machine, names, None, rulings), random), list[Line]()
     for state in playing.decisions():
-        before, count = state.copy(), len(playing.made)
-        if count >= _MOST_MOVES or not playing.make_any_move():
+        before, made = state.copy(), len(playing.made)
+        if made >= _MOST_MOVES or not playing.make_any_move():
             break
-        lines += [Line(round_, move, before) for round_, move in playing.made[count:]]
+        lines += [Line(round_, move, before) for round_, move in playing.made[made:]]
     no_secrets, no_passes, by_player, has_rounds = (random.random() < 0.5 for _style in range(4))
     has_rounds |= no_secrets and any(kind.secret for kind in machine.ruleset.moves.values())
     by_player &= not (machine.any_time or any(phase.in_turn for phase in machine.ruleset.phases))
@@ -128,7 +141,9 @@ def rub_out(notes: Notes, gap: str, random: Random, spare: Line | None = None) -
     """The notes with a kind of gap, which leaves the line to `spare` alone. None if they can't have one."""
     moves = [line for line in notes.lines if line.move and line is not spare]
     if "draw" in gap:
-        draws = [line for line in moves if line.is_draw]
+        # A log doesn't go past a draw by a move that can be made at any time, so that is no gap.
+        cut_short = {line.round for line in moves if line.move and line.move.kind.any_time}
+        draws = [line for line in moves if line.is_draw and line.round not in cut_short]
         gone = {*map(id, draws if gap == "all draws" else random.sample(draws, min(1, len(draws))))}
     elif "player" in gap:
         seats = [
@@ -136,17 +151,15 @@ def rub_out(notes: Notes, gap: str, random: Random, spare: Line | None = None) -
             for seat in range(len(notes.setting.names))
             if not (spare and spare.move and spare.move.seat == seat)
         ]
-        count = 1 if gap == "a player" else len(notes.setting.names) - 1
-        silent = random.sample(seats, min(count, len(notes.setting.names) - 1))
+        most = 1 if gap == "a player" else len(notes.setting.names) - 1
+        silent = random.sample(seats, min(most, len(notes.setting.names) - 1))
         gone = {id(line) for line in moves if line.move and line.move.seat in silent}
     else:
         moves = [
             line for line in moves if line.move and any(type(one) is not bool for one in line.move.values)
         ]
-        count = 1 if gap == "one value" else 1 + len(moves) // random.choice([2, 5, 20])
-        blanks = {
-            id(line): _with_blank(line, random) for line in random.sample(moves, min(count, len(moves)))
-        }
+        most = 1 if gap == "one value" else 1 + len(moves) // random.choice([2, 5, 20])
+        blanks = {id(line): _with_blank(line, random) for line in random.sample(moves, min(most, len(moves)))}
         return notes.with_lines([blanks.get(id(line), line) for line in notes.lines]) if blanks else None
     return notes.with_lines([line for line in notes.lines if id(line) not in gone]) if gone else None
 
@@ -216,3 +229,109 @@ def _may_be_skipped(line: Line) -> bool:
     state, seat = line.before, line.move.seat if line.move else 0
     steps = [offer.step for offer in flow.offers(state, seat) if offer.step] if state else []
     return any(state and step.optional and state.run(step.optional, seat) for step in steps)
+
+
+def soundness(bench: Bench) -> Iterator[Row]:
+    wanted, made, wrong = bench.size(10_000, 10), 0, list[int]()
+    with Pool() as pool:
+        for seed, faults in enumerate(
+            pool.imap(_faults, range(_FIRST_SEED, _FIRST_SEED + 2 * wanted), 10), _FIRST_SEED
+        ):
+            made += faults is not None
+            wrong += [seed] if faults else []
+            if made == wanted:
+                break
+    figure = f"{len(wrong)} of {made:,}" + (f", with the seeds {wrong}" if wrong else "")
+    yield Row("legal games with something rubbed out", "no foul, and nothing untrue", figure, not wrong)
+
+
+def _faults(seed: int) -> list[str] | None:
+    tried = try_gap(seed)
+    return tried[1] if tried else None
+
+
+# ---- Planted fouls
+
+
+def plant_foul(notes: Notes, random: Random) -> tuple[Notes, Line, str] | None:
+    """Changes one move so that it breaks a rule. Gives the notes, the line and the rule."""
+    at = random.choice(
+        [at for at, line in enumerate(notes.lines) if line.move and not line.move.kind.random_slots]
+    )
+    line, fouls = notes.lines[at], dict[str, list[MoveData]]()
+    assert line.move and line.before
+    state, seat = line.before, line.move.seat
+    for offer in flow.offers(state, seat):
+        for values in forms.candidates(state, seat, offer) if not offer.kind.random_slots else ():
+            if (foul := judge.judge(state, seat, offer, values)) and foul.rule:
+                fouls.setdefault(foul.rule, []).append(MoveData(seat, offer.kind, values))
+    # A move may also be made twice, or by the wrong player.
+    other = line.move._replace(seat=(seat + 1) % len(state.players))
+    moves = [random.choice(moves) for moves in fouls.values()] + [line.move, other]
+    planted = line._replace(move=(move := random.choice(moves)))
+    start = at + (move is line.move)
+    changed = notes.with_lines([*notes.lines[:start], planted, *notes.lines[at + 1 :]])
+    problem = changed.check().problem
+    is_there = problem and problem.rule and problem.line == changed.line_of(planted)
+    return (changed, planted, problem.rule) if problem and is_there else None
+
+
+def planted_fouls(bench: Bench) -> Iterator[Row]:
+    for game in ("bad-bones", "survival-begins"):
+        found, tried = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
+        with Pool() as pool:
+            for results in pool.imap(partial(_find_planted, game), range(bench.size(1_500, 6)), 10):
+                tried.update(key for key, _is_found in results)
+                found.update(key for key, is_found in results if is_found)
+        for rule in sorted({rule for rule, _gap in tried}):
+            shares = (f"{gap} {found[rule, gap]}/{tried[rule, gap]}" for gap in GAPS if tried[rule, gap])
+            yield Row(
+                f"{game}: fouls against {rule} that are still found", "none set", ", ".join(shares), None
+            )
+
+
+def _find_planted(game: str, seed: int) -> list[tuple[tuple[str, str], bool]]:
+    """For each kind of gap, whether a planted foul is still found at its line."""
+    random, results = Random(seed), []
+    if planted := plant_foul(random_notes(game, random, with_expects=False), random):
+        notes, line, rule = planted
+        # The game would have gone on differently after the foul.
+        at = next(at for at, one in enumerate(notes.lines) if one is line)
+        notes = notes.with_lines(notes.lines[: at + 1 + _LINES_AFTER])
+        for gap in GAPS:
+            if rubbed := rub_out(notes, gap, random, spare=line):
+                problem = (report := rubbed.check()).problem
+                is_found = report.verdict == "illegal" and bool(
+                    problem and problem.line == rubbed.line_of(line)
+                )
+                results.append(((rule, gap), is_found))
+    return results
+
+
+# ---- Time
+
+
+def no_draws(bench: Bench) -> Iterator[Row]:
+    for players, floors in ((2, 4), (6, 100)):
+        options = {name: dict.fromkeys(range(players), floors) for name in ("floors", "houses")}
+        setting = Setting(load_machine(["bad-bones"]), player_names(players), options)
+        game = RandomGame(setting, Random(players))
+        for state in game.decisions():
+            if state.round > bench.size(30, 2) or not game.make_any_move():
+                break
+        header = {"game": "bad-bones", "players": setting.names, "options": dict.fromkeys(options, floors)}
+        whole, gappy = bench.folder / "whole.yaml", bench.folder / "no-draws.yaml"
+        whole.write_text(text := game.log(header))
+        gappy.write_text("".join(line for line in text.splitlines(True) if "draws" not in line))
+        assert [referee.check(path).verdict for path in (whole, gappy)] == ["legal", "undetermined"]
+        for how, check in (("referee.check", referee.check), ("the command", _check_by_command)):
+            full, bare = side_by_side(bench.size(7, 1), partial(check, whole), partial(check, gappy))
+            work = (
+                f"{game.state.round} rounds of {players} players with no draws, against all written, by {how}"
+            )
+            figure = f"{bare / full:.2f} times: {1000 * bare:.0f} against {1000 * full:.0f} ms"
+            yield Row(work, "at most 3 times", figure, bare <= 3 * full)
+
+
+def _check_by_command(path: Path) -> None:
+    assert subprocess.run([*REFEREE, "check", path], capture_output=True).returncode in (0, 3)

@@ -158,3 +158,10 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     if 0 < len(known) <= 12:
         return _("; it can be: {words}").format(words=_(", ").join(known))
     return ""
+
+
+def with_advice(message: str, advice: str) -> str:
+    """Adds advice that begins with a stop of its own, which a question before it makes needless."""
+    if advice and message.endswith(("?", "？")):
+        return message + " " * message.endswith("?") + advice.lstrip(".;。； ")
+    return message + advice

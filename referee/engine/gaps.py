@@ -167,8 +167,11 @@ def in_common(tables: Sequence[AnyTable], cause: Unknown) -> AnyTable:
 
 
 def keep_common(state: Table, others: Sequence[Table]) -> None:
-    """Forgets every value that differs on one of the other tables."""
+    """Forgets every value that differs on one of the other tables, and who has left if that does."""
     assert state.doubts
+    if left := {seat for other in others for seat in other.seats} - {*state.seats}:
+        state.seats = sorted([*state.seats, *left])
+        change(state, may_have_left=state.doubts.may_have_left | left)
     for seat, field, holder in state.fields():
         mine, theirs = holder[field.index], [other.field_values(seat)[field.index] for other in others]
         if type(mine) is dict:

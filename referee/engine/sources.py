@@ -19,6 +19,7 @@ from referee.language.model.values import (
     Unseen,
     Value,
     distinct,
+    identical,
     is_known,
     unknowns_in,
 )
@@ -93,7 +94,8 @@ def fill_reveal(state: Table, seat: int, offer: Offer, values: Values) -> Values
     for index, slot in enumerate(offer.kind.slots):
         if slot.supply is Supply.REVEALED:
             held, value = _held(state, seat, offer, slot, values), values[index]
-            if type(value) is Unknown and (held is not None or slot.type.optional):
+            is_one_blank = slot.type.is_list and type(held) is list and held and identical(value, [Unknown()])
+            if is_one_blank or (type(value) is Unknown and (held is not None or slot.type.optional)):
                 merged[index] = held
             elif slot.type.is_list and type(held) is list and len(held) == len(value):
                 merged[index] = _in_order_held(slot, held, value)

@@ -121,18 +121,23 @@ def _legal_lines(report: Report, outcome: Outcome, news: Iterable[str]) -> Itera
     else:
         lines = [_("scores so far: {scores}").format(scores=result.score_list)]
     lines += [*_warning_lines(report, writer), *news]
+    lines += _unfinished_lines(report, outcome)
+    if caveat := main_caveat(outcome.replay.stepper):
+        lines.append(_("note: {text}").format(text=caveat))
+    yield from indented(lines)
+
+
+def _unfinished_lines(report: Report, outcome: Outcome) -> Iterator[str]:
+    """Who is to move next, and the lines that wait for that."""
     if outcome.awaited and outcome.awaited.owed:
-        lines.append(next_text(writer, outcome.awaited))
+        yield next_text(Writer(outcome.resolved.setting), outcome.awaited)
     if waiting := list(dict.fromkeys(str(entry.line) for entry in report.unchecked)):
         text = ngettext(
             "not checked yet, as it waits for other players: line {lines}",
             "not checked yet, as they wait for other players: lines {lines}",
             len(waiting),
         )
-        lines.append(text.format(lines=_(", ").join(waiting)))
-    if caveat := main_caveat(outcome.replay.stepper):
-        lines.append(_("note: {text}").format(text=caveat))
-    yield from indented(lines)
+        yield text.format(lines=_(", ").join(waiting))
 
 
 def _problem_lines(report: Report, outcome: Outcome, problem: Problem) -> Iterator[str]:
@@ -188,6 +193,7 @@ def _help_lines(report: Report, outcome: Outcome) -> Iterator[str]:
     yield from foul_lines(found)
     if gaps := found.get("gaps"):
         yield from _gap_lines(outcome, gaps)
+        yield from _unfinished_lines(report, outcome) if report.unchecked else ()
     for other in found.get("rulings", ()):
         yield _("the whole log is legal with {flag}: {case} {answer}").format(
             flag=ruling_flag(writer.ruleset, other.ruling, other.reading),
@@ -199,7 +205,7 @@ def _help_lines(report: Report, outcome: Outcome) -> Iterator[str]:
             yield _why_not_tried(unknown)
         elif unknown.cases:
             yield from _case_lines(unknown.missing[0].name, unknown.cases)
-    if gaps and gaps.settle:
+    if gaps and gaps.settle and not report.unchecked:
         yield gaps.settle
     if "suggestions" in found:
         yield from _suggestion_lines(found, outcome.resolved.log.document.lines)
@@ -240,7 +246,7 @@ def _case_lines(name: str, cases: list[UnknownCase]) -> Iterator[str]:
     fitting = [case for case in cases if case.verdict in (Verdict.LEGAL, Verdict.UNDETERMINED)]
     legal = [case for case in fitting if case.verdict == Verdict.LEGAL]
     if fitting == cases and not legal:
-        text = _("more is missing than {name}, and the values either matter or are too many to try")
+        text = _("other gaps matter too, so I can't say what {name} may have been")
         yield text.format(name=name)
         return
     for case in fitting[:_CASES_SHOWN]:

@@ -91,7 +91,7 @@ class ReadingOutcome:
         found = _find_divergence(self.played.resolved, self.outcome.resolved, self.ruling)
         if found and found.line:
             # A move written early can fail at a step triggered by a later line, so take the earliest line.
-            problems = (self.played.problem, self.outcome.problem)
+            problems = (one.problem for one in (self.played, self.outcome) if not one.findings)
             return found._replace(line=min(one.line for one in (found, *problems) if one and one.line))
         return found
 
@@ -255,6 +255,8 @@ def dispute_data(result: Report, found: Dispute | None) -> dict[str, Any]:
 
 def _reading_data(reading: ReadingOutcome, names: list[str]) -> dict[str, Any]:
     result, where = build_report(reading.outcome), reading.divergence
+    # A log with a problem other than gaps has no result, even if the problem comes after the end.
+    has_result = not result.problem or bool(reading.outcome.findings)
     return {
         "name": reading.name,
         "sentence": reading.sentence,
@@ -262,9 +264,8 @@ def _reading_data(reading: ReadingOutcome, names: list[str]) -> dict[str, Any]:
         "parts_at": where and {key: getattr(where, key) for key in ("line", "round", "phase", "rule")},
         "verdict": result.verdict,
         "problem": result.problem,
-        # A log with a problem has no result, even if the problem comes after the end.
-        "finished": result.finished and not result.problem,
-        "winners": [] if result.problem else result.winners,
+        "finished": result.finished and has_result,
+        "winners": result.winners if has_result else [],
         "scores": result.scores,
         "position": result.position,
         "story": [passage_data(one, names) for one in reading.stories[_OTHER]],

@@ -281,6 +281,8 @@ def _answer_lines(found: Explanation, speaker: Speaker) -> Iterator[str]:
     outcome, focus = found.outcome, found.focus
     if found.is_about_problem:
         yield from _problem_lines(found)
+        if outcome.findings and outcome.finished:
+            yield speaker.as_sentence(describe_result(outcome).explained)
     elif found.tried:
         yield _legal_line(found, speaker)
     elif found.shows_scores:
@@ -288,7 +290,7 @@ def _answer_lines(found: Explanation, speaker: Speaker) -> Iterator[str]:
         if outcome.finished:
             yield speaker.as_sentence(result.explained)
         yield from (score.sentence for seat, score in enumerate(result.scores) if focus.seat in (None, seat))
-        if not outcome.finished:
+        if not (outcome.finished or outcome.may_be_over):
             yield _("The game isn't over, so nobody has won yet.")
     elif outcome.finished and not found.problem and focus.round == outcome.state.round:
         yield speaker.as_sentence(describe_result(outcome).explained)

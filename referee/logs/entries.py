@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from referee import limits
 from referee.engine.state import Setting
-from referee.errors import Place, RulesetError, Unreadable
+from referee.errors import Place, RulesetError, Unreadable, with_advice
 from referee.i18n import _
 from referee.language.model.ruleset import MoveKind
 from referee.language.model.types import NUMBER, PLAYER
@@ -204,7 +204,7 @@ class EntryReader:
             signed = self._moves(seat, f"+{cell}", cell, implied)[0]
             entries = [signed._replace(width=len(cell))] if type(signed) is WrittenMove else entries
         if isinstance(first := entries[0], UnreadableEntry):
-            first.error.message += cell.advice
+            first.error.message = with_advice(first.error.message, cell.advice)
             return [] if fold(cell) in NONE else entries
         moves = (entry for entry in entries if type(entry) is WrittenMove)
         return [move._replace(order=cell.order, round=cell.round, heading=cell.heading) for move in moves]

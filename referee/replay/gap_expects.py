@@ -8,6 +8,7 @@ from typing import TypeVar
 from referee.engine import flow, gaps
 from referee.engine.state import State
 from referee.i18n import N_
+from referee.language.model.ruleset import Writes
 from referee.language.model.terms import OVER
 from referee.language.model.values import Message, Unknown, Value, identical, is_forgotten, unknowns_in
 from referee.logs import impossible
@@ -23,6 +24,8 @@ from referee.replay.problems import Difference
 from referee.replay.stepper import Stepper
 
 E = TypeVar("E", bound=Expect | Fix)
+# The owner and the name of a field.
+_Key = tuple[int | None, str]
 
 
 class GapReplay(PlainReplay):
@@ -102,9 +105,10 @@ class GapReplay(PlainReplay):
                 self.stepper.fill(gap)
         if isinstance(entry, Fix) or position.phase or not state.doubts:
             return entry
-        at_stake = {key for seat in seats if shown[seat] is None for key in _keys_drawn_to(state, seat)}
-        kept = [one for one in position.values if (one.seat, one.field.name) not in at_stake]
-        return entry._replace(position=replace(position, values=kept))
+        writes = gaps.tolerant_machine(state).move_writes
+        unshown = ((seat, flow.offers(state, seat)[0].kind.name) for seat in seats if shown[seat] is None)
+        at_stake = {key for seat, name in unshown for key in _keys_of(state, writes[name], seat)}
+        return entry._replace(position=_without(position, at_stake))
 
     def _go_where_it_fits(self, position: Position) -> bool:
         """Plays on to the first point that an `expect` fits, of those where a gap may have left play."""
@@ -153,16 +157,19 @@ class GapReplay(PlainReplay):
         if is_wrong(found := self._compare(position, limit)) or not (found or position.phase == OVER):
             return found, limit
         if any(is_forgotten(one.replayed) for one in found):
-            words = N_("the replay goes on from this 'expect', which couldn't be checked in full")
+            words = N_("this 'expect' is taken at its word for what the gaps hide")
             self.stepper.warn(Message(words))
-        if position.phase or not _may_precede_a_draw(self._played_on(position, limit).state, position):
-            # What is learnt before the round's end may settle whether the game ends with it.
-            steps = self._run_on_alone(position, limit, RunOnLimit.CAUTIOUSLY)
-            self._compare(position, limit := limit and limit - steps)
-            if (found := self._compare(position, limit)) or position.phase == OVER:
-                self._run_on_alone(position, limit)
-                resolve_doubts(self.state, position)
-                found = self._compare(position, limit := 0)
+        if not position.phase:
+            position = _without(
+                position, _changed_after_a_draw(self._played_on(position, limit).state, position)
+            )
+        # What is learnt before the round's end may settle whether the game ends with it.
+        steps = self._run_on_alone(position, limit, RunOnLimit.CAUTIOUSLY)
+        self._compare(position, limit := limit and limit - steps)
+        if (found := self._compare(position, limit)) or position.phase == OVER:
+            self._run_on_alone(position, limit)
+            resolve_doubts(self.state, position)
+            found = self._compare(position, limit := 0)
         if not is_wrong(found):
             resolve_doubts(self.state, replace(position, round=None, phase=None, ended_by=None))
             refuse(impossible.find_broken_rule(self.state), position)
@@ -193,22 +200,30 @@ def _has_all(seen: list[Value], items: list[Value]) -> bool:
     return all(found >= wanted for found, wanted in counts)
 
 
-def _keys_drawn_to(state: State, seat: int, move: str | None = None) -> set[tuple[int | None, str]]:
-    """The owner and name of each field that a player's draw may change."""
-    writes = gaps.tolerant_machine(state).move_writes[move or flow.offers(state, seat)[0].kind.name]
+def _without(position: Position, keys: set[_Key]) -> Position:
+    return replace(
+        position, values=[one for one in position.values if (one.seat, one.field.name) not in keys]
+    )
+
+
+def _keys_of(state: State, writes: Writes, seat: int | None) -> set[_Key]:
     return {
         (owner, name)
         for name, anybodys in writes.fields
-        for owner in (None, *(state.seats if anybodys else [seat]))
+        for owner in (None, *(state.seats if anybodys or seat is None else [seat]))
     }
 
 
-def _may_precede_a_draw(state: State, position: Position) -> bool:
-    """Whether a draw may have been due, and the position has no key that would show if it had been made."""
+def _changed_after_a_draw(state: State, position: Position) -> set[_Key]:
+    """The keys that rules change after a draw that may have been due, if the position doesn't show it."""
     given, ruleset = {(one.seat, one.field.name) for one in position.values}, state.ruleset
-    return any(
-        given.isdisjoint(_keys_drawn_to(state, one.seat, name))
-        for one in (state.doubts.moves if state.doubts else ())
-        for name in one.moves
-        if one.step and ruleset.moves[name].random_slots and not ruleset.phases[one.phase].in_turn
-    )
+    machine, found = gaps.tolerant_machine(state), set[_Key]()
+    for one in state.doubts.moves if state.doubts else ():
+        draws = (name for name in one.moves if one.step and ruleset.moves[name].random_slots)
+        if not ruleset.phases[one.phase].in_turn and any(
+            given.isdisjoint(_keys_of(state, machine.move_writes[name], one.seat)) for name in draws
+        ):
+            later = (rule for phase in ruleset.phases[one.phase + 1 :] for rule in phase.start + phase.end)
+            for function, _per_player in (*ruleset.phases[one.phase].end, *later, *ruleset.after_round):
+                found |= _keys_of(state, machine.routine_writes(function), None)
+    return found

@@ -23,13 +23,16 @@ class GapPlacer(Placer):
         self.silent, self.absent, self.is_strict = silence
         # The player and kind of each line that has been taken at its word since the last certain one.
         self._taken = frozenset[tuple[int | None, str]]()
-        # The last round before which whole rounds may have gone by unwritten, since the last `round:` line.
-        self.adrift: int | None = None
+        # The last round before which whole rounds may have gone by unwritten.
+        self._doubted_round = 0
+        # The players whose last line was a secret move, which may have been the first of a round.
+        self._secretive = frozenset[int | None]()
 
     def restore(self, other: Placer) -> None:
         super().restore(other)
         assert isinstance(other, GapPlacer)
-        self.absent, self._taken, self.adrift = other.absent, other._taken, other.adrift
+        self.absent, self._taken = other.absent, other._taken
+        self._doubted_round, self._secretive = other._doubted_round, other._secretive
 
     def _doubt(self) -> State:
         """The table, to forget things on. If it is whole, raises Unseen to have the line replayed."""
@@ -88,10 +91,14 @@ class GapPlacer(Placer):
         state = self.state
         if state.doubts and find_possible(state, move):
             return True
-        is_unnamed = state.round > max(self.begun_round, self.adrift or 0)
+        is_unnamed = state.round > max(self.begun_round, self._doubted_round)
         if not is_unnamed or state.begun or state.phase != state.ruleset.first_phase:
             return False
-        if (state.doubts or self.absent) and _follows_a_secret(state, move):
+        if (
+            (state.doubts or self.absent)
+            and move.seat not in self._secretive
+            and _follows_a_secret(state, move)
+        ):
             # A secret move that is left out never begins a round, and nor does one in a gap.
             return True
         if self.absent:
@@ -113,6 +120,7 @@ class GapPlacer(Placer):
         if foul := self.stepper.take_at_its_word(possible, kind, values):
             raise ProblemFound(problems.broken_rule(move, foul))
         self._taken |= {(move.seat, kind.name)}
+        self._secretive = self._secretive | {move.seat} if kind.secret else self._secretive - {move.seat}
         self.begun_round = max(self.begun_round, possible.round)
         self.played_round = max(self.played_round, possible.round)
         return True
@@ -120,6 +128,7 @@ class GapPlacer(Placer):
     def before_play(self, play: Play) -> None:
         if (state := self.state).doubts and not play.offer.kind.any_time:
             note_line(state, play.seat)
+            self._secretive -= {play.seat}
             is_after_all = state.current_phase.in_turn or state.round > self.played_round
             self._taken = frozenset(one for one in self._taken if not is_after_all and one[0] != play.seat)
 
@@ -127,17 +136,31 @@ class GapPlacer(Placer):
 
     def finish_round(self, entry: Round) -> None:
         super().finish_round(entry)
-        round_, self.stepper.line = self.begun_round, entry.line
-        if entry.number == round_ + 1 or (entry.number > round_ and self.adrift is not None):
+        self.stepper.line = entry.line
+        # The absent may have made every move of some rounds.
+        is_next = entry.number == self.begun_round + 1 or self.absent
+        while is_next and self.begun_round <= (round_ := self.state.round) < entry.number:
+            if self.begun_round < round_ and not self.absent:
+                break
             # A round with no line at all is played only where its moves may well be gaps.
+            self.begun_round = round_
             if self.state.doubts or self.silent or self._opens_with_a_draw():
                 self.played_round = round_
                 self.run_on()
-            while self.state.round == round_ and (gap := self.gap(flow.movers(self.state))):
-                self.stepper.fill(gap)
+            while self.state.round == round_ and self._fill_gaps():
                 self.run_on()
-        if self.adrift is not None and round_ < self.state.round < entry.number:
-            self.state.round = entry.number
+            if self.state.round == round_:
+                break
+
+    def _fill_gaps(self) -> bool:
+        """Goes past a gap, and past all the draws that are due with it. Says whether there was one."""
+        seats = flow.movers(self.state)
+        draws = [[seat] for seat in seats if is_draw(self.state, seat)]
+        for some in draws or [seats]:
+            if not (some and some[0] in flow.movers(self.state) and (gap := self.gap(some))):
+                return False
+            self.stepper.fill(gap)
+        return True
 
     def _opens_with_a_draw(self) -> bool:
         self._settle(self.begun_round)
@@ -145,7 +168,7 @@ class GapPlacer(Placer):
 
     def begin_round(self, entry: Round) -> None:
         super().begin_round(entry)
-        self._taken, self.adrift = frozenset(), None
+        self._taken = frozenset()
         if self.state.doubts:
             gaps.change(self.state, moves=(), ending=None)
 
@@ -157,7 +180,7 @@ class GapPlacer(Placer):
         stops = trial.possible_stops(None, first + len(self.state.players), [])
         later = [table.copy() for table in stops if table.round > first and not table.begun]
         if later:
-            self.adrift = first
+            self._doubted_round = first
             gaps.keep_common(self._doubt(), later)
 
     def possible_stops(self, until: Position | None, last: int, lines: list[WrittenMove]) -> Iterator[State]:

@@ -133,21 +133,20 @@ def _run(
     # A gap is supposed only where it gets the replay further.
     strict = Replay(resolved.setting, resolved.position)
     its_problem = strict.run_plain(resolved.entries, stop_at).problem
-    is_as_far = progress(its_problem) >= progress(problem) or _is_written_late(unwritten[0], problem)
-    if is_as_far and not isinstance(its_problem, ValuesMissing):
+    lacks_round = isinstance(problem, OutOfPlace) and problem.missing_round is not None
+    is_as_far = progress(its_problem) >= progress(problem) and not lacks_round
+    if (is_as_far or (problem and _is_written_late(resolved, unwritten[0]))) and not isinstance(
+        its_problem, ValuesMissing
+    ):
         return _run(resolved.strict(), recording, stop_at)
     return resolved, replay, problem
 
 
-def _is_written_late(gap: Unwritten, problem: Problem | None) -> bool:
-    """Whether the problem is a line for a move that the log has only just gone past."""
-    if not (isinstance(problem, OutOfPlace) and (move := problem.move)):
-        return False
-    return (
-        move.seat == gap.seat
-        and problem.round <= gap.round + 1
-        and any(one is gap.kind for one, _v in move.parses)
-    )
+def _is_written_late(resolved: ResolvedLog, gap: Unwritten) -> bool:
+    """Whether a move that the log has gone past is among the very next lines."""
+    later = (one for one in resolved.entries if one.line >= (gap.line or 0) and isinstance(one, WrittenMove))
+    same = takewhile(lambda move: any(kind is gap.kind for kind, _values in move.parses), later)
+    return any(move.seat == gap.seat for move in same)
 
 
 def decision_after(state: State) -> State | None:
@@ -194,6 +193,7 @@ def conclude(resolved: ResolvedLog, replay: Replay, problem: Problem | None) -> 
         problem.is_set_up = _counts_rounds_from_one(resolved)
     if problem:
         problem.may_be_unnoted = _lacks_a_move(problem)
+        problem.written_later = _line_of_awaited(resolved, problem) if problem.may_be_unnoted else None
     unknowns = _score(outcome, replay.final_tables or [replay.state])
     if missing := _what_is_missing(outcome, unknowns):
         outcome.problem = missing
@@ -286,6 +286,17 @@ def _lacks_a_move(problem: Problem) -> bool:
         problem.skipped_phase,
     )
     return bool(problem.awaited) and not any(causes)
+
+
+def _line_of_awaited(resolved: ResolvedLog, problem: Problem) -> int | None:
+    """The line of the next move of the first player who is awaited, if it is of the kind that they owe."""
+    for owed in problem.awaited.owed[:1] if problem.awaited else ():
+        moves = (one for one in resolved.entries if isinstance(one, WrittenMove) and one.seat == owed.seat)
+        move = next((one for one in moves if one.line > (problem.line or 0)), None)
+        kinds = [pattern.offer.kind for pattern in owed.choices[0]]
+        if move and any(kind is other for kind, _values in move.parses for other in kinds):
+            return move.line
+    return None
 
 
 def _needed_list(resolved: ResolvedLog, problem: OutOfPlace) -> str | None:

@@ -65,8 +65,9 @@ class Problem:
     place: Place | None = None
     awaited: Awaited | None = None
     example: Sequence[SupposedValue] = ()
-    # Whether the move that is `awaited` may simply not have been noted.
+    # Whether the move that is `awaited` may simply not have been noted, and a later line that may be it.
     may_be_unnoted: bool = False
+    written_later: int | None = None
 
     @property
     def order(self) -> tuple[int, int]:

@@ -13,7 +13,7 @@ from referee.engine.table import Foul, MoveData, Offer, PossibleMove, Remark, Re
 from referee.engine.trace import Trace
 from referee.errors import Mistake, RulesetError, Unreadable
 from referee.i18n import _
-from referee.language.model.ruleset import MoveKind, Supply
+from referee.language.model.ruleset import MoveKind, Slot, Supply
 from referee.language.model.terms import PASS
 from referee.language.model.types import Type
 from referee.language.model.values import (
@@ -273,6 +273,11 @@ class Stepper:
         """The move's values, with a numbered unknown for each `?`."""
         self.state.has_unknowns, whose = True, None if offer.kind.for_the_table else seat
         values = tuple(
+            # One `?` stands for all that is drawn.
+            sources.open_value(self.state, seat, offer, slot, values) if _is_one_blank(slot, value) else value
+            for slot, value in zip(offer.kind.slots, values, strict=True)
+        )
+        values = tuple(
             replace_unknowns(value, slot.type, partial(self.new_unknown, seat=whose, name=slot.name))
             if slot.supply is not Supply.GIVEN
             else value
@@ -331,6 +336,11 @@ class Stepper:
             else:
                 self.remarks[remark] = self.remarks.get(remark, 0) + 1
         self.state.remarks = []
+
+
+def _is_one_blank(slot: Slot, value: Value) -> bool:
+    is_drawn = slot.supply is Supply.RANDOM and bool(slot.count)
+    return is_drawn and type(value) is list and len(value) == 1 and type(value[0]) is Unknown
 
 
 # ---- What a log may leave out

@@ -99,12 +99,15 @@ class Search:
         self.entries: Sequence[Entry] = ()
         self.merger = TableMerger()
         self.steps_left = limits.TRYING_STEPS
+        # How much of the present question has been tried, and the steps that it has taken.
+        self._share_done, self._spent = 0.0, 0
         # While one unknown has failed under every value so far, there is more time to prove the foul.
         self.spare_steps = limits.PROVING_STEPS - limits.TRYING_STEPS
 
     def try_values(self, start: PlainReplay, entries: Sequence[Entry]) -> Agreement | Disagreement | None:
         """Tries every value of the unknowns. Gives None if there are too many."""
         self.entries, self.merger = entries, TableMerger()
+        self._share_done, self._spent = 0.0, 0
         try:
             return self._compare_cases(start)
         except _TooManyCases:
@@ -119,6 +122,9 @@ class Search:
                 if not case.is_exact:
                     return None
                 legal.append(case)
+                if case.replay.stepper.unwritten or any(one.supposed.unshown for one in case.suppositions):
+                    # The log can't be legal, so all that is left to gain is more of the last table.
+                    self.steps_left = min(self.steps_left, limits.TRYING_STEPS // 4)
             elif case.problem.verdict in (Verdict.ILLEGAL, Verdict.MISMATCH):
                 (disproved if _shows_otherwise(case.problem) else fouls).append(case)
             else:
@@ -156,7 +162,8 @@ class Search:
         run, cost = self._run(trial := start.checkpoint(), at)
         if run.needs is None:
             # Give up early if the other branches, at this one's cost, would far exceed the budget.
-            if self._is_too_much(ways * cost):
+            self._share_done += 1 / ways
+            if self._is_too_much(ways * cost) or self._is_too_slow():
                 raise _TooManyCases
             yield _Case(so_far, start, at, trial, run.problem)
         # A blurred value is tried by way of those that it came from, so don't play on past them.
@@ -178,11 +185,17 @@ class Search:
     def _is_too_much(self, steps: int) -> bool:
         return steps > 3 * (limits.TRYING_STEPS + self.spare_steps)
 
+    def _is_too_slow(self) -> bool:
+        """Whether enough has been tried to see that the rest, at this pace, won't fit in the budget."""
+        budget = self._spent + self.steps_left + self.spare_steps
+        return self._spent > limits.TRYING_STEPS // 10 and self._spent > 1.5 * budget * self._share_done
+
     def _run(self, trial: PlainReplay, at: int) -> tuple[Run, int]:
         """Plays from an entry to the end, and gives the steps that it cost too."""
         before = trial.stepper.steps_spent
         run = trial.run_plain(self.entries[at:], self.stop_at)
         self.steps_left -= (cost := trial.stepper.steps_spent - before + hidden.STEPS_PER_CASE)
+        self._spent += cost
         if self.steps_left + self.spare_steps < 0:
             raise _TooManyCases
         return run, cost

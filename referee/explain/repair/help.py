@@ -43,7 +43,7 @@ def extra_help(outcome: Outcome, suggest: bool = False) -> JsonObject:
     if not outcome.begun:
         return found
     if outcome.verdict == Verdict.UNDETERMINED:
-        found["unknown"] = unknown_help(outcome, Budget(SECONDS))
+        found["unknown"] = unknown_help(outcome, Budget(SECONDS / 2))
         if isinstance(outcome.problem, ValuesMissing) and outcome.problem.findings:
             found["gaps"] = gap_help(outcome, outcome.problem)
     if outcome.verdict == Verdict.ILLEGAL:
@@ -80,7 +80,9 @@ def gap_help(outcome: Outcome, problem: ValuesMissing) -> JsonObject:
         )
         for line, round_, seat, kind in outcome.replay.stepper.unwritten
     ]
-    not_checked = [JsonObject(rule=rule, lines=[*numbers]) for rule, numbers in lines.items() if rule]
+    not_checked = [
+        JsonObject(rule=rule, lines=sorted(filter(None, numbers))) for rule, numbers in lines.items() if rule
+    ]
     return JsonObject(unwritten=unwritten, not_checked=not_checked, settle=settling_text(outcome, problem))
 
 
@@ -125,8 +127,9 @@ def _cases(outcome: Outcome, unknown: Unknown, values: list[Value], budget: Budg
     start, rest = _replay_before(resolved, unknown.origin.line, budget)
     start.placer.fills_reveals = not outcome.problem.looked
     groups: dict[str, tuple[Outcome, list[Value]]] = {}
-    for value, replay in with_each_value(start, unknown, values):
+    for done, (value, replay) in enumerate(with_each_value(start, unknown, values), 1):
         tried = try_out(resolved, rest, budget, replay)
+        budget.check(done / len(values))
         groups.setdefault(repr(_summary(tried)), (tried, []))[1].append(value)
     traced = [entry for entry in rest if entry.line <= (outcome.problem.line or 0)][:_TRACED_ENTRIES]
     cases = []

@@ -50,10 +50,12 @@ class Budget:
     """A limit on processor time, so that a busy machine gives the same answers as an idle one."""
 
     def __init__(self, seconds: float) -> None:
-        self._end = _clock() + seconds
+        self._start, self._seconds = _clock(), seconds
 
-    def check(self) -> None:
-        if _clock() >= self._end:
+    def check(self, share_done: float = 1) -> None:
+        """Raises OutOfTime if the time is up, or if at this pace it would be long before the work is done."""
+        spent = (_clock() - self._start) / self._seconds
+        if spent >= 1 or spent > max(0.1, 2 * share_done):
             raise OutOfTime
 
     def within_time(self, entries: Iterable[Entry]) -> Iterator[Entry]:

@@ -15,7 +15,7 @@ from referee.replay.outcome import Outcome
 from referee.replay.problems import Findings, Unjudged, Unwritten, ValuesMissing
 from referee.yamlfile import entry_text
 
-_MOST_NAMED = 3
+_MOST_NAMED = 2
 
 
 def findings_text(writer: Writer, findings: Findings, values: str) -> str:
@@ -71,8 +71,6 @@ def not_noted_hint(writer: Writer, awaited: Awaited) -> str:
         if slot.name in pattern.given
     }
     blanks = {slot.name: "" if slot.optional else "?" for slot in kind.slots}
-    if any(slot.type.is_list for slot in kind.slots):
-        return ""
     line = entry_text(name, writer.notation(kind, blanks | given))
     return _(". If that move was made but not noted, write '{line}'").format(line=line)
 
@@ -85,6 +83,8 @@ def settling_text(outcome: Outcome, problem: ValuesMissing) -> str:
     lines = [(line, names[seat], writer.notation(kind)) for line, _round, seat, kind in unwritten if kind]
     for owed in problem.awaited.owed if problem.awaited and not unwritten else ():
         lines.append((problem.line, names[owed.seat], pattern_text(writer, owed.choices[0][0])))
+    if outcome.finished and outcome.is_scored and not outcome.unscored:
+        return ""
     is_only_gap = len(lines) + len(blanks) == 1 and all(one.kind for one in unwritten)
     if (
         (outcome.unscored or outcome.may_be_over)
@@ -97,8 +97,12 @@ def settling_text(outcome: Outcome, problem: ValuesMissing) -> str:
         return _("To settle the most, add '{move}' before line {line}.").format(
             line=line, move=f"{name}: {move}"
         )
-    if blanks:
-        return _("To settle the most, write out what is unknown on line {line}.").format(line=blanks[0])
+    if earlier := [line for line in blanks if (line or 0) <= (problem.line or 0)]:
+        # The value that was needed first is of its own line, or else of the last that could have shown it.
+        own = [one.origin.line for one in problem.unknowns if one.origin and one.origin.line in earlier]
+        return _("To settle the most, write out what is unknown on line {line}.").format(
+            line=[*own, earlier[-1]][0]
+        )
     return ""
 
 

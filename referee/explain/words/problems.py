@@ -95,6 +95,9 @@ def problem_text(writer: Writer, problem: Problem) -> str:
     text = with_sheet_cell(text, problem.place)
     if problem.may_be_unnoted and problem.awaited and problem.awaited.owed:
         text += not_noted_hint(writer, problem.awaited)
+    if problem.written_later:
+        hint = _(". If it is the move on line {line}, the lines are only out of order")
+        text += hint.format(line=problem.written_later)
     return text
 
 
@@ -245,6 +248,7 @@ def _no_place_text(writer: Writer, problem: OutOfPlace, move: WrittenMove) -> st
     phases = [writer.ruleset.phases[gone.phase].name] if gone else problem.passed_phases
     if not phases or move.seat is None or problem.missing_round is not None:
         no_place = _("round {round} has no place left for it").format(**words)
+        no_place = _("no round has begun for it") if problem.missing_round else no_place
         return decision_text(writer, problem.awaited) if problem.awaited else no_place
     when = phases_text(writer, problem.round, phases)
     if not other:

@@ -7,9 +7,9 @@ from itertools import groupby
 
 from referee import limits
 from referee.engine.machine import Machine
-from referee.errors import PassedOver, Unreadable, closest, suggest
+from referee.errors import PassedOver, Unreadable, closest, suggest, with_advice
 from referee.i18n import _
-from referee.logs.chats.formats import NAMED, ROUND, Message, is_key, rest, sender_of
+from referee.logs.chats.formats import NAMED, ROUND, Message, is_key, rest, round_number, sender_of, trimmed
 from referee.logs.chats.likeness import Classifier, Likeness
 from referee.logs.chats.read import NAME_WORDS, Chat
 from referee.logs.converted import keyed_entry
@@ -88,16 +88,21 @@ class ChatEntries:
             text = rest(text, named.end())
             if is_key(sender_of(named)):
                 return True
-        return bool(ROUND.match(text)) or self._classifier.is_move(text)
+        return bool(ROUND.match(text)) or self._classifier.is_move(trimmed(text))
 
     def _entries(self, message: Message) -> Iterator[Located]:
         text, is_named = message.text, not message.is_stamped and message.sender is not None
         self._owner = self._owner if message.sender is None else message.sender
+        if text[:1] + text[-1:] in ("''", "‘’", "「」") and self._is_entry(
+            inner := Text(text[1:-1]).at(text, 1)
+        ):
+            # It was copied from the referee's advice, with its quotes.
+            text = inner
         if (named := NAMED.match(text)) and self._is_for_another(sender_of(named), rest(text, named.end())):
             self._owner, text, is_named = sender_of(named), rest(text, named.end()), True
         if found := ROUND.match(text):
             # Several players may each say that the round begins.
-            if self._round != (number := str(int(found[1]))):
+            if self._round != (number := str(round_number(found[1]))):
                 yield keyed_entry("round", Text(number).at(text, found.start(1)))
             self._round, text = number, rest(text, found.end())
             if ROUND.match(text):
@@ -107,6 +112,8 @@ class ChatEntries:
         elif (named := NAMED.match(text)) and is_key(key := sender_of(named)):
             yield from self._keyed(ENTRY_KEYS.get(fold(key)), rest(text, named.end()), text)
         elif text:
+            if (short := trimmed(text)) != text and self._likeness(short) is Likeness.MOVE:
+                text = short
             # A lone question mark is talk, unless somebody wrote a name before it.
             if (likeness := self._likeness(text)) and is_named and fold(text) in UNKNOWN:
                 likeness = Likeness.MOVE
@@ -153,7 +160,8 @@ class ChatEntries:
         """Those who move, in the order of their first moves."""
         cells = [cell for cell in cells if cell.player]
         counts = Counter(plain(cell.player) for cell in cells)
-        sure = {plain(cell.player) for cell in cells if self._likeness(cell) is Likeness.MOVE}
+        # Anybody may say "pass".
+        sure = {plain(cell.player) for cell in cells if self._classifier.is_real_move(cell)}
         senders = {plain(one.sender) for one in self._messages if one.sender and one.is_stamped}
         seats: dict[str, Text] = {}
         for turn, (key, run) in enumerate(groupby(cells, lambda cell: plain(cell.player))):
@@ -187,7 +195,7 @@ class ChatEntries:
         else:
             message = _("this message from '{name}' looks like a move, and can't be read as one")
             message = message.format(name=shorten(cell.player))
-        self.errors.append(self._chat.error_at(message + _talk_advice(), cell))
+        self.errors.append(self._chat.error_at(with_advice(message, _talk_advice()), cell))
         return False
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from referee import limits
 from referee.logs.notation.read import strip_quotes
 from referee.logs.sheets.rows import HEADER
 from referee.logs.spelling import DASHES, ENTRY_KEYS, TOP_KEYS, spelling_pattern
@@ -41,10 +42,16 @@ _HEADING = re.compile(
 )
 # WhatsApp's mark after an edited message, or a comment as in a log.
 _TAIL = re.compile(r"<[^<>]{0,30}(?:edited|編輯|编辑)[^<>]{0,9}>\s*$|(?<=\S) #\s.*")
+# What people put after a move: a full stop, an emoji or a laugh.
+_TRIMMING = re.compile(
+    r"(?i)(?<=[\w?/\\])(?:[\s.!~。！～…\u2600-\u27bf\ufe0f\U0001f000-\U0001faff]|哈{2,9}|\s(?:lol|(?:ha){2,9}|xd)\b){1,20}+$"
+)
+_NUMERALS = "一二三四五六七八九"
 # Attachments, links and LINE's notice of an unsent message, whose words may look like a move's.
 NOTICE = re.compile(r"<[^<>]*>|\S+ \(file attached\)|https?://\S+|已?收回訊息|[#＃]\D.*")
 ROUND = re.compile(
-    r"(?i)\W{0,9}(?:round|回合|第)[\s:：]{0,3}(\d{1,8})\s?(?:回合)?(?:[^\w?？]*$|\s?[:：;；,，])"
+    rf"(?i)\W{{0,9}}(?:round|回合|第)[\s:：]{{0,3}}(\d{{1,8}}|[{_NUMERALS}十]{{1,3}}(?=回合))\s?(?:回合)?"
+    r"(?:\s?(?:開始了?|starts?|begins))?(?:[^\w?？]*$|\s?[:：;；,，])"
 )
 
 _OWN_KEY = rf"""(?im)^(\s*?)["']?(?:{spelling_pattern(TOP_KEYS, "game", "players", "moves")})["']?\s?[:：]"""
@@ -121,6 +128,19 @@ def is_key(word: str) -> bool:
 def sender_of(found: re.Match[str]) -> str:
     """A sender's name as people would type it. WhatsApp puts ~ before one that isn't among the contacts."""
     return " ".join(strip_quotes(found["sender"] or "").replace("\u2011", "-").split()).lstrip("~ ")
+
+
+def round_number(written: str) -> int:
+    """The number in a match of ROUND."""
+    if written.isdigit():
+        return int(written)
+    tens, ten, units = written.rpartition("十")
+    return 10 * (_NUMERALS.find(tens) + 1) * bool(ten) + (_NUMERALS.find(units) + 1) * bool(units)
+
+
+def trimmed(text: Text) -> Text:
+    """A message without what people put around a move: an @ before a name, and a full stop or emoji after."""
+    return Text(_TRIMMING.sub("", re.sub("[@＠]", " ", text[: limits.LINE_LENGTH + 1]))).at(text)
 
 
 def rest(text: Text, start: int) -> Text:

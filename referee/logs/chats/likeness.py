@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from referee import limits
 from referee.errors import RulesetError, Unreadable, closest
+from referee.language.model.terms import PASS
 from referee.language.model.types import PLAYER, Type
 from referee.logs.chats.formats import NOTICE
 from referee.logs.notation.match import Matcher
@@ -47,6 +48,9 @@ class Classifier:
         self._needs_no_verb = len(reader.verbs) < len(reader.move_patterns)
         self._any_verb = re.compile("|".join(map(_as_word, [*verbs, *sorted(self._stems)])) or "(?!)")
         self._values_alone = reader.value_patterns(tuple(reader.ruleset.moves))
+        # The ruleset's words for the things that moves are about, such as kinds of piece.
+        things = _member_words(reader)
+        self._any_thing = re.compile("|".join(map(_as_word, sorted(things))) or "(?!)")
         self._closest = lru_cache(maxsize=None)(lambda word: closest(word, verbs))
         self.likeness = lru_cache(maxsize=None)(self._likeness)
 
@@ -63,6 +67,11 @@ class Classifier:
         """Whether a text is whole moves. For talk, this is quicker than its likeness."""
         first = plain(split_moves(text)[0])
         return bool(first and self._read(first)) and self.likeness(text) is Likeness.MOVE
+
+    def is_real_move(self, text: str) -> bool:
+        """Whether a text is whole moves, and not just a pass."""
+        parses = (self._read(plain(part)) for part in split_moves(text))
+        return self.likeness(text) is Likeness.MOVE and any(one and one[0][0].name != PASS for one in parses)
 
     def names_a_stranger(self, text: str) -> bool:
         """Whether reading a text fails where a player's name belongs."""
@@ -108,7 +117,11 @@ class Classifier:
         return any(_DIGIT.search(tail) and self._read(tail) for tail in tails)
 
     def _is_doubtful(self, text: str, word: str) -> bool:
-        if _CODE.search(text) or re.fullmatch(r"[a-z]{1,2}[ -]?\d|\d[ -]?[a-z]", text):
+        if (
+            self._any_thing.search(text)
+            or _CODE.search(text)
+            or re.fullmatch(r"[a-z]{1,2}[ -]?\d|\d[ -]?[a-z]", text)
+        ):
             return True
         if _DIGIT.search(text) and self._read(text, self._values_alone):
             return True
@@ -137,6 +150,16 @@ class Classifier:
             if attempts and not ways:
                 return max(attempts.values(), key=lambda one: one.furthest)
         return Matcher(self._reader, "")
+
+
+def _member_words(reader: Reader) -> set[str]:
+    """The words for the kinds of piece that a move may name. Those of one letter or sign are left out."""
+    ruleset = reader.ruleset
+    types = {slot.type.core.name for kind in ruleset.moves.values() for slot in kind.slots}
+    kinds = {ruleset.pieces[name].fields[0].type.name for name in types & {*ruleset.pieces}}
+    return {
+        word for name in kinds & {*ruleset.kinds} for word in reader.words[name].meanings if len(word) > 1
+    }
 
 
 def _as_word(verb: str) -> str:

@@ -16,8 +16,11 @@ def doubt_lines(remarks: Sequence[PassedOver], most: int = 20) -> Iterator[str]:
 
 
 def remark_lines(remarks: Sequence[PassedOver], most: int = 5) -> Iterator[str]:
-    """Lists the other messages."""
-    return _listed(_("passed over as remarks:"), [one for one in remarks if not one.like_a_move], most)
+    """Lists the other messages. Where they are too many, people's own words come first."""
+    others = [one for one in remarks if not one.like_a_move]
+    if len(others) > most:
+        others.sort(key=lambda one: not one.sender or one.text.startswith(("<", "[")))
+    return _listed(_("passed over as remarks:"), others, most)
 
 
 def _listed(heading: str, remarks: Sequence[PassedOver], most: int) -> Iterator[str]:

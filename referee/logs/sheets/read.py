@@ -42,8 +42,6 @@ def read_sheet(rows: Rows, file: str, seating: YamlList | None = None) -> Sheet:
     players = keys.setdefault(Text("players"), body.players)
     if body.order is Order.WITHIN_A_PHASE and isinstance(players, YamlList):
         body.loosen_order([plain(name) for name in players[: limits.PLAYERS] if isinstance(name, Text)])
-    elif body.order is Order.OWN and players is body.players:
-        body.refuse_blank_columns(moves)
     return sheet
 
 
@@ -114,15 +112,6 @@ class _Body:
         for names, moves in self._rounds.values():
             for cell in moves if _goes_round(names, seats) else ():
                 cell.order = Order.OWN
-
-    def refuse_blank_columns(self, entries: list[Located]) -> None:
-        """Reports each column with no moves, which would be taken for a player and blamed for not moving."""
-        cells = [cell for cell in entries if type(cell) is Cell]
-        if len({cell.line for cell in cells}) > 1:
-            moved = {cell.player for cell in cells}
-            message = _("'{name}' has no move in any round; if this column isn't a player's, name it 'note'")
-            for name in (name for name in self.players if name not in moved):
-                self._report(message.format(name=shorten(name)), name)
 
     def _round(self, cell: Text, before: int | None) -> int | None:
         found = _ROUND.fullmatch(fold(cell))
