@@ -19,7 +19,9 @@ OVER_INDENTED = N_("this line is indented too far, so it joins the one above; li
 TOO_MANY_VALUES = N_("the file holds more than the limit of {limit:,} values")
 _TAB = N_("this line is indented with a tab; indent with spaces")
 _QUOTES = N_("a quote opens on this line and never closes, or holds a '\\'; close it, or use single quotes")
-_QUESTION_MARK = N_('a bare ? works only inside a move; write "?" in quotes, or the word unknown')
+_QUESTION_MARK = N_(
+    'a bare ? works only inside a move, after the word that names it; elsewhere, write "?" in quotes'
+)
 _TOO_DEEP = N_("values are nested past the limit of {limit}")
 
 

@@ -127,6 +127,7 @@ def _position(rulebook: Rulebook) -> Schema:
             **_by_spelling(rulebook, ruleset.game_fields, "name", _field),
             "players": {"type": ["object", "null"], "additionalProperties": player},
             "as-is": {"type": "boolean"},
+            "after-a-gap": {"type": "boolean"},
             "to-move": {"type": "array", "items": _NAME},
             "ended-by": {"enum": _all_spellings(rulebook, ruleset.endings, "rule")}
             if ruleset.endings

@@ -23,7 +23,7 @@ from referee.explain.words.rules import cite, reading_sentence, ruling_flag
 from referee.explain.words.speaker import Speaker, indented, with_stop
 from referee.i18n import _, ngettext
 from referee.language.loader import FileLoader
-from referee.logs.chats.remarks import doubt_lines, remark_lines
+from referee.logs.chats.remarks import doubt_lines, remark_lines, seating_lines
 from referee.logs.notation.write import Writer
 from referee.logs.read import RawLog, read_raw
 from referee.logs.resolve import Overrides, resolve_file, sort_errors
@@ -107,6 +107,7 @@ def verdict_lines(checked: CheckedLog, news: Iterable[str] = ()) -> Iterator[str
     if len(report.unreadable) == limits.UNREADABLE_LINES:
         text = _("I stopped after {count} that can't be read; there may be more.")
         yield text.format(count=len(report.unreadable))
+    yield from indented(seating_lines(outcome.resolved.log.document, report.scores) if outcome else ())
     remarks = [PassedOver(**remark) for remark in report.passed_over]
     yield from indented([*doubt_lines(remarks), *remark_lines(remarks)])
 
@@ -191,6 +192,8 @@ def _help_lines(report: Report, outcome: Outcome) -> Iterator[str]:
     """The cause, what would have been legal, and what would mend the log."""
     found, writer = report.help, Writer(outcome.resolved.setting)
     yield from foul_lines(found)
+    if found.get("legal_instead") and outcome.state.doubts:
+        yield _("other moves may have been legal too, but the gaps hide which")
     if gaps := found.get("gaps"):
         yield from _gap_lines(outcome, gaps)
         yield from _unfinished_lines(report, outcome) if report.unchecked else ()

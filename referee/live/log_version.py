@@ -35,7 +35,7 @@ from referee.replay.driver import Replay
 from referee.replay.events import Event, Fouled
 from referee.replay.gaps import is_draw
 from referee.replay.outcome import Outcome, conclude, play
-from referee.replay.plain import StopAt
+from referee.replay.plain import StopAt, progress
 from referee.replay.problems import LogWarning
 from referee.replay.stepper import Recording
 
@@ -121,7 +121,8 @@ class LogVersion:
         # New lines may go past a move only in a log that has such gaps already.
         if (version := cls(log_text, resolved.strict())).problem and not is_strict:
             outcome = play(resolved, stop_at=StopAt.NEXT_DECISION)
-            if outcome.replay.stepper.unwritten:
+            is_passed = outcome.has_gaps and progress(outcome.problem) != progress(version.problem)
+            if outcome.replay.stepper.unwritten or is_passed:
                 return cls(log_text, outcome.resolved)
         return version
 

@@ -19,9 +19,9 @@ from referee.errors import RulesetError
 from referee.i18n import ENGLISH, N_
 from referee.language.model.ruleset import Deck, EndTest, Moment, Reaction
 from referee.language.model.types import NUMBER, PLAYER, TEXT, list_of
-from referee.language.model.values import Fact, Message, Unseen, is_known
+from referee.language.model.values import Fact, Message, Unseen, is_forgotten, is_known, unknowns_in
 from referee.logs.notation.write import Writer
-from referee.logs.position import AS_IS, Position, format_owed, write_position
+from referee.logs.position import AFTER_A_GAP, AS_IS, Position, format_owed, write_position
 
 T = TypeVar("T")
 _MOST_OUTCOMES = 50
@@ -64,7 +64,7 @@ def _suppose(question: Callable[..., bool], *arguments: Any) -> _Answer:
 
 def find_impossibility(state: State, position: Position | None = None) -> Impossibility | None:
     """Finds why play can't have led to a table, or to the `to-move` and `owes` that a position gave it."""
-    if position and position.as_is:
+    if position and (position.as_is or position.after_a_gap):
         return find_wrongly_owed(state, position)
     found = find_broken_rule(state) or find_surplus_cards(state)
     if position and not found:
@@ -75,6 +75,9 @@ def find_impossibility(state: State, position: Position | None = None) -> Imposs
 def printed_position(state: State) -> dict[str, Any]:
     """Writes a table as a position that a log can start from, even if it would be refused when typed."""
     position = write_position(state := hidden.with_certain_values(state))
+    optional = [holder[field.index] for _seat, field, holder in state.fields() if field.type.core.optional]
+    if any(map(is_forgotten, unknowns_in(optional))):
+        return {AFTER_A_GAP: True} | position
     is_refused = _suppose(lambda: bool(find_impossibility(state.copy()))) in (_Answer.YES, _Answer.UNPLAYABLE)
     return {AS_IS: True} | position if is_refused else position
 

@@ -25,7 +25,7 @@ from referee.logs.spelling import GAME_OVER, POSITION_KEYS, PROGRESS_KEYS, fold_
 from referee.text import fold, shorten
 from referee.yamlfile import TOO_MANY_VALUES, Document, Located, Text, YamlList, YamlMap
 
-AS_IS = "as-is"
+AS_IS, AFTER_A_GAP = "as-is", "after-a-gap"
 # The alternatives for one owed move: the name of each kind of move, with the values that it is about.
 Choices = tuple[tuple[str, Values], ...]
 
@@ -44,6 +44,7 @@ class Position:
     """A table, or part of one, as a log writes it. The last five fields say how far play has got.
 
     With `as_is`, it is taken at its word even if play can't reach it.
+    With `after_a_gap`, play goes on from it as past a gap, and so an unknown value may be none.
     """
 
     place: Place
@@ -51,6 +52,7 @@ class Position:
     phase: str | None = None
     values: list[FieldValue] = field(default_factory=list)
     as_is: bool = False
+    after_a_gap: bool = False
     ended_by: str | None = None
     to_move: list[int] | None = None
     steps: dict[int, int] = field(default_factory=dict)
@@ -101,6 +103,8 @@ class PositionReader:
                 position.ended_by = self._name(value, self.ruleset.endings, "rule", missing)
             elif key == AS_IS and key not in self.ruleset.game_fields:
                 position.as_is = self._known(FLAG, value)
+            elif key == AFTER_A_GAP and key not in self.ruleset.game_fields:
+                position.after_a_gap = self._known(FLAG, value)
             elif key == "to-move":
                 position.to_move = list(dict.fromkeys(self._known(list_of(PLAYER), value)))
             elif key == "players":

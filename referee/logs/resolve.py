@@ -64,13 +64,9 @@ class Silence(NamedTuple):
 
     @classmethod
     def of(cls, entries: Sequence[Entry], players: int) -> "Silence":
-        # A move with no name may be anybody's, and so may a line that can't be read.
-        seats = {
-            one.seat if type(one) is WrittenMove else None
-            for one in entries
-            if type(one) is UnreadableEntry
-            or (type(one) is WrittenMove and (one.seat is not None or not one.for_the_table))
-        }
+        # A move with no name may be anybody's.
+        moves = (one for one in entries if type(one) is WrittenMove)
+        seats = {one.seat for one in moves if one.seat is not None or not one.for_the_table}
         return cls(frozenset() if None in seats else frozenset(range(players)) - seats)
 
 

@@ -33,7 +33,7 @@ TOP_KEYS = _spellings(
 ENTRY_KEYS = _spellings({"round": "回合", "expect": "預期 核對", "fix": "校正 修正", "note": "備註"})
 POSITION_KEYS = _spellings(
     {"round": "回合", "phase": "階段", "players": "玩家"}
-    | {"to-move": "輪到", "ended-by": "結束規則", "as-is": "照原樣"}
+    | {"to-move": "輪到", "ended-by": "結束規則", "as-is": "照原樣", "after-a-gap": "缺漏之後"}
 )
 PROGRESS_KEYS = _spellings({"step": "步驟", "owes": "待決定", "dropped-out": "已退出"})
 RESULT_KEYS = _spellings(

@@ -43,6 +43,9 @@ from referee.replay.stepper import Stepper
 def starting_table(stepper: Stepper, position: Position) -> State:
     """Builds the table that a log starts from. Raises ProblemFound if it can't exist."""
     state = apply_position.make_table(stepper.setting, position, stepper.new_unknown)
+    for unknown in unknowns_in([state.game, state.players]) if position.after_a_gap else ():
+        unknown.forgotten = True
+        gaps.begin(state, unknown)
     refuse(impossible.find_impossibility(state, position), position)
     _name_the_ending(stepper, state, position)
     stepper.moved_in = (state.round, state.phase) if state.begun else None

@@ -157,7 +157,7 @@ class GapReplay(PlainReplay):
         if is_wrong(found := self._compare(position, limit)) or not (found or position.phase == OVER):
             return found, limit
         if any(is_forgotten(one.replayed) for one in found):
-            words = N_("this 'expect' is taken at its word for what the gaps hide")
+            words = N_("I used this table as it is given, as the gaps hide too much to check it")
             self.stepper.warn(Message(words))
         if not position.phase:
             position = _without(
@@ -179,7 +179,7 @@ class GapReplay(PlainReplay):
 
 
 def _shows_draw(state: State, seat: int, position: Position) -> bool | None:
-    """Whether a position's lists have what a player's draw would add, or None if it adds to none of them."""
+    """Whether a position has what a player's draw would add, or None if it adds to none of its keys."""
     (trial := Stepper(state.setting)).use(table := state.copy())
     given = [one for one in position.values if one.field.type.is_list and type(one.value) is list]
     for owner, field, holder in table.fields():
@@ -190,6 +190,12 @@ def _shows_draw(state: State, seat: int, position: Position) -> bool | None:
     trial.attempt(partial(trial.fill, with_unknown_values(table, seat, flow.offers(table, seat)[0])))
     lists = ((one.value, table.field_values(one.seat)[one.field.index]) for one in given)
     fits = [_has_all(seen, added) for seen, added in lists if type(added) is list and added]
+    fits += [
+        one.value is not None
+        for one in position.values
+        if state.field_values(one.seat)[one.field.index] is None
+        and table.field_values(one.seat)[one.field.index] is not None
+    ]
     return all(fits) if fits else None
 
 

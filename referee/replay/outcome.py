@@ -75,7 +75,10 @@ class Outcome:
     @property
     def has_gaps(self) -> bool:
         """Whether the replay has gone past a gap."""
-        return bool(self.replay.missing or self.replay.stepper.unwritten)
+        position = self.resolved.position
+        return bool(
+            self.replay.missing or self.replay.stepper.unwritten or (position and position.after_a_gap)
+        )
 
     @property
     def findings(self) -> Findings | None:

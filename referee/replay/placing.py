@@ -48,6 +48,8 @@ class RunOnLimit(Enum):
     ENGINE_ONLY = auto()
     # Also fills in left-out moves, but stops before an optional move or the game's end.
     CAUTIOUSLY = auto()
+    # The same, but doesn't stop where a gap leaves it open whether the game ends.
+    PAST_DOUBTS = auto()
     FULLY = auto()
 
 
@@ -316,7 +318,7 @@ class Placer:
                 if with_moves and not is_at(self.state, until):
                     self.play_waiting()
                 break
-            if steps == most or (how is not RunOnLimit.FULLY and _ends_at_next_step(self.state)):
+            if steps == most or (how is not RunOnLimit.FULLY and _ends_at_next_step(self.state, how)):
                 break
         return steps
 
@@ -539,10 +541,10 @@ def is_at(state: State, position: Position | None) -> bool:
     )
 
 
-def _ends_at_next_step(state: State) -> bool:
+def _ends_at_next_step(state: State, how: RunOnLimit) -> bool:
     """Whether the engine's next transition would end the game, or past a gap, may."""
     if (transition := flow.next_transition(state)) is None or transition is Transition.FIND_MOVERS:
         return False
     flow.advance(trial := state.copy(), transition)
     endings = [table.doubts and table.doubts.ending for table in (state, trial)]
-    return trial.ended is not None or endings[0] is not endings[1]
+    return trial.ended is not None or (endings[0] is not endings[1] and how is not RunOnLimit.PAST_DOUBTS)

@@ -235,11 +235,11 @@ class PlainReplay:
         limit = None
         if isinstance(entry, Fix) or not self.waiting:
             # An optional move may still be written after it, and a fix may keep the game from ending.
-            how = (
-                RunOnLimit.FULLY
-                if isinstance(entry, Fix) and entry.position.phase == OVER
-                else RunOnLimit.CAUTIOUSLY
-            )
+            how = RunOnLimit.CAUTIOUSLY
+            if isinstance(entry, Fix) and entry.position.phase == OVER:
+                how = RunOnLimit.FULLY
+            elif isinstance(entry, Fix) and isinstance(next(copy(self._coming), None), WrittenMove | Round):
+                how = RunOnLimit.PAST_DOUBTS
             limit = self._step_limit(entry, how, self._next_lines())
             # Past a gap, an `expect` may belong at an earlier point.
             if isinstance(entry, Fix) or limit is not None or not self.state.doubts:

@@ -140,7 +140,10 @@ def _count(outcome: Outcome, report: Report) -> Counted | NotCounted:
         return counted(report.winners, sure, False, remark)
     if report.finished and not report.problem:
         remark = _("its 'result' differs from what its moves lead to, and it is the moves that count")
-        return counted(report.winners, sure, True, remark * (not _result_agrees(resolved.log, report)))
+        remark *= not _result_agrees(resolved.log, report)
+        if any(one.like_a_move for one in resolved.passed_over):
+            remark = remark or _("a message of its chat was passed over, and may be a move")
+        return counted(report.winners, sure, True, remark)
     try:
         written = read_result(resolved.log)
     except Unreadable as error:

@@ -12,4 +12,4 @@ moves:
   - round: 3
   - Ann: hero d2; places dragon c1; repels T3 up; repels T4 right
   - Bo: hero e4; retrieves a1
-result: {verdict: illegal, rule: hero-step, line: 13}
+result: {verdict: illegal, rule: hero-step, line: 14}

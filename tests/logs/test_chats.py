@@ -124,7 +124,9 @@ def said(read, game, text):
         ("bad-bones", "move", "h b2|Hero B2|英雄b2|英雄 移到 b2|hero ?|hero b2 # at last|round 1: hero b2"),
         ("bad-bones", "remark", "he|ha|ok|r u ready|pl|?|he is late|heroic|her turn|here we go|see you at 8"),
         ("bad-bones", "remark", "放心|送你|把門關上|收回訊息|# hero is stuck|https://a.b/c2"),
-        ("bad-bones", "unreadable", "hero z9|places wal c2|h z9|pl wal c2|draw T9|hero|hero: b2|hero b2 lol"),
+        ("bad-bones", "unreadable", "hero z9|places wal c2|h z9|pl wal c2|draw T9|hero|hero: b2"),
+        ("bad-bones", "unreadable", "wall c2 rising|寶藏 c4|Me: hero b2|Ok: hero b2"),
+        ("bad-bones", "move", "hero b2 lol|hero b2! 😅|英雄 b2 哈哈|'hero b2'|第一回合開始"),
         (
             "bad-bones",
             "unreadable",
@@ -133,11 +135,11 @@ def said(read, game, text):
         (
             "bad-bones",
             "doubtful",
-            "d|draw|b2|T1 R2 L2|wall c2 rising|I should have said hero b2|第二回合|ok round 2",
+            "d|draw|b2|T1 R2 L2|I should have said hero b2|ok round 2",
         ),
-        ("othello", "move", "c3|C3|下 c3|pass|過"),
+        ("othello", "move", "c3|C3|c3!|下 c3|pass|過"),
         ("othello", "remark", "a|a good game|下次再玩|下午3點|過來|pass the tea over|10 more minutes"),
-        ("othello", "unreadable", "z9|c33|c3!|c3 I think|我下 c3|ok c3|then I play c3|那我c3|*c3*"),
+        ("othello", "unreadable", "z9|c33|c3 I think|我下 c3|ok c3|then I play c3|那我c3|*c3*"),
         ("othello", "doubtful", "?|??|p|nice c3|c 3|3c|I pass"),
         ("survival-begins", "move", "plays H4|play h4|出人4|pick mixed"),
         ("survival-begins", "remark", "play it again please|加油|開始吧|出去一下|take your time now|ha"),
@@ -264,3 +266,16 @@ def test_long_runs_are_quick(read, filler):
 
 def test_a_chat_has_a_limit(read):
     assert "limit" in read("Mei: a\n" * limits.CHAT_LINES).problem.message
+
+
+def test_a_seating_that_was_worked_out_is_given(run, write):
+    path = write(chat(reversed(OPENINGS["survival-begins"])), "chat.txt")
+    words = ["check", path, "--game", "survival-begins"]
+    assert "I seated Cy, Ming, Mei clockwise" in run(*words).output
+    assert "seated" not in run(*words, "--players", "Mei,Ming,Cy").output
+
+
+def test_the_standings_mark_a_chat_with_a_message_that_may_be_a_move(run, write, tmp_path):
+    moves = zip(["Mei", "Ming"] * 3, ["a1", "b1", "a2", "b2", "a3", "nice c3"], strict=True)
+    write("game: tic-tac-toe\n" + chat(moves), "chat.txt")
+    assert "may be a move" in " ".join(run("standings", tmp_path).output.split())

@@ -296,7 +296,7 @@ PROBLEMS = {
     "an option as a title": ("Floors,1\n" + BY_TURN, "unreadable", 1, "with 'options' in the first cell"),
     "a ruling in a title": ("Friday,all-fall=nobody\n" + BY_TURN, "unreadable", 1, "with 'rulings'"),
     "a variant as a title": ("variant,portals\n" + BY_TURN, "unreadable", 1, "after the game's name"),
-    "a blank column": (changed(BY_PLAYER, "Ming", "Ming,Score"), "unreadable", 4, "name it 'note'"),
+    "a blank column": (changed(BY_PLAYER, "Ming", "Ming,Score"), "undetermined", 6, "the moves of Score"),
     "an unknown heading": (changed(BY_TURN, "hero", "hero to"), "unreadable", 5, "name it after their move"),
     "a total": (BY_PLAYER + "total,46,45", "unreadable", 7, "'total' isn't a round's number"),
     "rounds that go back": (BY_TURN + "0,Mei,b3", "unreadable", 7, "order of their rounds"),

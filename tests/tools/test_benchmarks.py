@@ -37,3 +37,10 @@ def test_the_benchmark_of_telling_has_both_commands_of_both_games():
     )
     assert done.returncode == 0, done.stderr
     assert done.stdout.count("explain of 30 entries") == done.stdout.count("report of 30 entries") == 2
+
+
+def test_the_benchmarks_of_gaps_run():
+    words = [sys.executable, "-m", "benchmarks", "--quick", "no-draws", "gaps-sound", "gaps-fouls"]
+    done = subprocess.run(words, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "0 of 10" in done.stdout and done.stdout.count("with no draws") == 4 and "one value" in done.stdout

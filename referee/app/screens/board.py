@@ -40,7 +40,7 @@ from referee.yamlfile import dump
 
 # The play screen's mode until the first move after a dispute is opened.
 _OPENED = "opened"
-_PROGRESS = ("to-move", "as-is", "ended-by", "step", "owes")
+_PROGRESS = ("to-move", "as-is", "after-a-gap", "ended-by", "step", "owes")
 
 
 def scratch_keys(log: Log) -> dict[str, Any]:

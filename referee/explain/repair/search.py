@@ -54,8 +54,7 @@ class Budget:
 
     def check(self, share_done: float = 1) -> None:
         """Raises OutOfTime if the time is up, or if at this pace it would be long before the work is done."""
-        spent = (_clock() - self._start) / self._seconds
-        if spent >= 1 or spent > max(0.1, 2 * share_done):
+        if _clock() - self._start >= self._seconds * min(1, max(0.1, 2 * share_done)):
             raise OutOfTime
 
     def within_time(self, entries: Iterable[Entry]) -> Iterator[Entry]:

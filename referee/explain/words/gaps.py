@@ -9,6 +9,7 @@ from referee.i18n import _, ngettext
 from referee.language.model.ruleset import MoveKind
 from referee.language.model.terms import PASS, Topic
 from referee.language.model.values import is_known
+from referee.logs.notation.read import piece_examples
 from referee.logs.notation.write import Writer
 from referee.logs.spelling import ENTRY_KEYS, POSITION_KEYS, translate_word
 from referee.replay.outcome import Outcome
@@ -27,7 +28,8 @@ def findings_text(writer: Writer, findings: Findings, values: str) -> str:
         first = _("no foul found before line {line}, and I couldn't go further").format(line=stopped_at)
     unchecked = [_("all the {moves} moves").format(moves=move_names(writer, unjudged))] if unjudged else []
     unchecked += [_("the scores")] if lacks_scores else []
-    cause = _unwritten_text(writer, unwritten) or _("The log doesn't give {values}").format(values=values)
+    form = _("The log doesn't give {values}") if values else _("The position has gaps")
+    cause = _unwritten_text(writer, unwritten) or form.format(values=values)
     if unchecked:
         form = _("{first}. {cause}, so I couldn't check {what}.")
     else:
@@ -92,7 +94,15 @@ def settling_text(outcome: Outcome, problem: ValuesMissing) -> str:
         and (table := _result_keys(writer, outcome))
     ):
         text = _("To settle the result, end the log with what was on the table: '{line}'")
-        return text.format(line=f"{translate_word(ENTRY_KEYS, 'expect')}: {table}")
+        fields = (
+            field for name, field in writer.ruleset.fields.items() if f"{writer.name(name)}: [" in table
+        )
+        pieces = filter(None, (writer.ruleset.pieces.get(field.type.core.name) for field in fields))
+        examples = _(", ").join(
+            dict.fromkeys(one for piece in pieces for one in piece_examples(writer, piece))
+        )
+        how = _(". A list is written like [{examples}]").format(examples=examples) if examples else ""
+        return text.format(line=f"{translate_word(ENTRY_KEYS, 'expect')}: {table}") + how
     for line, name, move in lines[:1]:
         return _("To settle the most, add '{move}' before line {line}.").format(
             line=line, move=f"{name}: {move}"

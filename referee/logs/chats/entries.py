@@ -10,7 +10,7 @@ from referee.engine.machine import Machine
 from referee.errors import PassedOver, Unreadable, closest, suggest, with_advice
 from referee.i18n import _
 from referee.logs.chats.formats import NAMED, ROUND, Message, is_key, rest, round_number, sender_of, trimmed
-from referee.logs.chats.likeness import Classifier, Likeness
+from referee.logs.chats.likeness import FILLERS, Classifier, Likeness
 from referee.logs.chats.read import NAME_WORDS, Chat
 from referee.logs.converted import keyed_entry
 from referee.logs.notation.read import cached_reader
@@ -133,7 +133,8 @@ class ChatEntries:
         if plain(name) in self._known:
             # "Bo: your turn" is said to Bo, and the message's later lines are still the sender's.
             return not text or bool(self._likeness(text)) or self._is_entry(text)
-        if is_key(name) or ROUND.match(name) or self._likeness(name) >= Likeness.MEANT:
+        is_word = is_key(name) or ROUND.match(name) or FILLERS.fullmatch(f"{fold(name)} ")
+        if is_word or self._likeness(name) >= Likeness.MEANT:
             return False
         if not text:
             return " " not in name

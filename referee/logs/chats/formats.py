@@ -44,7 +44,8 @@ _HEADING = re.compile(
 _TAIL = re.compile(r"<[^<>]{0,30}(?:edited|編輯|编辑)[^<>]{0,9}>\s*$|(?<=\S) #\s.*")
 # What people put after a move: a full stop, an emoji or a laugh.
 _TRIMMING = re.compile(
-    r"(?i)(?<=[\w?/\\])(?:[\s.!~。！～…\u2600-\u27bf\ufe0f\U0001f000-\U0001faff]|哈{2,9}|\s(?:lol|(?:ha){2,9}|xd)\b){1,20}+$"
+    r"(?i)(?<=[\w?/\\])(?:\s(?:lol|(?:ha){2,9}|xd)\b|哈{2,9}|"
+    r"[\s.!~。！～…\u2600-\u27bf\ufe0f\U0001f000-\U0001faff]){1,20}+$"
 )
 _NUMERALS = "一二三四五六七八九"
 # Attachments, links and LINE's notice of an unsent message, whose words may look like a move's.

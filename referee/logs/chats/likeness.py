@@ -23,8 +23,8 @@ _WORD = re.compile(r"[a-z]+|.")
 # What may stand before a move that was surely meant: two short words, or a few Chinese characters.
 _LEAD_IN = re.compile(r"(?:[!-~]{1,12} ?){1,2}+|\S{1,3} ?")
 # Before a move with no verb, most words make a remark about it: "nice d3". These don't.
-_FILLERS = re.compile(
-    r"(?:(?:(?:okay|ok|then|now|so|i'll|i|plays?|go|my move)\b|[好那我走換])\W{0,3}){1,3}+|\W{1,3}"
+FILLERS = re.compile(
+    r"(?:(?:(?:okay|ok|then|now|so|i'll|i|me|plays?|go|my move)\b|[好那我走換])\W{0,3}){1,3}+|\W{1,3}"
 )
 
 
@@ -105,13 +105,15 @@ class Classifier:
         return bool(has_value) or self._failure(text).furthest > len(word) + 3
 
     def _has_slip(self, text: str, word: str) -> bool:
-        """Whether it is a whole move with values, but for a misspelt first word or a few words before it."""
+        """Whether it is a whole move with values, but for a misspelt or missing verb, or words before it."""
         if not _DIGIT.search(text):
             return False
         text = re.sub(r"[^\w?/\\]{1,9}$", "", text)
+        if self._any_thing.match(text) and self._read(text, self._values_alone):
+            return True
         if (verb := len(word) > 2 and self._closest(word)) and self._read(verb + text[len(word) :]):
             return True
-        if self._needs_no_verb and (filler := _FILLERS.match(text)) and self._read(text[filler.end() :]):
+        if self._needs_no_verb and (filler := FILLERS.match(text)) and self._read(text[filler.end() :]):
             return True
         tails = (text[at:] for at in self._verbs_in(text[:40]) if _LEAD_IN.fullmatch(text[:at]))
         return any(_DIGIT.search(tail) and self._read(tail) for tail in tails)

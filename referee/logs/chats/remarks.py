@@ -1,10 +1,12 @@
 """Words the list of a chat's messages that were passed over."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from referee.errors import PassedOver
 from referee.i18n import _
+from referee.logs.chats.read import Chat
 from referee.text import shorten
+from referee.yamlfile import Document
 
 
 def doubt_lines(remarks: Sequence[PassedOver], most: int = 20) -> Iterator[str]:
@@ -21,6 +23,13 @@ def remark_lines(remarks: Sequence[PassedOver], most: int = 5) -> Iterator[str]:
     if len(others) > most:
         others.sort(key=lambda one: not one.sender or one.text.startswith(("<", "[")))
     return _listed(_("passed over as remarks:"), others, most)
+
+
+def seating_lines(document: Document, names: Collection[str]) -> Iterator[str]:
+    """Gives the seating of a chat that has none of its own, unless two players leave no choice."""
+    if isinstance(document, Chat) and not document.seating and len(names) > 2:
+        text = _("I seated {names} clockwise, by their first moves. If they sat otherwise, give --players.")
+        yield text.format(names=_(", ").join(names))
 
 
 def _listed(heading: str, remarks: Sequence[PassedOver], most: int) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import islice, product
 from typing import NamedTuple
@@ -170,9 +171,20 @@ class Reader(Vocabulary):
 
         at, matcher = max(attempts, key=progress)
         ((start, typed),) = matcher.as_typed([(at, len(matcher.text))])
-        error = NotAMove(_describe_failure(matcher, self.verbs, typed, at))
+        advice = self._with_a_verb(typed) if self.verbs and at == 0 else ""
+        error = NotAMove(advice or _describe_failure(matcher, self.verbs, typed, at))
         error.start = start
         return error
+
+    def _with_a_verb(self, text: str) -> str:
+        """Says how to write a text that is only the values of a move, or else nothing."""
+        with suppress(Unreadable):
+            patterns = self.value_patterns(tuple(self.ruleset.moves))
+            for way in Matcher(self, text).split(patterns)[0][:1]:
+                message = _("'{text}' doesn't say which move it is; write it like: {example}")
+                example = _(" or ").join(self._texts(way[0].parses)[:_CHOICES_SHOWN])
+                return message.format(text=shorten(text), example=example) if len(way) == 1 else ""
+        return ""
 
 
 @lru_cache(maxsize=64)
@@ -213,7 +225,7 @@ def _describe_failure(matcher: Matcher, verbs: list[str], typed: str = "", at: i
         return _describe_verb(writer, word, token, verbs)
     forms = [writer.notation(kind) for _what, kind in expected if kind]
     pieces = [writer.ruleset.pieces[type_.name] for type_ in types if type_.name in writer.ruleset.pieces]
-    forms = forms or [example for piece in pieces for example in _piece_examples(writer, piece)]
+    forms = forms or [example for piece in pieces for example in piece_examples(writer, piece)]
     example = _(" or ").join(dict.fromkeys(forms))
     hint = _("; write it like: {example}").format(example=example) if forms else ""
     if not token:
@@ -265,7 +277,7 @@ def _describe_value(writer: Writer, vocabulary: Vocabulary, word: str, types: li
     return message + (suggest(word, known) or hint)
 
 
-def _piece_examples(writer: Writer, piece: Piece) -> list[str]:
+def piece_examples(writer: Writer, piece: Piece) -> list[str]:
     """A valid example of each of a piece's written forms."""
     machine, found = writer.setting.machine, []
     for form in piece.forms:
