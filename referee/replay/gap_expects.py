@@ -70,9 +70,10 @@ class GapReplay(PlainReplay):
     # ---- Where it stands
 
     def _first_moves(self) -> list[WrittenMove]:
-        """Each player's next move, up to the next `round:` line."""
+        """Each player's next move that has its own time, up to the next `round:` line."""
         lines = [*(one.move for one in self.waiting), *self._next_lines()]
-        return list({line.seat: line for line in reversed(lines) if isinstance(line, WrittenMove)}.values())
+        moves = (line for line in reversed(lines) if isinstance(line, WrittenMove) and not line.any_time)
+        return list({move.seat: move for move in moves}.values())
 
     def _is_amid_doubts(self, position: Position) -> bool:
         """Whether a position is of a moment among moves that may or may not have been due."""

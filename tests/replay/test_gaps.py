@@ -139,3 +139,8 @@ def test_record_goes_on_in_a_log_with_no_draws(run, write):
     path = write(bones("Ann: hero d2", "Bo: hero b2", "Ann: hero e2", "Bo: hero b1"))
     run("record", path, input="next\nAnn: hero a5\nAnn: hero e3\n")
     assert "hero e3" in path.read_text() and "hero a5" not in path.read_text()
+
+
+def test_an_expect_stands_after_unwritten_draws_though_a_concession_follows(check):
+    text = bones("expect: {players: {Ann: {skeletons: [L1, R1, T2, T4]}}}", "Bo: concedes")
+    assert check(text.replace("bad-bones", "conceding")).verdict == "undetermined"

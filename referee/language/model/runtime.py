@@ -214,15 +214,21 @@ def recall(value: Value) -> Value:
     return value
 
 
+# With this many tests unanswered, the rest seldom settle it, and nested ones take seconds.
+_MOST_UNSEEN = 10
+
+
 def settle(answer: bool, items: list[Value], test: Callable[[Value], Value]) -> bool:
     """Gives `answer` if any item's test does, even where the tests of others look at an unknown value."""
-    unseen = None
+    unseen, misses = None, 0
     for item in items:
         try:
             if bool(test(item)) is answer:
                 return answer
         except Unseen as error:
             unseen = unseen or error
+            if (misses := misses + 1) == _MOST_UNSEEN:
+                break
         except (RuleBug, TypeError, LookupError, ArithmeticError) as error:
             # The test that couldn't be made may be what keeps this one from running.
             raise unseen or error from None
