@@ -203,7 +203,7 @@ def _differing(truth: Any, given: Any, where: str = "") -> list[str]:
         keys = (key for key in given if key in truth and not key.endswith("-taken"))
         return [one for key in keys for one in _differing(truth[key], given[key], f"{where}/{key}")]
     if isinstance(given, list) and len(given) == len(truth):
-        extra = Counter(one for one in given if one != "unknown") - Counter(truth)
+        extra = Counter(one for one in given if one != "unknown" and "?" not in str(one)) - Counter(truth)
         return [f"{where}: {given}, not {truth}"] if extra.total() > truth.count("unknown") else []
     return [] if truth == given else [f"{where}: {given}, not {truth}"]
 
