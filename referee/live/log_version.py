@@ -35,7 +35,7 @@ from referee.replay.driver import Replay
 from referee.replay.events import Event, Fouled
 from referee.replay.gaps import is_draw
 from referee.replay.outcome import Outcome, conclude, play
-from referee.replay.plain import StopAt, progress
+from referee.replay.plain import StopAt
 from referee.replay.problems import LogWarning
 from referee.replay.stepper import Recording
 
@@ -121,8 +121,8 @@ class LogVersion:
         # New lines may go past a move only in a log that has such gaps already.
         if (version := cls(log_text, resolved.strict())).problem and not is_strict:
             outcome = play(resolved, stop_at=StopAt.NEXT_DECISION)
-            is_passed = outcome.has_gaps and progress(outcome.problem) != progress(version.problem)
-            if outcome.replay.stepper.unwritten or is_passed:
+            goes_on = any(entry.line > (version.problem.line or 0) for entry in resolved.entries)
+            if outcome.replay.stepper.unwritten or (outcome.has_gaps and goes_on):
                 return cls(log_text, outcome.resolved)
         return version
 

@@ -77,6 +77,8 @@ def prompt_lines(replay: LiveReplay) -> list[str]:
         flow.settle(state)
         lines = [decision_text(writer, public_awaited(state), notation=True)]
     except Unseen as unseen:
+        if state.doubts:
+            return [_("the gaps hide whose turn it is, so write the next move as it was made")]
         message = _("play can't go on from here without {value}")
         return [message.format(value=unknown_name(writer, unseen.unknown))]
     movers = flow.movers(state)

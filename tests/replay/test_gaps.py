@@ -144,3 +144,11 @@ def test_record_goes_on_in_a_log_with_no_draws(run, write):
 def test_an_expect_stands_after_unwritten_draws_though_a_concession_follows(check):
     text = bones("expect: {players: {Ann: {skeletons: [L1, R1, T2, T4]}}}", "Bo: concedes")
     assert check(text.replace("bad-bones", "conceding")).verdict == "undetermined"
+
+
+def test_record_goes_on_past_a_card_that_was_never_shown(run, write):
+    lines = ["Ann: takes adder Z5 H8 +4", "Bo: takes remover Z6 H8 +4", "Cy: takes remover Z4 H6 +3"]
+    lines += ["round: 1", "Ann: shows H4", "Cy: shows Z8; collects", "round: 2", "Bo: shows H4"]
+    path = write(CARDS + "".join(f"  - {line}\n" for line in lines))
+    output = run("record", path, input="Cy: shows H2\n").output
+    assert path.read_text().endswith("Cy: shows H2\n") and "can't go on" not in output

@@ -26,6 +26,8 @@ _UNWANTED = re.compile(
     "|importlib/metadata/|urllib/request|_pyio|_pydatetime|tomllib/|sqlite3/|plistlib|socketserver|wave"
     r"|bdb|trace\.py|pstats|profile|cProfile|modulefinder"
     "|(imap|smtp|ftp|pop)lib|mailbox|optparse|pickletools|logging/(handlers|config)"
+    r"|configparser|compileall|tabnanny|timeit|symtable|fileinput|cmd\.py|ctypes/_aix"
+    "|asyncio/(windows|proactor)|concurrent/futures/process"
     "|encodings/(cp(?!437)|iso|mac_|koi|euc|gb|big5|shift)"
 )
 
