@@ -109,12 +109,15 @@ def verdict_lines(checked: CheckedLog, news: Iterable[str] = ()) -> Iterator[str
         yield text.format(count=len(report.unreadable))
     yield from indented(seating_lines(outcome.resolved.log.document, report.scores) if outcome else ())
     remarks = [PassedOver(**remark) for remark in report.passed_over]
-    yield from indented([*doubt_lines(remarks), *remark_lines(remarks)])
+    yield from indented(doubt_lines(remarks) if report.problem else ())
+    yield from indented(remark_lines(remarks))
 
 
 def _legal_lines(report: Report, outcome: Outcome, news: Iterable[str]) -> Iterator[str]:
     result, writer = describe_result(outcome), Writer(outcome.resolved.setting)
     yield f"{report.file}: " + _("{what}: {value}").format(what=_("legal"), value=result.explained)
+    # A move that was passed over would make the verdict wrong, so it comes before the scores.
+    yield from indented(doubt_lines(outcome.resolved.passed_over))
     if outcome.finished:
         lines = [score.sentence for score in result.scores]
         lines += [str(result.tie_rule)] if result.tie_rule else []

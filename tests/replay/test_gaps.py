@@ -152,3 +152,7 @@ def test_record_goes_on_past_a_card_that_was_never_shown(run, write):
     path = write(CARDS + "".join(f"  - {line}\n" for line in lines))
     output = run("record", path, input="Cy: shows H2\n").output
     assert path.read_text().endswith("Cy: shows H2\n") and "can't go on" not in output
+
+
+def test_the_advised_line_shows_how_to_write_a_damaged_trap(check):
+    assert check(NO_DRAWS).help.gaps.settle.endswith("catapult a1 damaged")

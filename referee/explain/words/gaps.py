@@ -8,6 +8,7 @@ from referee.explain.words.speaker import join_words
 from referee.i18n import _, ngettext
 from referee.language.model.ruleset import MoveKind
 from referee.language.model.terms import PASS, Topic
+from referee.language.model.types import FLAG
 from referee.language.model.values import is_known
 from referee.logs.notation.read import piece_examples
 from referee.logs.notation.write import Writer
@@ -94,15 +95,8 @@ def settling_text(outcome: Outcome, problem: ValuesMissing) -> str:
         and (table := _result_keys(writer, outcome))
     ):
         text = _("To settle the result, end the log with what was on the table: '{line}'")
-        fields = (
-            field for name, field in writer.ruleset.fields.items() if f"{writer.name(name)}: [" in table
-        )
-        pieces = filter(None, (writer.ruleset.pieces.get(field.type.core.name) for field in fields))
-        examples = _(", ").join(
-            dict.fromkeys(one for piece in pieces for one in piece_examples(writer, piece))
-        )
-        how = _(". A list is written like [{examples}]").format(examples=examples) if examples else ""
-        return text.format(line=f"{translate_word(ENTRY_KEYS, 'expect')}: {table}") + how
+        line = f"{translate_word(ENTRY_KEYS, 'expect')}: {table}"
+        return text.format(line=line) + _piece_hint(writer, table)
     for line, name, move in lines[:1]:
         return _("To settle the most, add '{move}' before line {line}.").format(
             line=line, move=f"{name}: {move}"
@@ -114,6 +108,17 @@ def settling_text(outcome: Outcome, problem: ValuesMissing) -> str:
             line=[*own, earlier[-1]][0]
         )
     return ""
+
+
+def _piece_hint(writer: Writer, table: str) -> str:
+    """Shows how to write the pieces of a position's lists, with each word that may follow one."""
+    ruleset, examples = writer.ruleset, list[str]()
+    lists = (field for name, field in ruleset.fields.items() if f"{writer.name(name)}: [" in table)
+    for piece in filter(None, map(ruleset.pieces.get, dict.fromkeys(one.type.core.name for one in lists))):
+        flags = (one.name for one in piece.fields if one.type.name == FLAG.name and not one.noted)
+        forms = piece_examples(writer, piece)
+        examples += [*forms, *(f"{form} {writer.name(flag)}" for flag in flags for form in forms[:1])]
+    return _(". Write each piece like: {examples}").format(examples=" · ".join(examples)) if examples else ""
 
 
 def _result_keys(writer: Writer, outcome: Outcome) -> str:
