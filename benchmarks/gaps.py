@@ -38,7 +38,7 @@ GAMES = [*bundled_rulesets(), *map(str, sorted((ROOT / "examples").glob("*.rules
 GAPS = ("one draw", "all draws", "one value", "many values", "a player", "all but one player")
 _MOST_MOVES = 250
 # The tests and the mending of what they found used the seeds below this one.
-_FIRST_SEED = 100_000
+_FIRST_SEED = 200_000
 _LINES_AFTER = 8
 _PROGRESS = ("round", "phase", "to-move")
 

@@ -134,7 +134,8 @@ class GapReplay(PlainReplay):
 
         # This play is hypothetical, so a problem in it only ends the search.
         twin.stepper.attempt(search)
-        if not (fitting and (self.state.doubts or twin.stepper.unwritten != self.stepper.unwritten)):
+        is_past_a_gap = self.state.doubts or placer.absent or twin.stepper.unwritten != self.stepper.unwritten
+        if not (fitting and is_past_a_gap):
             return False
         waiting, placer.waiting = placer.waiting, []
         next(islice(placer.possible_stops(position, last, lines), fitting[0], None), None)

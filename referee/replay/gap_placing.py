@@ -191,7 +191,9 @@ class GapPlacer(Placer):
 
         def choose(state: State) -> LeftOutMove | None:
             seats = flow.movers(state)
-            if any(is_offered(move, state.current_phase) for move in lines if move.seat in (None, *seats)):
+            # No later line belongs in a round before the one that the position names.
+            later = [] if until and (until.round or 0) > state.round else lines
+            if any(is_offered(move, state.current_phase) for move in later if move.seat in (None, *seats)):
                 return None
             if state.round > self.played_round and not self.silent:
                 return None

@@ -222,7 +222,7 @@ def test_a_log_or_a_sheet_in_a_text_file_is_still_one(read, run, text):
 def test_check_lists_remarks_after_the_verdict_and_doubts_first(run):
     text = chat([*TALK[:2], *[("Cy", "tea \u2028<b>")] * 7, ("Mei", "b2")])
     first, *lines = run("check", "-", "--game", "bad-bones", input=text).output.splitlines()
-    assert first.startswith("-: legal") and "may be moves" in lines[-9] and "line 10: Mei: b2" in lines[-8]
+    assert first.startswith("-: legal") and "may be moves" in lines[0] and "line 10: Mei: b2" in lines[1]
     assert "2 more" in lines[-1]
     alone = run("check", "-", "--json", "--game", "othello", input=text)
     assert alone.exit_code == 2 and json.loads(alone.output)["passed_over"][0]["line"] == 1

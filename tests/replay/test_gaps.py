@@ -156,3 +156,13 @@ def test_record_goes_on_past_a_card_that_was_never_shown(run, write):
 
 def test_the_advised_line_shows_how_to_write_a_damaged_trap(check):
     assert check(NO_DRAWS).help.gaps.settle.endswith("catapult a1 damaged")
+
+
+def test_an_expect_may_follow_a_round_in_which_the_writer_had_to_pass(check):
+    head = "game: othello\nplayers: [Black, White]\nmoves:\n  - White: c3\n"
+    assert check(head + "  - expect: {round: 3}\n  - White: b4\n").verdict == "undetermined"
+
+
+def test_an_expect_may_follow_a_round_in_which_the_writer_had_no_line(check):
+    lines = ["Cy: takes remover Z3 H3 +2", "round: 1", "expect: {round: 2, conductor: Bo}", "round: 2"]
+    assert check(CARDS + "".join(f"  - {line}\n" for line in lines)).verdict == "undetermined"

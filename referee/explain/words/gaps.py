@@ -95,8 +95,9 @@ def settling_text(outcome: Outcome, problem: ValuesMissing) -> str:
         and (table := _result_keys(writer, outcome))
     ):
         text = _("To settle the result, end the log with what was on the table: '{line}'")
-        line = f"{translate_word(ENTRY_KEYS, 'expect')}: {table}"
-        return text.format(line=line) + _piece_hint(writer, table)
+        return text.format(line=f"{translate_word(ENTRY_KEYS, 'expect')}: {table}") + _piece_hint(
+            writer, table
+        )
     for line, name, move in lines[:1]:
         return _("To settle the most, add '{move}' before line {line}.").format(
             line=line, move=f"{name}: {move}"
