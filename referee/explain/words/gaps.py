@@ -112,13 +112,17 @@ def settling_text(outcome: Outcome, problem: ValuesMissing) -> str:
 
 
 def _piece_hint(writer: Writer, table: str) -> str:
-    """Shows how to write the pieces of a position's lists, with each word that may follow one."""
+    """Shows how to write each piece of a position's lists that a word may follow, which no move shows."""
     ruleset, examples = writer.ruleset, list[str]()
     lists = (field for name, field in ruleset.fields.items() if f"{writer.name(name)}: [" in table)
     for piece in filter(None, map(ruleset.pieces.get, dict.fromkeys(one.type.core.name for one in lists))):
-        flags = (one.name for one in piece.fields if one.type.name == FLAG.name and not one.noted)
+        flags = [one.name for one in piece.fields if one.type.name == FLAG.name and not one.noted]
         forms = piece_examples(writer, piece)
-        examples += [*forms, *(f"{form} {writer.name(flag)}" for flag in flags for form in forms[:1])]
+        examples += (
+            [*forms, *(f"{form} {writer.name(flag)}" for flag in flags for form in forms[:1])]
+            if flags
+            else []
+        )
     return _(". Write each piece like: {examples}").format(examples=" · ".join(examples)) if examples else ""
 
 
