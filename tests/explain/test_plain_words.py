@@ -70,6 +70,8 @@ def test_chinese_answers_hold_no_english(run, folder):
         players = "|".join(map(re.escape, sorted(read_log(log).get("players"), key=len, reverse=True)))
         for line in answers(run, log, "zh-TW"):
             rest = re.sub(rf"(?<![A-Za-z])({players})(?![A-Za-z])", "", KEYS.sub("", TYPED.sub("", line)))
+            # An `expect` that the player is told to write has braces of its own.
+            rest = re.sub("「預期: .*」", lambda typed: re.sub("[{}]", "", typed[0]), rest)
             found += [line] if re.search("[A-Za-z]{2}|→| = |[{}]", rest) else []
     assert found == []
 

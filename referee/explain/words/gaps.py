@@ -117,12 +117,8 @@ def _piece_hint(writer: Writer, table: str) -> str:
     lists = (field for name, field in ruleset.fields.items() if f"{writer.name(name)}: [" in table)
     for piece in filter(None, map(ruleset.pieces.get, dict.fromkeys(one.type.core.name for one in lists))):
         flags = [one.name for one in piece.fields if one.type.name == FLAG.name and not one.noted]
-        forms = piece_examples(writer, piece)
-        examples += (
-            [*forms, *(f"{form} {writer.name(flag)}" for flag in flags for form in forms[:1])]
-            if flags
-            else []
-        )
+        forms = piece_examples(writer, piece) if flags else []
+        examples += [*forms, *(f"{form} {writer.name(flag)}" for flag in flags for form in forms[:1])]
     return _(". Write each piece like: {examples}").format(examples=" · ".join(examples)) if examples else ""
 
 
