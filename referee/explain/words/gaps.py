@@ -6,7 +6,7 @@ from referee.engine.flow import Awaited
 from referee.explain.words.owed import pattern_text, round_text
 from referee.explain.words.speaker import join_words
 from referee.i18n import _, ngettext
-from referee.language.model.ruleset import MoveKind
+from referee.language.model.ruleset import Field, MoveKind
 from referee.language.model.terms import PASS, Topic
 from referee.language.model.types import FLAG
 from referee.language.model.values import is_known
@@ -18,6 +18,8 @@ from referee.replay.problems import Findings, Unjudged, Unwritten, ValuesMissing
 from referee.yamlfile import entry_text
 
 _MOST_NAMED = 2
+# The game's own fields are under None.
+_FieldsBySeat = dict[int | None, list[Field]]
 
 
 def findings_text(writer: Writer, findings: Findings, values: str) -> str:
@@ -89,15 +91,9 @@ def settling_text(outcome: Outcome, problem: ValuesMissing) -> str:
     if outcome.finished and outcome.is_scored and not outcome.unscored:
         return ""
     is_only_gap = len(lines) + len(blanks) == 1 and all(one.kind for one in unwritten)
-    if (
-        (outcome.unscored or outcome.may_be_over)
-        and not is_only_gap
-        and (table := _result_keys(writer, outcome))
-    ):
+    if (outcome.unscored or outcome.may_be_over) and not is_only_gap and (fields := _result_fields(outcome)):
         text = _("To settle the result, end the log with what was on the table: '{line}'")
-        return text.format(line=f"{translate_word(ENTRY_KEYS, 'expect')}: {table}") + _piece_hint(
-            writer, table
-        )
+        return text.format(line=_blank_expect(writer, fields)) + _piece_hint(writer, fields)
     for line, name, move in lines[:1]:
         return _("To settle the most, add '{move}' before line {line}.").format(
             line=line, move=f"{name}: {move}"
@@ -111,42 +107,47 @@ def settling_text(outcome: Outcome, problem: ValuesMissing) -> str:
     return ""
 
 
-def _piece_hint(writer: Writer, table: str) -> str:
-    """Shows how to write each piece of a position's lists that a word may follow, which no move shows."""
-    ruleset, examples = writer.ruleset, list[str]()
-    lists = (field for name, field in ruleset.fields.items() if f"{writer.name(name)}: [" in table)
-    for piece in filter(None, map(ruleset.pieces.get, dict.fromkeys(one.type.core.name for one in lists))):
-        flags = [one.name for one in piece.fields if one.type.name == FLAG.name and not one.noted]
-        forms = piece_examples(writer, piece) if flags else []
-        examples += [*forms, *(f"{form} {writer.name(flag)}" for flag in flags for form in forms[:1])]
-    return _(". Write each piece like: {examples}").format(examples=" · ".join(examples)) if examples else ""
-
-
-def _result_keys(writer: Writer, outcome: Outcome) -> str:
-    """A position with a gap for each unknown field that the scores or the game's end depend on."""
-    state, ruleset, names = outcome.state, writer.ruleset, writer.setting.names
+def _result_fields(outcome: Outcome) -> _FieldsBySeat:
+    """The unknown fields that the scores or the game's end depend on."""
+    state, ruleset = outcome.state, outcome.state.ruleset
     seats = [seat for seat in state.seats if seat in outcome.unscored or not outcome.finished]
     rules = (
         one
         for one in ruleset.rules.values()
         if one.home.topic is Topic.SCORING or one.name in ruleset.endings
     )
-    read = {name for rule in rules for name in rule.reads}
-
-    def keys(seat: int | None) -> Iterator[str]:
+    read, found = {name for rule in rules for name in rule.reads}, _FieldsBySeat()
+    for seat in (None, *seats):
         for name, field in ruleset.fields_of(seat).items():
-            if (
-                name in read
-                and not (field.noted or field.visible_if)
-                and not is_known(state.field_values(seat)[field.index])
-            ):
-                yield f"{writer.name(name)}: " + (
-                    "{…}" if field.type.is_map else "[…]" if field.type.is_list else "…"
-                )
+            is_public = not (field.noted or field.visible_if)
+            if name in read and is_public and not is_known(state.field_values(seat)[field.index]):
+                found.setdefault(seat, []).append(field)
+    return found
 
-    players = [f"{names[seat]}: {{{', '.join(own)}}}" for seat in seats if (own := [*keys(seat)])]
-    parts = [
-        *keys(None),
-        *[f"{translate_word(POSITION_KEYS, 'players')}: {{{', '.join(players)}}}"] * bool(players),
+
+def _blank_expect(writer: Writer, fields: _FieldsBySeat) -> str:
+    """An `expect` with a blank for each of the fields."""
+
+    def keys(own: Iterable[Field]) -> Iterator[str]:
+        for field in own:
+            blank = "{…}" if field.type.is_map else "[…]" if field.type.is_list else "…"
+            yield f"{writer.name(field.name)}: {blank}"
+
+    names, parts = writer.setting.names, [*keys(fields.get(None, ()))]
+    players = [
+        f"{names[seat]}: {{{', '.join(keys(own))}}}" for seat, own in fields.items() if seat is not None
     ]
-    return f"{{{', '.join(parts)}}}" if parts else ""
+    if players:
+        parts.append(f"{translate_word(POSITION_KEYS, 'players')}: {{{', '.join(players)}}}")
+    return f"{translate_word(ENTRY_KEYS, 'expect')}: {{{', '.join(parts)}}}"
+
+
+def _piece_hint(writer: Writer, fields: _FieldsBySeat) -> str:
+    """Examples of the listed pieces that a word such as a flag's name may follow, as no move shows that."""
+    types = dict.fromkeys(one.type.core.name for own in fields.values() for one in own if one.type.is_list)
+    examples = list[str]()
+    for piece in filter(None, map(writer.ruleset.pieces.get, types)):
+        flags = [one.name for one in piece.fields if one.type.name == FLAG.name and not one.noted]
+        forms = piece_examples(writer, piece) if flags else []
+        examples += [*forms, *(f"{form} {writer.name(flag)}" for flag in flags for form in forms[:1])]
+    return _(". Write each piece like: {examples}").format(examples=" · ".join(examples)) if examples else ""

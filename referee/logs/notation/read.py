@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from functools import lru_cache
 from itertools import islice, product
 from typing import NamedTuple
@@ -178,13 +177,15 @@ class Reader(Vocabulary):
 
     def _with_a_verb(self, text: str) -> str:
         """Says how to write a text that is only the values of a move, or else nothing."""
-        with suppress(Unreadable):
-            patterns = self.value_patterns(tuple(self.ruleset.moves))
-            for way in Matcher(self, text).split(patterns)[0][:1]:
-                message = _("'{text}' doesn't say which move it is; write it like: {example}")
-                example = _(" or ").join(self._texts(way[0].parses)[:_CHOICES_SHOWN])
-                return message.format(text=shorten(text), example=example) if len(way) == 1 else ""
-        return ""
+        try:
+            ways, _tried = Matcher(self, text).split(self.value_patterns(tuple(self.ruleset.moves)))
+        except Unreadable:
+            return ""
+        if not ways or len(ways[0]) != 1:
+            return ""
+        example = _(" or ").join(self._texts(ways[0][0].parses)[:_CHOICES_SHOWN])
+        message = _("'{text}' doesn't say which move it is; write it like: {example}")
+        return message.format(text=shorten(text), example=example)
 
 
 @lru_cache(maxsize=64)
