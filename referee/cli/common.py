@@ -25,11 +25,26 @@ Command = Callable[..., Any]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 number_option = partial(click.option, metavar="N")
+# The most worker processes that Python allows in a pool on Windows.
+_MOST_JOBS = 61
 path_or_dash = click.Path(allow_dash=True, readable=False)
 output_option = partial(click.option, "-o", "--output", type=path_or_dash)
 # The command gets the file as `table`, which is `-` for standard output.
 csv_option = partial(
     click.option, "--csv", "table", is_flag=False, flag_value="-", type=click.Path(allow_dash=True)
+)
+
+
+def _cores() -> int:
+    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(count or 1, _MOST_JOBS)
+
+
+jobs_option = number_option(
+    "--jobs",
+    default=_cores,
+    type=click.IntRange(1, _MOST_JOBS),
+    help="Processes to work in: one for each core.",
 )
 
 

@@ -11,6 +11,7 @@ import click
 from referee.cli.common import (
     complete_ruleset,
     csv_option,
+    jobs_option,
     json_option,
     number_option,
     output_option,
@@ -20,6 +21,7 @@ from referee.cli.common import (
     say_json,
     warn,
 )
+from referee.cli.workers import worker_pool
 from referee.errors import Unreadable
 from referee.files import open_atomic, refuse_to_overwrite
 from referee.i18n import _
@@ -29,17 +31,19 @@ from referee.logs.resolve import Overrides
 from referee.logs.setting import load_machine
 from referee.render.spreadsheet import csv_writer
 from referee.simulation.answers import name_results
-from referee.simulation.plan import BUDGET, GAMES, MOVES, Experiment, make_plans
-from referee.simulation.run import CsvWriter, Listener, LogWriter, run, worker_pool
+from referee.simulation.plan import BUDGET, MOVES, Experiment, make_plans
+from referee.simulation.run import CsvWriter, Listener, LogWriter, run
 
-# The most worker processes that Python allows in a pool on Windows.
-_MOST_JOBS = 61
 _Pairs = list[tuple[str, Any]]
 
 
 @click.command()
 @click.argument("ruleset", shell_complete=complete_ruleset)
-@number_option("--games", default=GAMES, show_default=True, help="How many games to play.")
+@number_option(
+    "--games",
+    type=int,
+    help="How many games to play: 200, or with --vs, as many as it takes, up to a minute.",
+)
 @number_option("--seed", default=1, show_default=True, help="The same seed plays the same games.")
 @click.option(
     "--players",
@@ -52,7 +56,7 @@ _Pairs = list[tuple[str, Any]]
 )
 @number_option("--max-moves", default=MOVES, show_default=True, help="Stop a game after this many moves.")
 @ruleset_option("--vs", metavar="OTHER", help="Compare with another ruleset.")
-@number_option("--jobs", default=1, type=click.IntRange(1, _MOST_JOBS), help="Processes to play in.")
+@jobs_option
 @json_option
 @csv_option(metavar="[FILE]", help="Write a row for each game to a new file, or print them.")
 @click.option(
@@ -62,7 +66,7 @@ _Pairs = list[tuple[str, Any]]
 @override_options
 def command(
     ruleset: str,
-    games: int,
+    games: int | None,
     seed: int,
     players: str | None,
     fixed_seats: bool,
@@ -94,6 +98,8 @@ def command(
     plans = make_plans(
         Experiment(*stacks, games, seed, seats, *settings, max_moves, budget, fixed_seats, folder is not None)
     )
+    games = plans[0].games
+    jobs = min(jobs, games or jobs)
     if table not in (None, "-"):
         refuse_to_overwrite(Path(table))
     with ExitStack() as stack:
@@ -103,8 +109,8 @@ def command(
         if table is not None:
             listeners.append(CsvWriter(stack.enter_context(csv_writer(table)), plans))
         if sys.stderr.isatty() and not (table == "-" and sys.stdout.isatty()):
-            listeners.append(stack.enter_context(_progress(games * len(plans))))
-        pool = stack.enter_context(worker_pool(min(jobs, games))) if jobs > 1 else None
+            listeners.append(stack.enter_context(_progress(games and games * len(plans))))
+        pool = stack.enter_context(worker_pool(jobs)) if jobs > 1 else None
         result = run(plans, pool, listeners)
         compared = name_results(result, [plan.machine.ruleset for plan in plans])
         if page is not None:
@@ -149,7 +155,7 @@ def _in_english(overrides: Overrides, rulesets: list[Ruleset]) -> tuple[_Pairs, 
 
 
 @contextmanager
-def _progress(total: int) -> Iterator[Listener]:
+def _progress(total: int | None) -> Iterator[Listener]:
     """A listener that draws a progress bar."""
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn

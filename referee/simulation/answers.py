@@ -1,6 +1,6 @@
 """The three sentences that lead a simulation's report: how long, who wins, and which rules never came up."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import reduce
 from math import ceil
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from referee.i18n import N_, _, ngettext
 from referee.language.model.ruleset import Ruleset
 from referee.logs.notation.vocabulary import translate
 from referee.logs.notation.write import game_title
-from referee.simulation.summary import LEAD_MATTERS, MATTERS, Measure, Simulation
+from referee.simulation.summary import LEAD_MATTERS, MATTERS, Measure, Simulation, Stop, has_rounds
 
 _KINDS = {"random": N_("random"), "lookahead": N_("lookahead")}
 _RULES_NAMED = 5
@@ -103,8 +103,7 @@ def _longer_or_shorter(one: RulesetResult, other: RulesetResult) -> Iterator[str
     if endless := [side.name for side in (one, other) if not side.result.finished]:
         yield _("no game of “{game}” finished, so lengths can't be compared").format(game=endless[0])
         return
-    rounds, moves = _rows(one, Measure.ROUNDS, Measure.MOVES)
-    row = moves if max(rounds.value, rounds.vs) <= 1 or moves.beyond_noise > rounds.beyond_noise else rounds
+    row = _length_row(one)
     digits = 2 if 0 < abs(row.value - row.vs) < 0.2 else 1
     words = {
         "game": one.name,
@@ -127,20 +126,51 @@ def _longer_or_shorter(one: RulesetResult, other: RulesetResult) -> Iterator[str
             if row.difference > 0
             else _("“{game}” is shorter than “{other}”: {length} on average, against {vs}")
         ).format(**words)
-    elif row.games_needed:
+    elif row.games_needed and (one.result.stopped == Stop.COUNT or row.difference is None):
         form = _(
             "too few games to tell whether “{game}” is longer or shorter than “{other}” ({length} against "
             "{vs}): it would take about {games:,} games to find a change of {change}"
         )
         yield form.format(**words, games=row.games_needed, change=percent(MATTERS, 0))
     else:
-        form = _(
-            "“{game}” is about as long as “{other}” ({length} against {vs}), "
-            "though a change of up to {change} could still hide"
+        form = (
+            _(
+                "“{game}” wasn't seen to be longer or shorter than “{other}” ({length} against {vs}), "
+                "though a change of up to {change} could still hide"
+            )
+            if row.games_needed
+            else _(
+                "“{game}” is about as long as “{other}” ({length} against {vs}), "
+                "though a change of up to {change} could still hide"
+            )
         )
         yield form.format(**words, change=_length(row.measure, ceil(100 * _largest_gap([row])) / 100, 2))
     if min(one.result.finished, other.result.finished) < one.result.games:
         yield _("that leaves out the {share} and the {other_share} that didn't finish").format(**unfinished)
+
+
+def _length_row(side: RulesetResult) -> JsonObject:
+    """The comparison of rounds, or that of moves if it tells more."""
+    rounds, moves = _rows(side, Measure.ROUNDS, Measure.MOVES)
+    return rounds if has_rounds(rounds) and rounds.beyond_noise >= moves.beyond_noise else moves
+
+
+def why_it_stopped(side: RulesetResult) -> Iterator[str]:
+    """For a comparison with no set number of games: why it stopped, and how small a change it could see."""
+    result, length = side.result, _length_row(side)
+    yield (
+        _("Play stopped as soon as the answer was clear. --games {games} plays the same games again.")
+        if result.stopped == Stop.CLEAR
+        else _("Play stopped after about a minute. A larger --games than {games} can find a smaller change.")
+    ).format(games=result.games)
+    if length.detectable:
+        change = _length(length.measure, ceil(100 * length.detectable) / 100, 2)
+        yield _("The smallest change in length that it could have seen is about {change}.").format(
+            change=change
+        )
+    if wins := [row.detectable for row in _rows(side, Measure.WINS) if not result.seats_alike]:
+        form = _("The smallest change in wins that it could have seen is about {points} percentage points.")
+        yield form.format(points=_points(min(1, max(wins))))
 
 
 def _unfinished(side: RulesetResult) -> str:
@@ -215,7 +245,7 @@ def _who_gains(one: RulesetResult, other: RulesetResult) -> Iterator[str]:
             else _("{who} wins less often ({share} against {vs})")
         ).format(who=who(row), **_shares(row))
         for row in sorted(wins, key=lambda row: -row.difference)
-        if row.beyond_noise
+        if row.beyond_noise and not one.result.seats_alike
     ]
     draws = [
         (
@@ -229,20 +259,22 @@ def _who_gains(one: RulesetResult, other: RulesetResult) -> Iterator[str]:
     if changes or draws:
         joined = reduce(lambda a, b: _("{others}, and {last}").format(others=a, last=b), changes + draws)
         yield _("in “{game}”, {changes}").format(game=one.name, changes=joined)
-    if changes:
-        return
-    if games := max(row.games_needed or 0 for row in wins):
+    if not changes:
+        yield _nobody_gains(one.result, wins, who)
+
+
+def _nobody_gains(result: Simulation, wins: list[JsonObject], who: Callable[[JsonObject], str]) -> str:
+    if result.seats_alike:
+        return _("nobody gains on the others, as the rules treat all players alike")
+    if result.stopped == Stop.COUNT and (games := max(row.games_needed or 0 for row in wins)):
         widest = max(wins, key=lambda row: abs(row.difference))
         form = _(
             "too few games to tell who gains ({who} won {share} against {vs}): "
             "it would take about {games:,} games to find a change of {points} percentage points"
         )
-        yield form.format(who=who(widest), **_shares(widest), games=games, points=_points(MATTERS))
-    else:
-        form = _(
-            "nobody is seen to gain, though a change of up to {points} percentage points could still hide"
-        )
-        yield form.format(points=_points(_largest_gap(wins)))
+        return form.format(who=who(widest), **_shares(widest), games=games, points=_points(MATTERS))
+    form = _("nobody is seen to gain, though a change of up to {points} percentage points could still hide")
+    return form.format(points=_points(_largest_gap(wins)))
 
 
 def _never_came_up(one: RulesetResult, other: RulesetResult) -> Iterator[str]:

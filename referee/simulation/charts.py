@@ -17,9 +17,10 @@ from referee.simulation.answers import (
     percent,
     seat_name,
     sentence,
+    why_it_stopped,
     with_kind,
 )
-from referee.simulation.summary import MEANS, Measure, Simulation
+from referee.simulation.summary import MEANS, Measure, Simulation, Stop
 
 _BINS = 12
 _MEASURES = {
@@ -101,10 +102,8 @@ def _caveats(side: RulesetResult) -> Iterator[Caveat]:
     if result.stand_ins:
         message = _("These results rest on stand-ins, and the real game may differ:")
         yield Caveat(message, [*result.stand_ins.values()])
-    if any(move.any_time for move in side.ruleset.moves.values()):
-        yield Caveat(
-            _("Simulated players never make a move that is allowed at any time, so its rules stay untried.")
-        )
+    if any(move.any_time and move.drops_out for move in side.ruleset.moves.values()):
+        yield Caveat(_("Simulated players never give up, so the rules for leaving the game stay untried."))
     if result.capped:
         message = _("Games stopped at the cap of {moves:,} moves: {games:,}. --max-moves raises the cap.")
         yield Caveat(message.format(games=result.capped, moves=result.max_moves))
@@ -116,6 +115,8 @@ def _caveats(side: RulesetResult) -> Iterator[Caveat]:
 
 def caveats(sides: Sequence[RulesetResult]) -> Iterator[Caveat]:
     """What to bear in mind about the figures. What holds for both rulesets is said once."""
+    if sides[0].result.stopped != Stop.COUNT:
+        yield from map(Caveat, why_it_stopped(sides[0]))
     if sides[0].result.budget is None:
         yield Caveat(_("Random play says little about balance; --players can seat lookahead instead."))
     elif len({_aim(side) for side in sides}) > 1:
@@ -151,7 +152,9 @@ def sections(sides: Sequence[RulesetResult]) -> list[Section]:
 
 
 def _comparison(one: RulesetResult, other: RulesetResult) -> Iterator[BarChart | str]:
-    differences = one.result.differences
+    differences = [
+        row for row in one.result.differences if not (one.result.seats_alike and row.measure == Measure.WINS)
+    ]
     # Shares have one scale, so that their intervals can be set against each other.
     widest = max((max(-row.low, row.high) for row in differences if row.measure not in MEANS), default=1)
     rows = [[_measure(row, one, other), *_difference_cells(row, widest)] for row in differences]

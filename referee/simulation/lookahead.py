@@ -10,6 +10,7 @@ from referee.engine.judge import Play
 from referee.engine.state import State
 from referee.language.model.ruleset import Rank, Supply
 from referee.simulation.endgame import Endgame, has_luck, moves_left_if_searchable
+from referee.simulation.novelty import Novelty
 from referee.simulation.trials import (
     LOST,
     AimFailed,
@@ -39,9 +40,11 @@ FEW_MOVES = 16
 ALIKE = 3
 
 
-def lookahead_choice(state: State, seat: int, budget: int, random: Random) -> Play | None:
+def lookahead_choice(
+    state: State, seat: int, budget: int, random: Random, novelty: Novelty | None = None
+) -> Play | None:
     """The best-ranked move that is legal. The real table is used only to test that, as a player could."""
-    for candidate in Lookahead(state, seat, budget, random).rank_moves():
+    for candidate in Lookahead(state, seat, budget, random, novelty).rank_moves():
         if choice := candidate.on(state):
             return choice
     return random_moves.random_choice(state, seat, random)
@@ -50,7 +53,10 @@ def lookahead_choice(state: State, seat: int, budget: int, random: Random) -> Pl
 class Lookahead:
     """One decision of a simulated player."""
 
-    def __init__(self, state: State, seat: int, budget: int, random: Random) -> None:
+    def __init__(
+        self, state: State, seat: int, budget: int, random: Random, novelty: Novelty | None = None
+    ) -> None:
+        self._novelty = novelty if novelty and novelty.untried else None
         self._view = SeatView(state, seat)
         self._seat = seat
         self._random = random
@@ -60,7 +66,8 @@ class Lookahead:
     def rank_moves(self) -> list[Candidate]:
         """The moves, best first."""
         table, budget = self._view.guess(self._random), self._budget
-        candidates = try_imagined_play(list_candidates, table, self._seat, self._random) or []
+        listing = self._novelty.candidates if self._novelty else list_candidates
+        candidates = try_imagined_play(listing, table, self._seat, self._random) or []
         if len(candidates) < 2:
             return candidates
         if not self._certain:
@@ -109,7 +116,7 @@ class Lookahead:
             alive.sort(key=lambda move: -sum(one.result + one.lead / spread for one in move.ratings))
             half = ceil(len(alive) / 2)
             alive, dropped = alive[:half], alive[half:] + dropped
-        return alive + dropped
+        return self._novelty.promote(alive + dropped) if self._novelty else alive + dropped
 
 
 class RandomPlayouts:
@@ -131,8 +138,8 @@ class RandomPlayouts:
         if spare < len(candidates) * self._horizon:
             return False
         for candidate in candidates:
-            before = self._budget.left
-            rating = try_imagined_play(self._play_on, table.copy(), candidate, Random(seed), Random(seed + 1))
+            before, twin = self._budget.left, candidate.table_to_try(table)
+            rating = try_imagined_play(self._play_on, twin, candidate, Random(seed), Random(seed + 1))
             self._budget.left = min(self._budget.left, before - 1)
             candidate.ratings.append(rating or Rating())
         return True
@@ -186,7 +193,8 @@ class RoundSearch:
             slack = (budget.left - stop) * 3 // 4 - (len(candidates) - len(ratings)) * self._shortest
             steps = max(share // len(candidates), min(5 * self._shortest, slack))
             before, candidate = budget.left, candidates[len(ratings)]
-            rating = try_imagined_play(self._rate_move, table.copy(), candidate, steps, len(candidates))
+            twin = candidate.table_to_try(table)
+            rating = try_imagined_play(self._rate_move, twin, candidate, steps, len(candidates))
             budget.left = min(budget.left, before - 1)
             ratings.append(rating or Rating())
         if not ratings or (len(ratings) < len(candidates) and candidates[0].ratings):

@@ -1,6 +1,7 @@
 """What to simulate: checked once, then sent whole to whichever process plays the games."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 from referee import limits
 from referee.engine.machine import Machine
 from referee.engine.state import Setting, State
-from referee.errors import Unreadable, suggest
+from referee.errors import RulesetError, Unreadable, suggest
 from referee.explain.words.rules import player_counts
 from referee.i18n import ENGLISH, _, language
 from referee.language.model.ruleset import Ruleset
@@ -16,6 +17,7 @@ from referee.language.model.types import NUMBER
 from referee.language.model.values import Value
 from referee.logs.notation.write import Writer, game_title
 from referee.logs.setting import game_key_value, load_machine, make_setting
+from referee.simulation.novelty import NewNames
 from referee.text import fold, shorten
 
 GAMES, MOST_GAMES = 200, 1_000_000
@@ -30,11 +32,14 @@ class PlayerKind(StrEnum):
 
 @dataclass(frozen=True)
 class Experiment:
-    """The settings that the user gave for a simulation. `players` is a count, or each player's kind."""
+    """The settings that the user gave for a simulation. `players` is a count, or each player's kind.
+
+    With no number of `games`, a comparison plays until its answer is clear.
+    """
 
     rulesets: Sequence[str]
     vs: Sequence[str] = ()
-    games: int = GAMES
+    games: int | None = GAMES
     seed: int = 1
     players: int | Sequence[str] | None = None
     options: Sequence[tuple[str, Any]] = ()
@@ -65,7 +70,10 @@ class Plan:
     kinds: tuple[PlayerKind, ...]
     seatings: tuple[SeatOrder, ...]
     rulings: dict[str, str]
-    games: int
+    # What the players are to try, and whether the games are compared with another plan's.
+    new: NewNames
+    compared: bool
+    games: int | None
     seed: int
     max_moves: int
     budget: int
@@ -94,7 +102,8 @@ def _names(players: Iterable[int]) -> list[str]:
 
 def make_plans(experiment: Experiment) -> list[Plan]:
     """The plan for the ruleset, and for the one that it is compared with, if any."""
-    _check_range("games", experiment.games, MOST_GAMES)
+    if experiment.games is not None:
+        _check_range("games", experiment.games, MOST_GAMES)
     _check_range("max-moves", experiment.max_moves, MOST_MOVES)
     _check_range("budget", experiment.budget, MOST_BUDGET)
     if not experiment.rulesets:
@@ -104,13 +113,15 @@ def make_plans(experiment: Experiment) -> list[Plan]:
     kinds = _players_for_each(experiment.players, [machine.ruleset for machine in machines])
     options = _split_settings(experiment.options, [machine.ruleset.options for machine in machines])
     rulings = _split_settings(experiment.rulings, [machine.ruleset.rulings for machine in machines])
-    return [_plan(experiment, *its) for its in zip(stacks, machines, kinds, options, rulings, strict=True)]
+    each = zip(stacks, machines, reversed(machines), kinds, options, rulings, strict=True)
+    return [_plan(experiment, *its) for its in each]
 
 
 def _plan(
     experiment: Experiment,
     stack: Sequence[str],
     machine: Machine,
+    other: Machine,
     kinds: tuple[PlayerKind, ...],
     options: Sequence[tuple[str, Any]],
     rulings: Sequence[tuple[str, str]],
@@ -122,8 +133,23 @@ def _plan(
         setting = make_setting(machine, _names(players), options, rulings)
         header = _header(stack, setting) if experiment.keep_logs else None
         seatings.append(SeatOrder(players, setting.options_by_seat(), header))
-    numbers = experiment.games, experiment.seed, experiment.max_moves, experiment.budget
-    return Plan(machine, kinds, tuple(seatings), dict(setting.rulings), *numbers, language())
+    bases = [other.ruleset]
+    # A game that is whole only with its variant has no base to set it against.
+    with suppress(RulesetError):
+        bases.append(load_machine(machine.ruleset.files[:1]).ruleset)
+    return Plan(
+        machine,
+        kinds,
+        tuple(seatings),
+        dict(setting.rulings),
+        new=NewNames.of(machine.ruleset, bases),
+        compared=bool(experiment.vs),
+        games=experiment.games or (None if experiment.vs else GAMES),
+        seed=experiment.seed,
+        max_moves=experiment.max_moves,
+        budget=experiment.budget,
+        language=language(),
+    )
 
 
 def _check_range(name: str, number: int, most: int) -> None:

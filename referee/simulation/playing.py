@@ -1,6 +1,8 @@
 """Plays one simulated game, which is fully determined by the plan and the game's number."""
 
+import time
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 from hashlib import blake2b
@@ -17,12 +19,15 @@ from referee.language.model.values import Unseen
 from referee.logs.notation.write import Writer
 from referee.replay.random_game import RandomGame
 from referee.simulation.lookahead import lookahead_choice
+from referee.simulation.novelty import Novelty
 from referee.simulation.plan import Plan, PlayerKind
-from referee.simulation.readings import OtherReadings
+from referee.simulation.readings import OtherReadings, treats_seats_alike
 
 # A 128-bit Lehmer generator. Unlike the standard one, it is very cheap to reseed.
 _MULTIPLIER, _MASK = 0xDA942042E4DD58B5, 2**128 - 1
 _Occasion = tuple[str, int, int | None, str]
+# How many games of a comparison are replayed with the players moved up a seat.
+_GAMES_RESEATED = 200
 
 
 class GameRandom(Random):
@@ -74,6 +79,7 @@ class GameRecord:
     """What came of one game. `ending` is the rule that ended it.
 
     Only a finished game has `scores` and `winners`. Both are by player (P1 is 0), and not by seat.
+    `seats_differ` is whether it was seen to go otherwise with the players in other seats.
     """
 
     number: int
@@ -86,26 +92,37 @@ class GameRecord:
     winners: list[int] = field(default_factory=list)
     fired: dict[str, int] = field(default_factory=dict)
     depends_on: list[str] = field(default_factory=list)
+    seats_differ: bool = False
     log: str | None = None
 
 
-def play_games(plan: Plan, first: int, last: int) -> list[GameRecord]:
-    """Plays the games with these numbers. This is the job that an executor is handed."""
-    with use_language(plan.language):
-        return [_Game(plan, number).play() for number in range(first, last + 1)]
+class _TimeUp(Exception):
+    """The deadline passed in the middle of a game."""
+
+
+def play_games(plan: Plan, numbers: range, deadline: float | None) -> list[GameRecord]:
+    """Plays the games with these numbers, or those that end by the deadline. It is an executor's job."""
+    records = []
+    with use_language(plan.language), suppress(_TimeUp):
+        for number in numbers:
+            # The first game is always finished, so that there is something to report.
+            records.append(_Game(plan, number, deadline if number > 1 else None).play())
+    return records
 
 
 class _Game:
     """Plays one game, and records what comes of it."""
 
-    def __init__(self, plan: Plan, number: int) -> None:
-        self.plan = plan
+    def __init__(self, plan: Plan, number: int, deadline: float | None) -> None:
+        self.plan, self.deadline = plan, deadline
         self.seating = plan.seating(number)
         self.setting = plan.setting(number)
         self.readings = OtherReadings(self.setting)
         self.record, self.tally, self.random = GameRecord(number), Tally(), GameRandom(plan.seed, number)
         self.game = RandomGame(self.setting, self.random, self.tally)
         self.looks_ahead = [plan.kinds[player] is PlayerKind.LOOKAHEAD for player in self.seating.players]
+        draw = self.random.at("patience", 0, None, "").random()
+        self.novelties = [Novelty(plan.new, draw) for _seat in plan.kinds]
 
     def play(self) -> GameRecord:
         record, game = self.record, self.game
@@ -121,6 +138,8 @@ class _Game:
         record.fired = dict(Counter(self.tally.fired))
         if record.status is not Status.ERROR:
             record.depends_on = self.readings.depends_on(game.state)
+        if self.plan.compared and record.number <= _GAMES_RESEATED:
+            record.seats_differ = not treats_seats_alike(game)
         if self.seating.header is not None:
             record.log = self._log()
         return record
@@ -128,6 +147,8 @@ class _Game:
     def _play_out(self) -> None:
         game, readings = self.game, self.readings
         for state in game.decisions():
+            if self.deadline and time.time() > self.deadline:
+                raise _TimeUp
             if readings.undecided:
                 readings.after_move(state, game.made)
             if len(game.made) == self.plan.max_moves:
@@ -156,15 +177,20 @@ class _Game:
         if len(seats) > 1:
             seats = random_moves.in_random_order(state, self.random.at("order", state.round, None, phase))
         for seat in seats:
-            random = self.random.at("choice", state.round, seat, phase)
-            if self.looks_ahead[seat]:
-                # Lookahead needs many random numbers, and the standard generator produces them faster.
-                choice = lookahead_choice(state, seat, self.plan.budget, Random(random.random()))
-            else:
-                choice = random_moves.random_choice(state, seat, random)
-            if choice:
+            if choice := self._choose_for(state, seat, phase):
+                if self.plan.new.things:
+                    self.novelties[seat].note(choice)
                 return choice
         return None
+
+    def _choose_for(self, state: State, seat: int, phase: str) -> Play | None:
+        novelty, at = self.novelties[seat], self.random.at
+        if self.looks_ahead[seat]:
+            # Lookahead needs many random numbers, and the standard generator produces them faster.
+            random = Random(at("choice", state.round, seat, phase).random())
+            return lookahead_choice(state, seat, self.plan.budget, random, novelty)
+        new = novelty.untried and novelty.random_choice(state, seat, at("novelty", state.round, seat, phase))
+        return new or random_moves.random_choice(state, seat, at("choice", state.round, seat, phase))
 
     def _dead_end(self, problem: str) -> None:
         self.record.status, self.record.problem = Status.DEAD_END, problem

@@ -1,9 +1,12 @@
-"""Finds the rulings on which a simulated game depended."""
+"""Replays a simulated game under other rulings, or in other seats, to find what it depended on."""
 
 from referee.engine import flow, judge, random_moves, scoring
 from referee.engine.state import Setting, State
 from referee.engine.table import MoveData, same_table
+from referee.language.model.types import PLAYER
+from referee.language.model.values import Value
 from referee.logs.position import sorted_position
+from referee.replay.random_game import RandomGame
 from referee.simulation.trials import try_imagined_play
 
 
@@ -76,6 +79,31 @@ class OtherReadings:
         self._rulings.consulted.clear()
 
 
+def treats_seats_alike(game: RandomGame) -> bool:
+    """Whether the same moves are legal, and end the same for each player, with everybody one seat on."""
+    count, table = len(game.setting.names), State(game.setting)
+
+    def reseated(value: Value) -> Value:
+        if type(value) is list:
+            return [*map(reseated, value)]
+        return (value + 1) % count if type(value) is int else value
+
+    def replay() -> bool:
+        _make_last_move(table, [])
+        for round_, (seat, kind, values) in game.made:
+            moved = (
+                reseated(value) if slot.type.core.name == PLAYER.name else value
+                for slot, value in zip(kind.slots, values, strict=True)
+            )
+            if not _make_last_move(table, [(round_, MoveData(reseated(seat), kind, tuple(moved)))]):
+                return False
+        totals, winners = _scores(game.state.copy())
+        expected = [totals[-1], *totals[:-1]], sorted(reseated(winners))
+        return table.ended == game.state.ended and _scores(table) == expected
+
+    return bool(try_imagined_play(replay))
+
+
 def _make_last_move(table: State, made: list[tuple[int, MoveData]]) -> bool:
     """Makes the last move on this table and returns whether it was legal. With no moves, sets it up."""
     if not made:
@@ -95,7 +123,7 @@ def _has_rejoined(branch: State, state: State) -> bool:
     return not (branch.owed or branch.has_unknowns) and same_table(branch, state)
 
 
-def _scores(state: State) -> object:
+def _scores(state: State) -> tuple[list[int | None], list[int]]:
     scores = scoring.scores(state)
     winners = scoring.result(state, scores).winners if state.ended is not None else []
-    return [score and score.total for score in scores], winners
+    return [score and score.total for score in scores], sorted(winners)

@@ -1,28 +1,26 @@
 """Running a simulation: spreading its games over processes, and gathering or saving them in order."""
 
-import os
-import signal
+import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
-from contextlib import closing, contextmanager
-from multiprocessing import active_children, parent_process
+from concurrent.futures import Executor, Future
+from contextlib import closing
+from itertools import count
 from pathlib import Path
-from threading import Thread
 from typing import Any
 
-from referee.errors import RefereeError, Terminated
 from referee.files import open_new, refuse_to_overwrite
 from referee.game import RulesetName, ruleset_names
-from referee.i18n import _
 from referee.render.spreadsheet import Row
 from referee.simulation.plan import BUDGET, GAMES, MOVES, Experiment, Plan, PlayerKind, make_plans
 from referee.simulation.playing import GameRecord, play_games
-from referee.simulation.summary import Comparison, Simulation, Totals
+from referee.simulation.summary import LOOKS, Comparison, Simulation, Stop, Totals
 
 # Called with the index of a plan and one of its games, in order.
 Listener = Callable[[int, GameRecord], None]
 
+# How long a comparison with no set number of games may play.
+SECONDS = 55
 _LARGEST_BATCH = 25
 # Batches handed out and not yet gathered: enough for a large cluster, without holding every game at once.
 _IN_FLIGHT = 1_000
@@ -31,49 +29,80 @@ _IN_FLIGHT = 1_000
 def run(
     plans: Sequence[Plan], executor: Executor | None = None, listeners: Sequence[Listener] = ()
 ) -> Simulation:
-    """Plays the games of one plan, or of two to compare, and sums them up."""
+    """Plays the games of one plan, or of two to compare, and sums them up.
+
+    Plans with no set number of games are played until their comparison is clear, or the time is up.
+    """
     totals = [Totals(plan) for plan in plans]
     comparison = Comparison(*plans) if len(plans) > 1 else None
-    with closing(_play_all(plans, executor)) as games:
+    stop = Stop.COUNT if plans[0].games else Stop.TIME
+    with closing(_play_in_pairs(plans, executor) if stop is Stop.TIME else _play(plans, executor)) as games:
         for index, game in games:
             totals[index].add(game)
-            if comparison:
-                comparison.add(index, game)
             for listener in listeners:
                 listener(index, game)
-    simulation = totals[0].summary()
+            if comparison:
+                comparison.add(index, game)
+                if stop is Stop.TIME and index and game.number in LOOKS and comparison.is_clear():
+                    stop = Stop.CLEAR
+                    break
+    simulation = totals[0].summary(stop)
     if comparison:
-        simulation.vs, simulation.differences = totals[1].summary(), comparison.differences()
+        simulation.vs, simulation.differences = totals[1].summary(stop), comparison.differences(stop)
+        simulation.seats_alike = comparison.seats_alike
     return simulation
 
 
-def _batches(plans: Sequence[Plan]) -> Iterator[tuple[int, int, int]]:
-    """Yields (plan index, first game, last game) for small batches, so that workers finish together."""
-    for index, plan in enumerate(plans):
-        size = 1 if PlayerKind.LOOKAHEAD in plan.kinds else max(1, min(_LARGEST_BATCH, plan.games // 50))
-        for first in range(1, plan.games + 1, size):
-            yield index, first, min(first + size - 1, plan.games)
+def _play(plans: Sequence[Plan], executor: Executor | None) -> Generator[tuple[int, GameRecord], None, None]:
+    """Yields all the games of each plan in turn. Batches are small, so that workers finish together."""
+    games = plans[0].games or 0
+    size = 1 if PlayerKind.LOOKAHEAD in plans[0].kinds else max(1, min(_LARGEST_BATCH, games // 50))
+    batches = (
+        (index, range(first, min(first + size, games + 1)))
+        for index in range(len(plans))
+        for first in range(1, games + 1, size)
+    )
+    with closing(_play_batches(plans, batches, executor, None)) as played:
+        yield from ((index, game) for index, records in played for game in records)
 
 
-def _play_all(
+def _play_in_pairs(
     plans: Sequence[Plan], executor: Executor | None
 ) -> Generator[tuple[int, GameRecord], None, None]:
+    """Yields a game of each plan in turn, until the time is up."""
+    size = 1 if PlayerKind.LOOKAHEAD in plans[0].kinds else _LARGEST_BATCH
+    batches = ((index, range(first, first + size)) for first in count(1, size) for index in (0, 1))
+    with closing(_play_batches(plans, batches, executor, time.time() + SECONDS)) as played:
+        for (_first, mine), (_second, theirs) in zip(played, played, strict=True):
+            for pair in zip(mine, theirs, strict=False):
+                yield from enumerate(pair)
+            if min(len(mine), len(theirs)) < size:
+                return
+
+
+def _play_batches(
+    plans: Sequence[Plan],
+    batches: Iterator[tuple[int, range]],
+    executor: Executor | None,
+    deadline: float | None,
+) -> Generator[tuple[int, list[GameRecord]], None, None]:
+    """Plays batches, each a plan's index and the numbers of its games, and yields them in order."""
     pending: deque[tuple[int, Future[list[GameRecord]]]] = deque()
 
-    def oldest() -> Iterator[tuple[int, GameRecord]]:
+    def oldest() -> tuple[int, list[GameRecord]]:
         index, future = pending.popleft()
-        return ((index, game) for game in future.result())
+        return index, future.result()
 
     try:
-        for index, first, last in _batches(plans):
+        for index, numbers in batches:
             if executor is None:
-                yield from ((index, game) for game in play_games(plans[index], first, last))
+                yield index, play_games(plans[index], numbers, deadline)
                 continue
-            pending.append((index, executor.submit(play_games, plans[index], first, last)))
+            pending.append((index, executor.submit(play_games, plans[index], numbers, deadline)))
             if len(pending) == _IN_FLIGHT:
-                yield from oldest()
+                yield oldest()
         while pending:
-            yield from oldest()
+            yield oldest()
     finally:
         for _index, future in pending:
             future.cancel()
@@ -82,7 +111,7 @@ def _play_all(
 def simulate(
     ruleset: RulesetName | Sequence[RulesetName],
     *,
-    games: int = GAMES,
+    games: int | None = GAMES,
     seed: int = 1,
     players: int | Sequence[str] | None = None,
     vs: RulesetName | Sequence[RulesetName] | None = None,
@@ -96,45 +125,13 @@ def simulate(
     """Plays seeded games of a ruleset, or of a list of variants to stack, and sums them up.
 
     `players` is their number, or "random" or "lookahead" for each. Players of different kinds take the
-    seats in turn, unless `fixed_seats`. The result is the same with any `executor`, or none; it is left
-    running.
+    seats in turn, unless `fixed_seats`. With `games=None`, a comparison stops when its answer is clear, or
+    after about a minute. Otherwise the result is the same with any `executor`, or none; it is left running.
     """
     settings = list((options or {}).items()), list((rulings or {}).items())
     stacks = ruleset_names(ruleset), ruleset_names(vs or ())
     experiment = Experiment(*stacks, games, seed, players, *settings, max_moves, budget, fixed_seats)
     return run(make_plans(experiment), executor)
-
-
-@contextmanager
-def worker_pool(count: int) -> Iterator[Executor]:
-    """Processes to play games in, which never outlive the one that started them."""
-    pool, wait = ProcessPoolExecutor(count, initializer=_start_worker), True
-    try:
-        yield pool
-    except BrokenExecutor:
-        raise RefereeError(_("a process that was playing games was stopped; try fewer --jobs")) from None
-    except Terminated:
-        wait = False
-        for worker in active_children():
-            worker.kill()
-            worker.join()
-        raise
-    finally:
-        pool.shutdown(wait, cancel_futures=True)
-
-
-def _start_worker() -> None:
-    # Ctrl-C reaches the workers too, and each would print a traceback.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    Thread(target=_exit_with_parent, daemon=True).start()
-
-
-def _exit_with_parent() -> None:
-    """Ends the worker if its parent is killed outright."""
-    if parent := parent_process():
-        parent.join()
-        os._exit(2)
 
 
 class CsvWriter:
@@ -168,11 +165,14 @@ class LogWriter:
 
     def __init__(self, folder: Path, plans: Sequence[Plan]) -> None:
         self._folder = folder
-        self._digits = max(4, len(str(plans[0].games)))
+        games = plans[0].games
+        self._digits = max(4, len(str(games or 0)))
         if folder.is_dir():
-            for index, plan in enumerate(plans):
-                for number in range(1, plan.games + 1):
-                    refuse_to_overwrite(self._path(index, number))
+            for path in sorted(folder.glob("*-*.yaml")):
+                digits = path.stem.rpartition("-")[2]
+                planned = digits.isdecimal() and 1 <= int(digits) <= (games or int(digits))
+                if planned and any(path == self._path(index, int(digits)) for index in range(len(plans))):
+                    refuse_to_overwrite(path)
         else:
             refuse_to_overwrite(folder)
             folder.mkdir(parents=True)

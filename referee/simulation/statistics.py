@@ -35,6 +35,10 @@ class PairedDifference(NamedTuple):
     def beyond_noise(self) -> bool:
         return self.estimate is not None and not self.estimate.low <= 0 <= self.estimate.high
 
+    def detectable(self, z: float) -> float | None:
+        """The smallest true difference that this many games would show about four times in five."""
+        return self.estimate and (self.estimate.high - self.estimate.low) / 2 * (1 + _POWER / z)
+
 
 class Sample(NamedTuple):
     size: int

@@ -9,6 +9,7 @@ from statistics import median
 from typing import Any, NamedTuple
 
 from referee.explain.report import JsonObject
+from referee.language.model.ruleset import Teams
 from referee.language.model.terms import Topic
 from referee.logs.notation.vocabulary import translate
 from referee.simulation import statistics
@@ -22,6 +23,20 @@ DIGITS = 4
 MATTERS = 0.05
 # The smallest lead that matters: one player is MATTERS above an even share, and another as far below.
 LEAD_MATTERS = 2 * MATTERS
+# After how many pairs of games a comparison with no set number asks whether its answer is clear.
+LOOKS = (25, 50, 100, 200, 400, 800, 1600, 3200)
+
+
+class Stop(StrEnum):
+    """Why play stopped: all the games asked for were played, the answer was clear, or the time was up."""
+
+    COUNT = "count"
+    CLEAR = "clear"
+    TIME = "time"
+
+
+# Each chance to stop is a chance of a false alarm. The looks share half of the risk, and the end has half.
+_RISK_DIVIDED_BY = {Stop.COUNT: 1, Stop.CLEAR: 2 * len(LOOKS), Stop.TIME: 2}
 
 
 @dataclass
@@ -30,6 +45,7 @@ class Simulation:
 
     game: str
     games: int
+    stopped: str
     seed: int
     max_moves: int
     budget: int | None
@@ -48,6 +64,7 @@ class Simulation:
     rules: dict[str, JsonObject]
     rulings: dict[str, JsonObject]
     vs: "Simulation | None" = None
+    seats_alike: bool = False
     differences: list[JsonObject] = field(default_factory=list)
     by_seat: list[JsonObject] = field(default_factory=list)
     leads: list[JsonObject] = field(default_factory=list)
@@ -97,12 +114,13 @@ class Totals:
             if score is not None:
                 self.scores[player][score] += 1
 
-    def summary(self) -> Simulation:
+    def summary(self, stop: Stop) -> Simulation:
         plan, setting, ruleset = self.plan, self.setting, self.setting.ruleset
-        finished = self.statuses[Status.FINISHED]
+        games, finished = self.statuses.total(), self.statuses[Status.FINISHED]
         return Simulation(
             game=ruleset.name,
-            games=plan.games,
+            games=games,
+            stopped=stop.value,
             seed=plan.seed,
             max_moves=plan.max_moves,
             budget=plan.budget if PlayerKind.LOOKAHEAD in plan.kinds else None,
@@ -124,8 +142,8 @@ class Totals:
                     zip(plan.names, plan.kinds, self.scores, strict=True)
                 )
             ],
-            no_winner=self._share(self.winners[()] - (plan.games - finished)),
-            shared_wins=sum(games for those, games in self.winners.items() if len(those) > 1),
+            no_winner=self._share(self.winners[()] - (games - finished)),
+            shared_wins=sum(won for those, won in self.winners.items() if len(those) > 1),
             rounds=_spread(self.rounds),
             moves=_spread(self.moves),
             endings=dict.fromkeys(ruleset.endings, 0) | self.endings,
@@ -148,7 +166,7 @@ class Totals:
         )
 
     def _share(self, count: int) -> JsonObject:
-        estimate = statistics.share(count, self.plan.games, statistics.z_score())
+        estimate = statistics.share(count, self.statuses.total(), statistics.z_score())
         value, low, high = (round(x, DIGITS) for x in estimate)
         return JsonObject(games=count, share=value, low=low, high=high)
 
@@ -207,14 +225,16 @@ class _Result(NamedTuple):
 class Comparison:
     """Finds the differences beyond noise between two plans, by pairing games with the same number.
 
-    Add all the first plan's games, then the second's. With many measures, one could differ by luck, so
-    each interval is widened to allow for the number of measures.
+    Add each game of the first plan before that of the second. With many measures, one could differ by luck,
+    so each interval is widened to allow for the number of measures. `seats_alike` is whether rival players
+    have the same chances under both plans, so that none can gain on another.
     """
 
     def __init__(self, one: Plan, other: Plan) -> None:
         self._plans = one, other
         # If the line-ups differ, players and seats can't be paired, so they aren't compared.
         self._names = one.names if one.kinds == other.kinds else []
+        self.seats_alike = one.kinds == other.kinds and _are_equal_rivals(one) and _are_equal_rivals(other)
         self._waiting: deque[_Result] = deque()
         # Many results are identical, so share one object between them to save memory.
         self._distinct: dict[_Result, _Result] = {}
@@ -222,6 +242,7 @@ class Comparison:
         self._endings: Counter[tuple[str | None, str | None]] = Counter()
 
     def add(self, index: int, game: GameRecord) -> None:
+        self.seats_alike &= not game.seats_differ
         seats = self._plans[index].seating(game.number).seats_of(game.winners)
         result = _Result(
             game.status, game.ending, game.rounds, game.moves, (*game.scores,), (*game.winners,), seats
@@ -261,10 +282,39 @@ class Comparison:
                     pairs[mine == rule, theirs == rule] += games
         return dict(sorted(rows.items(), key=lambda item: list(Measure).index(item[0][0])))
 
-    def differences(self) -> list[JsonObject]:
-        rows = self._rows()
-        z = statistics.z_score(len(rows))
-        return [_record(*row, pairs, _difference(row[0], pairs, z)) for row, pairs in rows.items()]
+    def differences(self, stop: Stop) -> list[JsonObject]:
+        rows, found = self._rows(), []
+        z = statistics.z_score(len(rows) * _RISK_DIVIDED_BY[stop])
+        for (measure, of), pairs in rows.items():
+            difference = _difference(measure, pairs, z)
+            if self.seats_alike and measure is Measure.WINS:
+                difference = difference._replace(games_needed=None)
+            found.append(_record(measure, of, pairs, difference, z))
+        return found
+
+    def is_clear(self) -> bool:
+        """Whether the length, and who gains, are each known to change, or to change too little to matter."""
+        rows = self.differences(Stop.CLEAR)
+        # A change in the number of moves alone is no answer, unless the game has no rounds to count.
+        [rounds] = (row for row in rows if row.measure == Measure.ROUNDS)
+        length = Measure.ROUNDS if has_rounds(rounds) else Measure.MOVES, Measure.CAPPED, Measure.FAILED
+        for question in (length, (Measure.WINS, Measure.SEAT_WINS)):
+            its = [row for row in rows if row.measure in question]
+            if any(row.games_needed for row in its) and not any(row.beyond_noise for row in its):
+                return False
+        return True
+
+
+def has_rounds(rounds: JsonObject) -> bool:
+    """Whether the comparison of rounds means anything. Some games are one long round."""
+    return bool(max(rounds.value or 0, rounds.vs or 0) > 1)
+
+
+def _are_equal_rivals(plan: Plan) -> bool:
+    """Whether the players are of one kind, have the same options, and play against each other."""
+    options = plan.setting().options.values()
+    together = len(plan.kinds) == 1 or plan.machine.ruleset.teams == Teams()
+    return not together and all(len(set(each)) == 1 for each in (plan.kinds, *options))
 
 
 def _difference(measure: Measure, pairs: Pairs, z: float) -> PairedDifference:
@@ -293,14 +343,16 @@ def _leads(
         for those, games in won.items():
             pairs[best in those, worst in those] += games
         difference = statistics.share_difference(pairs, z, LEAD_MATTERS)
-        found.append(JsonObject(_record(measure, names[best], pairs, difference), over=names[worst]))
+        found.append(JsonObject(_record(measure, names[best], pairs, difference, z), over=names[worst]))
     return found
 
 
-def _record(measure: Measure, of: str | None, pairs: Pairs, difference: PairedDifference) -> JsonObject:
+def _record(
+    measure: Measure, of: str | None, pairs: Pairs, difference: PairedDifference, z: float
+) -> JsonObject:
     means = [Sample.of(counts).mean if counts else None for counts in statistics.sides(pairs)]
-    keys = "value", "vs", "difference", "low", "high"
-    numbers = zip(keys, [*means, *(difference.estimate or [None] * 3)], strict=True)
+    keys = "value", "vs", "difference", "low", "high", "detectable"
+    numbers = zip(keys, [*means, *(difference.estimate or [None] * 3), difference.detectable(z)], strict=True)
     return JsonObject(
         measure=measure.value,
         of=of,

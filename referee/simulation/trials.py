@@ -9,7 +9,8 @@ from typing import NamedTuple, TypeVar
 from referee.engine import flow, judge, random_moves, scoring, sources
 from referee.engine.judge import Play
 from referee.engine.state import State
-from referee.engine.table import OwedMove, Values
+from referee.engine.table import Offer, OwedMove, Values
+from referee.engine.trace import Tally
 from referee.errors import RulesetError
 from referee.language.model.ruleset import Rank, Supply, Teams
 from referee.language.model.runtime import RuleBug, known
@@ -104,20 +105,37 @@ def _rate(state: State, seat: int, standings: Mapping[int, int]) -> Rating:
 
 
 class Candidate:
-    """A move that can be tried on any guess of the table, with its `ratings` so far."""
+    """A move that can be tried on any guess of the table, with its `ratings` so far.
+
+    If it has a `tally`, that counts the rules which fire when it is tried.
+    """
 
     def __init__(self, seat: int, offer_index: int, values: Values) -> None:
         self.seat, self.offer_index, self.values = seat, offer_index, values
         self.ratings: list[Rating] = []
+        self.tally: Tally | None = None
 
     @cached_property
     def name(self) -> str:
         """A key that is the same for the same move on another table."""
         return f"{self.offer_index} {self.values}"
 
+    def table_to_try(self, table: State) -> State:
+        twin = table.copy()
+        twin.tally = self.tally
+        return twin
+
+    def is_awaited(self, state: State) -> bool:
+        """Whether play waits for this move, and it isn't only allowed at any time."""
+        return self.offer_index < len(flow.offers(state, self.seat))
+
+    def _offers(self, state: State) -> list[Offer]:
+        offers = flow.offers(state, self.seat)
+        return offers if self.offer_index < len(offers) else offers + flow.any_time_offers(state, self.seat)
+
     def on(self, state: State) -> Play | None:
         """The move on this table, or None if it isn't legal there."""
-        offers = flow.offers(state, self.seat)
+        offers = self._offers(state)
         if self.offer_index >= len(offers):
             return None
         offer = offers[self.offer_index]
@@ -136,14 +154,16 @@ class Candidate:
 
     def on_copy(self, twin: State) -> Play:
         """The move on a copy of the table that it was listed for, where it is known to be legal."""
-        return self.seat, flow.offers(twin, self.seat)[self.offer_index], self.values
+        return self.seat, self._offers(twin)[self.offer_index], self.values
 
 
-def list_candidates(state: State, seat: int, random: Random | None = None) -> list[Candidate]:
+def list_candidates(
+    state: State, seat: int, random: Random | None = None, any_time: bool = False
+) -> list[Candidate]:
     """The legal moves, interleaved by kind, so that a rare kind isn't missed if only a few are tried."""
     by_offer = [
         [Candidate(seat, index, values) for values in ways]
-        for index, (_seat, _offer, ways) in enumerate(judge.legal_ways(state, [seat]))
+        for index, (_seat, _offer, ways) in enumerate(judge.legal_ways(state, [seat], any_time))
     ]
     if random:
         for candidates in by_offer:
