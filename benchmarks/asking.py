@@ -43,8 +43,8 @@ def own_words(bench: Bench) -> Iterator[Row]:
     ):
         share = found[mark] / asked[kind]
         figure = f"{found[mark]} of {asked[kind]}, {share:.0%}"
-        yield Row(mark, f"{least:.0%}" if least else "none", figure, share >= least if least else None)
-    yield Row("a wrong exact answer", "0", str(found["wrong"]), not found["wrong"])
+        yield Row(mark, figure, f"{least:.0%}" if least else "", share >= least if least else None)
+    yield Row("a wrong exact answer", str(found["wrong"]), "0", not found["wrong"])
 
 
 def _marks(row: dict[str, str], reply: Reply) -> Iterator[str]:

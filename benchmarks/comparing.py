@@ -1,12 +1,16 @@
 """`referee simulate --vs`: how often it reports a difference that isn't there, and finds one that is."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor, Future
 from dataclasses import replace
+from random import Random
 from statistics import median
 
 import referee
+from benchmarks import inputs
 from benchmarks.measure import ROOT, Bench, Row
 from referee.simulation.plan import Experiment, make_plans
+from referee.simulation.playing import GameRecord
 from referee.simulation.run import run
 from referee.simulation.statistics import CONFIDENCE, share, z_score
 
@@ -42,8 +46,7 @@ after rule empty-cell
 
 
 def _write(bench: Bench, name: str, text: str) -> str:
-    (path := bench.folder / f"{name}.rules").write_text(text, encoding="utf-8")
-    return str(path)
+    return str(bench.write(f"{name}.rules", text))
 
 
 def _rate(reports: Sequence[bool]) -> str:
@@ -54,9 +57,7 @@ def _rate(reports: Sequence[bool]) -> str:
 
 
 def _alarms(work: str, reports: Sequence[bool]) -> Row:
-    return Row(
-        work, "a false alarm in at most 5%", _rate(reports), sum(reports) <= (1 - CONFIDENCE) * len(reports)
-    )
+    return Row(work, _rate(reports), "5%", sum(reports) <= (1 - CONFIDENCE) * len(reports))
 
 
 def _against_itself(experiment: Experiment) -> bool:
@@ -96,6 +97,36 @@ def false_alarms(bench: Bench) -> Iterator[Row]:
     yield _alarms(f"an edge for one of 4 players in a fair lottery, {games} games", found)
 
 
+class _Resampler(Executor):
+    """Answers each batch with games drawn from some that were played before, until "the time is up"."""
+
+    def __init__(self, played: Sequence[GameRecord], pairs: int, random: Random) -> None:
+        self._played, self._pairs, self._random = played, pairs, random
+
+    def submit(self, _play, /, _plan, numbers, _deadline):
+        future = Future()
+        in_time = (number for number in numbers if number <= self._pairs)
+        future.set_result([replace(self._random.choice(self._played), number=number) for number in in_time])
+        return future
+
+
+def early_stops(bench: Bench) -> Iterator[Row]:
+    """Both sides draw from the same games, so any difference is a false alarm. A minute becomes a count."""
+    random = Random(bench.seed)
+    for name, ruleset, players, pairs in [
+        ("bad-bones", "bad-bones", 2, 40),
+        ("bad-bones", "bad-bones", 2, 3_500),
+        ("tic-tac-toe", "tic-tac-toe", 2, 3_500),
+        ("a lottery for 4", _write(bench, "lottery", _LOTTERY), 4, 3_500),
+    ]:
+        played = inputs.whole_games(ruleset, bench.size(2_000, 10), players, bench.seed)
+        plans = make_plans(Experiment([ruleset], [ruleset], games=None, players=players))
+        pairs, reports = bench.size(pairs, 30), range(bench.size(400, 2))
+        results = (run(plans, _Resampler(played, pairs, random)) for _report in reports)
+        found = [any(row.beyond_noise for row in result.differences) for result in results]
+        yield _alarms(f"{name} against itself, stopping when clear or at {pairs:,} pairs", found)
+
+
 def real_differences(bench: Bench) -> Iterator[Row]:
     """Barring the centre costs the first of two random players 6.9 percentage points, by exact count."""
     variant, seeds = _write(bench, "no-centre", _NO_CENTRE), range(bench.size(40, 2))
@@ -109,7 +140,7 @@ def real_differences(bench: Bench) -> Iterator[Row]:
         found.append(wins.beyond_noise and wins.difference < 0)
     yield Row(
         f"a handicap at tic-tac-toe, at the {advised:,} games that runs of 100 advise",
-        "found in at least 80%",
         _rate(found),
+        "found in at least 80%",
         sum(found) >= 0.8 * len(found),
     )

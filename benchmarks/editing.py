@@ -1,34 +1,44 @@
-"""`referee lsp`, from a change to its diagnostics."""
+"""`referee lsp`, from a change to its diagnostics, and from a request to its completions."""
 
-import time
 from collections.abc import Iterator
+from functools import partial
 from statistics import median
 
+from benchmarks import inputs
 from benchmarks.client import Editor
-from benchmarks.measure import ROOT, Bench, Row
-
-_TARGET = 300
-# A last line for the variant, which differs each time, and the severity of the one diagnostic that it gets.
-_CHANGES = {
-    "a change to a variant of Bad Bones that loads, and is linted": ("define idle-{} = tower", 2),
-    "a change that leaves a mistake": ("define wrong = towr-{}", 1),
-}
+from benchmarks.measure import SCALES, Bench, Row, peak_memory, scaled_row, seconds
 
 
 def editor(bench: Bench) -> Iterator[Row]:
-    text = (ROOT / "rulesets/variants/tar-pit.rules").read_text(encoding="utf-8")
-    client, uri = Editor(), (bench.folder / "variant.rules").as_uri()
+    variants = [inputs.variant(3 * scale, bench.seed) for scale in SCALES]
+    logs = [inputs.rounds_of("bad-bones", bench.size(10, 1) * scale, 3, bench.seed) for scale in SCALES]
+    # Each has a last line that differs at every change, and the severities of the diagnostics that it gets.
+    for work, texts, suffix, line, severities, most in (
+        ("a variant that loads", variants, "rules", "define idle-{} = tower", [2], 0.15),
+        ("a variant with a mistake", variants, "rules", "define wrong = towr-{}", [1], 0.15),
+        ("a log", logs, "yaml", "  - Ann: heor b{}", [1], None),
+    ):
+        client, changes, completions = Editor(), [], []
+        for scale, text in enumerate(texts):
+            uri = (bench.folder / f"{scale}.{suffix}").as_uri()
+            place = {"textDocument": {"uri": uri}, "position": {"line": text.count("\n"), "character": 9}}
+            times = [
+                (
+                    seconds(partial(_change, client, uri, text + line.format(number), severities)),
+                    seconds(partial(client.ask, "textDocument/completion", **place)),
+                )
+                for number in range(bench.size(30, 2))
+            ]
+            changes.append(median(change for change, _completion in times))
+            completions.append(median(completion for _change, completion in times))
+        memory = peak_memory(client.process.pid)
+        client.stop()
+        yield scaled_row(f"Editor: diagnostics of {work}", changes, memory, most)
+        if severities == [1]:
+            yield scaled_row(f"Editor: completion in {work}", completions, None)
+
+
+def _change(client: Editor, uri: str, text: str, severities: list[int]) -> None:
     client.put(uri, text)
-    client.diagnostics(uri)
-    for work, (line, severity) in _CHANGES.items():
-        times = []
-        for number in range(bench.size(50, 2)):
-            start = time.perf_counter()
-            client.put(uri, text + line.format(number))
-            found = client.diagnostics(uri)
-            times.append(1000 * (time.perf_counter() - start))
-            if [one["severity"] for one in found] != [severity]:
-                raise SystemExit(f"{work} got {found}")
-        figure = f"{median(times):.0f} ms at the median, and {max(times):.0f} at the slowest"
-        yield Row(work, f"diagnostics within {_TARGET} ms", figure, max(times) <= _TARGET)
-    client.stop()
+    if [one["severity"] for one in client.diagnostics(uri)] != severities:
+        raise SystemExit(f"{text[-40:]} got {client.notices[-1]}")

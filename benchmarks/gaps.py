@@ -3,19 +3,18 @@
 Each log is a legal random game, written in a style picked at random, with something rubbed out.
 """
 
-import subprocess
 from collections import Counter
 from collections.abc import Iterator
 from copy import copy
 from functools import partial
 from itertools import groupby
 from multiprocessing import Pool
-from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
 import referee
-from benchmarks.measure import REFEREE, ROOT, Bench, Row, side_by_side
+from benchmarks import inputs
+from benchmarks.measure import ROOT, Bench, Row, duration, side_by_side
 from referee.engine import flow, forms, judge
 from referee.engine.state import Setting, State, player_names
 from referee.engine.table import MoveData
@@ -242,7 +241,7 @@ def soundness(bench: Bench) -> Iterator[Row]:
             if made == wanted:
                 break
     figure = f"{len(wrong)} of {made:,}" + (f", with the seeds {wrong}" if wrong else "")
-    yield Row("legal games with something rubbed out", "no foul, and nothing untrue", figure, not wrong)
+    yield Row("legal games with something rubbed out", figure, "no foul, and nothing untrue", not wrong)
 
 
 def _faults(seed: int) -> list[str] | None:
@@ -285,9 +284,7 @@ def planted_fouls(bench: Bench) -> Iterator[Row]:
                 found.update(key for key, is_found in results if is_found)
         for rule in sorted({rule for rule, _gap in tried}):
             shares = (f"{gap} {found[rule, gap]}/{tried[rule, gap]}" for gap in GAPS if tried[rule, gap])
-            yield Row(
-                f"{game}: fouls against {rule} that are still found", "none set", ", ".join(shares), None
-            )
+            yield Row(f"{game}: fouls against {rule} that are still found", ", ".join(shares))
 
 
 def _find_planted(game: str, seed: int) -> list[tuple[tuple[str, str], bool]]:
@@ -312,26 +309,11 @@ def _find_planted(game: str, seed: int) -> list[tuple[tuple[str, str], bool]]:
 
 
 def no_draws(bench: Bench) -> Iterator[Row]:
-    for players, floors in ((2, 4), (6, 100)):
-        options = {name: dict.fromkeys(range(players), floors) for name in ("floors", "houses")}
-        setting = Setting(load_machine(["bad-bones"]), player_names(players), options)
-        game = RandomGame(setting, Random(players))
-        for state in game.decisions():
-            if state.round > bench.size(30, 2) or not game.make_any_move():
-                break
-        header = {"game": "bad-bones", "players": setting.names, "options": dict.fromkeys(options, floors)}
-        whole, gappy = bench.folder / "whole.yaml", bench.folder / "no-draws.yaml"
-        whole.write_text(text := game.log(header))
-        gappy.write_text("".join(line for line in text.splitlines(True) if "draws" not in line))
-        assert [referee.check(path).verdict for path in (whole, gappy)] == ["legal", "undetermined"]
-        for how, check in (("referee.check", referee.check), ("the command", _check_by_command)):
-            full, bare = side_by_side(bench.size(7, 1), partial(check, whole), partial(check, gappy))
-            work = (
-                f"{game.state.round} rounds of {players} players with no draws, against all written, by {how}"
-            )
-            figure = f"{bare / full:.2f} times: {1000 * bare:.0f} against {1000 * full:.0f} ms"
-            yield Row(work, "at most 3 times", figure, bare <= 3 * full)
-
-
-def _check_by_command(path: Path) -> None:
-    assert subprocess.run([*REFEREE, "check", path], capture_output=True).returncode in (0, 3)
+    rounds = bench.size(30, 2)
+    log = inputs.rounds_of("bad-bones", rounds, 6, bench.seed)
+    logs = bench.write("whole.yaml", log), bench.write("no-draws.yaml", inputs.without_draws(log))
+    if [referee.check(path).verdict for path in logs] != ["legal", "undetermined"]:
+        raise SystemExit("a random game was refused")
+    full, bare = side_by_side(bench.size(7, 1), *(partial(referee.check, path) for path in logs))
+    work = f"No draws written, against all: {rounds} rounds of six"
+    yield Row(work, f"{bare / full:.2f}: {duration(bare)}", "3", bare <= 3 * full)

@@ -1,26 +1,12 @@
 """Random games through the Python API, beside OpenSpiel."""
 
-import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from importlib import import_module
-from math import inf
-from pathlib import Path
 from random import Random
 
-from benchmarks.measure import Bench, Row, process, seconds
-from benchmarks.release import NO_RELEASE, RELEASE, checkouts
-
-# In a process of its own, so that it can be any checkout's referee. It prints the seconds that play took.
-_PLAYOUTS = """
-import random, sys, time, referee
-rules, choose = referee.load_rules(sys.argv[1]), random.Random(1).choice
-start = time.perf_counter()
-for _game in range(int(sys.argv[2])):
-    game = rules.start(["Ann", "Bo"])
-    while not game.finished:
-        game.play(choose(game.legal_moves()))
-print(time.perf_counter() - start)
-"""
+import referee
+from benchmarks.measure import Bench, Row, side_by_side
 
 
 def tic_tac_toe(bench: Bench) -> Iterator[Row]:
@@ -32,25 +18,24 @@ def othello(bench: Bench) -> Iterator[Row]:
 
 
 def _beside(ruleset: str, peer: str, games: int, least: float, bench: Bench) -> Row:
-    work, target = f"random {ruleset} games", f"at least {least:.3g} times OpenSpiel's {peer}"
+    work, target = f"Random `{ruleset}` in Python, against OpenSpiel's `{peer}`", f"{least:.2g}"
     # The faster player gets more games, so that both are timed over a like stretch.
     their_games = games * max(1, round(1 / least))
-    theirs, places = _theirs(peer, their_games), checkouts(bench.folder)
-    times = [
-        [seconds(theirs) if theirs else inf, *(_ours(checkout, ruleset, games) for checkout in places)]
-        for _round in range(bench.size(7, 1))
-    ]
-    their_time, *our_times = map(min, zip(*times, strict=True))
-    their_rate, (rate, *earlier) = their_games / their_time, (games / taken for taken in our_times)
-    before = f"{RELEASE}: {earlier[0]:,.0f}" if earlier else NO_RELEASE
+    theirs = _theirs(peer, their_games)
+    ours = partial(_ours, referee.load_rules(ruleset), games, Random(bench.seed))
+    times = side_by_side(bench.size(7, 1), ours, *filter(None, [theirs]))
+    rate = games / times[0]
     if theirs is None:
-        return Row(work, target, f"{rate:,.0f} games a second; {before}; open_spiel isn't installed", None)
-    figure = f"{rate / their_rate:.3g} times: {rate:,.0f} against {their_rate:,.0f} games a second; {before}"
-    return Row(work, target, figure, rate / their_rate >= least)
+        return Row(work, f"{rate:,.0f} games a second; open_spiel isn't installed", target)
+    ratio = rate / (their_games / times[1])
+    return Row(work, f"{ratio:.2f}: {rate:,.0f} games a second", target, ratio >= least)
 
 
-def _ours(checkout: Path, ruleset: str, games: int) -> float:
-    return float(process([sys.executable, "-c", _PLAYOUTS, ruleset, games], checkout))
+def _ours(rules: referee.Rules, games: int, random: Random) -> None:
+    for _game in range(games):
+        game = rules.start(["Ann", "Bo"])
+        while not game.finished:
+            game.play(random.choice(game.legal_moves()))
 
 
 def _theirs(name: str, games: int) -> Callable[[], None] | None:

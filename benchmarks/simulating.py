@@ -1,43 +1,15 @@
-"""`referee simulate`: how fast it is, and what a second process gains."""
+"""`referee simulate`: what more processes gain, and how long a balance question takes."""
 
 import json
+import time
 from collections.abc import Iterator
-from functools import partial
-from pathlib import Path
 
-from benchmarks.measure import REFEREE, Bench, Row, process, side_by_side
-from benchmarks.release import NO_RELEASE, RELEASE, checkouts, referee_in
-
-
-def simulate(bench: Bench) -> Iterator[Row]:
-    places = checkouts(bench.folder)
-    for name, games in (("bad-bones", 600), ("survival-begins", 150), ("othello", 2_000)):
-        rate, *earlier = _rates(places, name, games := bench.size(games, 2), bench.size(2, 1))
-        work, target = f"{games:,} random games of {name}, as a process", f"2.5 times as fast as {RELEASE}"
-        if earlier:
-            figure = f"{rate / earlier[0]:.2f} times: {rate:,.0f} against {earlier[0]:,.0f} moves a second"
-            yield Row(work, target, figure, rate / earlier[0] >= 2.5)
-        else:
-            yield Row(work, target, f"{rate:,.0f} moves a second; {NO_RELEASE}", None)
-
-
-def _rates(places: list[Path], name: str, games: int, rounds: int) -> list[float]:
-    """In moves a second, as two checkouts don't play the same games."""
-    moves: dict[Path, float] = {}
-
-    def play(checkout: Path, games: int) -> None:
-        result = json.loads(referee_in(checkout, "simulate", name, "--json", "--games", games))
-        moves[checkout] = games * result["moves"]["mean"]
-
-    for checkout in places:
-        play(checkout, 1)
-    times = side_by_side(rounds, *(partial(play, checkout, games) for checkout in places))
-    return [moves[checkout] / taken for checkout, taken in zip(places, times, strict=True)]
+from benchmarks.measure import REFEREE, Bench, Row, duration, process, side_by_side
 
 
 def jobs(bench: Bench) -> Iterator[Row]:
     games, outputs = bench.size(1_500, 10), set()
-    command = [*REFEREE, "simulate", "bad-bones", "--json", "--games", games, "--jobs"]
+    command = [*REFEREE, "simulate", "bad-bones", "--json", "--seed", bench.seed, "--games", games, "--jobs"]
     one, two = side_by_side(
         bench.size(2, 1),
         lambda: outputs.add(process([*command, 1])),
@@ -45,5 +17,18 @@ def jobs(bench: Bench) -> Iterator[Row]:
     )
     if len(outputs) > 1:
         raise SystemExit("the results depend on --jobs")
-    figure = f"{one / two:.2f} times: {games / two:.0f} against {games / one:.0f} games a second"
-    yield Row("simulate --jobs 2", "at least 1.7 times one job", figure, one / two >= 1.7)
+    figure = f"{one / two:.2f}: {games / two:.0f} games a second"
+    yield Row("`simulate` in two processes, against one", figure, "1.7", one / two >= 1.7)
+
+
+def balance(bench: Bench) -> Iterator[Row]:
+    words = ["simulate", "tar-pit", "--vs", "bad-bones", "--json", "--seed", bench.seed]
+    for players in ("random,random", "lookahead,lookahead"):
+        command = [*REFEREE, *words, "--players", players, *["--games", 1, "--budget", 9] * bench.quick]
+        start = time.perf_counter()
+        result = json.loads(process(command))
+        taken = time.perf_counter() - start
+        tried = result["rules"]["tar-holds"]["games"]
+        figure = f"{duration(taken)}, {result['games']:,} pairs; the tar held a skeleton in {tried:,}"
+        work = f"`simulate tar-pit --vs bad-bones`, {players.partition(',')[0]}"
+        yield Row(work, figure, "about 60 s", taken <= 65)

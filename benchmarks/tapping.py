@@ -1,4 +1,4 @@
-"""The app in Chromium: how soon a tap is answered on each host, and how large and how ready the export is."""
+"""The app in Chromium: how soon each host answers each kind of tap, and how large and ready the export is."""
 
 import gzip
 import os
@@ -10,16 +10,17 @@ import sys
 import tarfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from random import Random
-from statistics import median, quantiles
+from statistics import median
 from threading import Event, Thread
-from typing import Any
+from typing import Any, NamedTuple
 
-import referee
-from benchmarks.measure import REFEREE, Bench, Row, process
+from benchmarks import inputs
+from benchmarks.measure import REFEREE, SCALES, Bench, Row, duration, peak_memory, process, scaled_row
+from referee.app.backup import Backup
 from referee.app.export.site import PYODIDE
+from referee.app.rules_files import RulesFiles
 
 _FLAGS = [
     "--disable-gpu",
@@ -44,15 +45,16 @@ _TAP = """(turn) => new Promise((resolve) => {
   }).observe(app, { attributeFilter: ["aria-busy"] });
   choices[turn % choices.length].dispatchEvent(new MouseEvent("click", { bubbles: true }));
 })"""
-_ASK = """(words) => new Promise((resolve) => {
+# The same for one button, after typing any words. A screen that goes on working is waited for.
+_PRESS = """([selector, index, words]) => new Promise((resolve) => {
   const app = document.getElementById("app"), start = performance.now();
   new MutationObserver((_changes, observer) => {
-    if (app.ariaBusy === "true") return;
+    if (app.ariaBusy === "true" || app.querySelector("[data-then]:not(.home)")) return;
     observer.disconnect();
-    requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)));
+    requestAnimationFrame(() => setTimeout(() => resolve((performance.now() - start) / 1000)));
   }).observe(app, { attributeFilter: ["aria-busy"] });
-  app.querySelector("[name=words]").value = words;
-  app.querySelector('[data-tap="words"]').click();
+  if (words) app.querySelector("[name=words]").value = words;
+  [...app.querySelectorAll(selector)].at(index).dispatchEvent(new MouseEvent("click", { bubbles: true }));
 })"""
 # Notes when the screen last changed, by a clock that all the pages share.
 _WHEN_SHOWN = """() => new MutationObserver(() => {
@@ -93,51 +95,125 @@ _BARE = {
 def app(bench: Bench) -> Iterator[Row]:
     chromium, npm = shutil.which("chromium"), shutil.which("npm")
     if not (chromium and npm):
-        yield Row("the app", "Chromium and npm on the PATH", "one is missing", None)
+        yield Row("The app", "Chromium or npm isn't on the PATH")
         return
     from playwright.sync_api import sync_playwright
 
-    round_ = bench.size(10, 1)
-    log, site = _log_before(round_), bench.folder / "site"
-    hosts = {"server": [*REFEREE, "app", bench.folder / "games", "--port", "0", "--no-open"]}
+    round_, site = bench.size(10, 2), bench.folder / "site"
+    logs = [inputs.rounds_of("bad-bones", round_ * scale - 1, 6, bench.seed) for scale in SCALES]
+    hosts = {"Server": [*REFEREE, "app", bench.folder / "games", "--port", "0", "--no-open"]}
     if not bench.quick:
         process([*REFEREE, "app", "--export", site / "app"])
-        hosts["export"] = [sys.executable, "-u", "-m", "http.server", "0", "--bind", "127.0.0.1", "-d", site]
+        hosts["Export"] = [sys.executable, "-u", "-m", "http.server", "0", "--bind", "127.0.0.1", "-d", site]
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=chromium, args=_FLAGS)
         for host, command in hosts.items():
             with _serving(command) as (server, address):
-                for slowed, most in ((False, 100), (True, 250))[: bench.size(2, 1)]:
-                    # The comment makes it another game than the one that has been played on.
-                    page = _opened(
-                        browser, address + ("app/" if host == "export" else ""), f"# {slowed}\n{log}"
-                    )
-                    with (
-                        _slowed(page, [server.pid, *_processes(browser)])
-                        if slowed
-                        else nullcontext(1.0) as slowdown
-                    ):
-                        times = _round(page, round_)
-                    page.context.close()
-                    yield Row(
-                        f"a tap in round {round_} of six players, {host}"
-                        + (", at a quarter of the speed" * slowed),
-                        f"under {most} ms",
-                        f"median {median(times):.0f} ms, 9 in 10 within {quantiles(times, n=10)[-1]:.0f}, "
-                        f"slowest {max(times):.0f}; "
-                        f"{sum(one >= most for one in times)} of {len(times)} taps over"
-                        + f"; a bare loop ran {slowdown:.1f} times slower"
-                        * slowed,
-                        max(times) < most,
-                    )
-                yield _asking(browser, address + ("app/" if host == "export" else ""), host)
-                if host == "export":
+                app = _App(browser, host, address + "app/" * (host == "Export"), server.pid)
+                yield from _taps(app, logs, round_)
+                yield from _old_moves(app, logs)
+                yield _asking(app)
+                yield from _season(app, bench)
+                if not bench.quick:
+                    yield _slowed_taps(app, logs[0], round_)
+                if host == "Export":
                     yield from _starting(browser, address, site, npm)
-        with _serving([*REFEREE, "app", bench.folder / "table", "--port", "0", "--no-open", "--lan"]) as (
-            _server,
-            address,
-        ):
-            yield _six_phones(browser, address, log, round_)
+        command = [*REFEREE, "app", bench.folder / "table", "--port", "0", "--no-open", "--lan"]
+        with _serving(command) as (_server, address):
+            yield _six_phones(browser, address, logs[0], round_)
+
+
+class _App(NamedTuple):
+    """The app on one host."""
+
+    browser: Any
+    host: str
+    address: str
+    server: int
+
+    def memory(self) -> float | None:
+        """The peak of the process that runs the Python: the server, or the browser's largest."""
+        processes = [self.server] if self.host == "Server" else _processes(self.browser)
+        return max(filter(None, map(peak_memory, processes)), default=None)
+
+    def opened(self, log: str) -> Any:
+        # The comment makes it another game than one that has been played on.
+        return _opened(self.browser, self.address, f"# {time.time()}\n{log}")
+
+    def home(self) -> Any:
+        page = self.browser.new_page(viewport=_PHONE)
+        page.goto(self.address)
+        page.wait_for_selector(_READY, timeout=60_000)
+        return page
+
+
+def _press(page: Any, tap: str, index: int = 0, words: str = "") -> float:
+    """Taps a button whose tap begins so, and gives the seconds until its answer is shown."""
+    page.wait_for_selector(_READY, timeout=60_000)
+    # Two taps in quick succession would count as one.
+    time.sleep(0.35)
+    return float(page.evaluate(_PRESS, [f'[data-tap^="{tap}"]', index, words]))
+
+
+def _taps(app: _App, logs: Sequence[str], round_: int) -> Iterator[Row]:
+    rounds = []
+    for scale, log in zip(SCALES, logs, strict=True):
+        rounds.append(_round(page := app.opened(log), round_ * scale))
+        memory = app.memory()
+        page.context.close()
+    yield scaled_row(f"{app.host}: the median tap", [median(times) for times in rounds], memory)
+    yield scaled_row(f"{app.host}: the slowest tap", [max(times) for times in rounds], None, 0.1)
+
+
+def _slowed_taps(app: _App, log: str, round_: int) -> Row:
+    page = app.opened(log)
+    with _slowed(page, [app.server, *_processes(app.browser)]) as slowdown:
+        times = _round(page, round_)
+    page.context.close()
+    figure = f"{duration(max(times))}; the median {duration(median(times))}"
+    return Row(
+        f"{app.host}: the slowest tap, slowed {slowdown:.1f} times", figure, "250 ms", max(times) <= 0.25
+    )
+
+
+def _old_moves(app: _App, logs: Sequence[str]) -> Iterator[Row]:
+    """Takes out a move of the first round, so that the whole log is judged again, and puts it back."""
+    sizes = []
+    for log in logs:
+        page = app.opened(log)
+        listing = _press(page, "go moves")
+        sizes.append(
+            (listing, max(_press(page, "go change", 8), _press(page, "remove"), _press(page, "undo")))
+        )
+        page.context.close()
+    listings, changes = zip(*sizes, strict=True)
+    yield scaled_row(f"{app.host}: **Moves**", listings, None)
+    yield scaled_row(f"{app.host}: changing an old move, its slowest tap", changes, None, 0.25)
+
+
+def _season(app: _App, bench: Bench) -> Iterator[Row]:
+    """Restores a backup of 50 games, and then one of 500, and opens the standings twice after each."""
+    games = inputs.whole_games("bad-bones", bench.size(500, 10), 2, bench.seed)
+    page, sizes = app.home(), []
+    for count in (len(games) // 10, len(games)):
+        logs = {f"{game.number}.yaml": (game.log or "").encode() for game in games[:count]}
+        _press(page, "go backup")
+        start = time.perf_counter()
+        data = Backup(logs, RulesFiles({})).write()
+        page.set_input_files("input[type=file]", {"name": "b.json", "mimeType": "text/plain", "buffer": data})
+        page.wait_for_selector(f"{_READY} .home", timeout=300_000)
+        times = [time.perf_counter() - start]
+        for _view in range(2):
+            times += [_press(page, "go standings"), _press(page, "go home")]
+        sizes.append(times)
+    memory = app.memory()
+    page.context.close()
+    restoring, first, _home, again, home = zip(*sizes, strict=True)
+    yield scaled_row(f"{app.host}: restoring 50 and 500 games", restoring, None)
+    yield scaled_row(f"{app.host}: their list", home, None)
+    yield scaled_row(f"{app.host}: their standings, the first time", first, memory)
+    figure = ", ".join(map(duration, again))
+    yield Row(f"{app.host}: their standings again", figure, "250 ms for 500", again[-1] <= 0.25)
 
 
 def _six_phones(browser: Any, address: str, log: str, round_: int) -> Row:
@@ -154,35 +230,23 @@ def _six_phones(browser: Any, address: str, log: str, round_: int) -> Row:
         time.sleep(0.8)
         shown = [one.evaluate("window.shownAt ?? 0") for one in pages if one is not page]
         times += [max(shown) - start] if min(shown) > start else []
-    measured = f"median {median(times):.0f} ms, slowest {max(times):.0f}, of {len(times)} moves"
-    return Row("a move is shown on five other phones", "under 500 ms", measured, max(times) < 500)
+    figure = f"{max(times):.0f} ms at the slowest; the median {median(times):.0f} ms"
+    return Row("Server: a move is shown on five other phones", figure, "500 ms", max(times) < 500)
 
 
-def _asking(browser: Any, address: str, host: str) -> Row:
+def _asking(app: _App) -> Row:
     """Types questions into the home screen's box, which searches every game."""
-    page = browser.new_page(viewport=_PHONE)
-    page.goto(address)
-    page.wait_for_selector(_READY, timeout=60_000)
+    page = app.home()
     # The first question waits for the search to load, as it would if it were typed in no time.
-    first, times = page.evaluate(_ASK, _QUESTIONS[0]), []
+    first, times = _press(page, "words", words=_QUESTIONS[0]), []
     for words in _QUESTIONS[1:]:
-        page.click('[data-tap="go home"]')
-        page.wait_for_selector(f"{_READY} .home")
+        _press(page, "go home")
         page.focus("[name=words]")
         page.wait_for_timeout(_TYPING_MS)
-        times.append(page.evaluate(_ASK, words))
+        times.append(_press(page, "words", words=words))
     page.context.close()
-    measured = f"median {median(times):.0f} ms, slowest {max(times):.0f}; the first, unprepared, {first:.0f}"
-    return Row(f"a question in one's own words, {host}", "under 100 ms", measured, max(times) < 100)
-
-
-def _log_before(round_: int) -> str:
-    """Random play, with towers and villages that last."""
-    names, random = ["Ann", "Bo", "Cy", "Di", "Ed", "Flo"], Random(1)
-    game = referee.load_rules("bad-bones").start(names, seed=1, options={"floors": 40, "houses": 40})
-    while f"round: {round_}\n" not in game.log():
-        game.play(random.choice(game.legal_moves()))
-    return game.log().partition(f"  - round: {round_}\n")[0]
+    figure = f"{duration(max(times))}; the median {duration(median(times))}; the first {duration(first)}"
+    return Row(f"{app.host}: the slowest of {len(times)} questions", figure, "100 ms", max(times) <= 0.1)
 
 
 @contextmanager
@@ -217,7 +281,7 @@ def _opened(browser: Any, address: str, log: str, seat: int | None = None) -> An
 def _round(page: Any, round_: int) -> list[float]:
     times: list[float] = []
     while (tap := page.evaluate(_TAP, 7 * len(times)))[0].split()[1] == str(round_):
-        times.append(tap[1])
+        times.append(tap[1] / 1000)
         time.sleep(0.1)
     return times
 
@@ -263,7 +327,7 @@ def _slowed(page: Any, processes: list[int]) -> Iterator[float]:
 
 def _starting(browser: Any, address: str, site: Path, npm: str) -> Iterator[Row]:
     size = sum(len(gzip.compress(file.read_bytes())) for file in (site / "app").rglob("*.*"))
-    yield Row("the export's size", "under 10 MB compressed", f"{size / 1e6:.1f} MB", size < 10e6)
+    yield Row("Export: its size, by gzip", f"{size / 1e6:.1f} MB", "10 MB", size < 10e6)
     process([npm, "pack", PYODIDE, "--prefer-offline", "--silent"], site)
     with tarfile.open(next(site.glob("*.tgz"))) as archive:
         archive.extractall(site, filter="data")
@@ -283,6 +347,5 @@ def _starting(browser: Any, address: str, site: Path, npm: str) -> Iterator[Row]
 
     visits = [(*visit("app/"), visit("package/")[0]) for _turn in range(5)]
     ready, painted, bare = (median(column) for column in zip(*visits, strict=True))
-    yield Row("the export's first screen", "at once", f"{painted:.0f} ms", painted < 500)
-    figure = f"{ready / bare:.2f} times ({ready:.0f} against {bare:.0f} ms)"
-    yield Row("the export is ready", "within 1.3 times bare Pyodide", figure, ready <= 1.3 * bare)
+    figure = f"{ready / bare:.2f}: {duration(ready / 1000)}; first painted at {painted:.0f} ms"
+    yield Row("Export: ready for taps, against bare Pyodide", figure, "1.3", ready <= 1.3 * bare)

@@ -1,4 +1,4 @@
-"""Bounds on what a log or a ruleset may ask for. docs/code/performance.md lists them for users."""
+"""Bounds on what a log or a ruleset may ask for. docs/code/limits.md lists them for users."""
 
 FORMAT = 1
 FILE_BYTES = 5_000_000

@@ -1,3 +1,5 @@
+"""Each benchmark runs, at a tiny size, and prints its rows."""
+
 import subprocess
 import sys
 
@@ -7,40 +9,19 @@ from conftest import ROOT
 pytestmark = pytest.mark.slow
 
 
-def test_the_benchmarks_of_comparing_run():
-    words = [sys.executable, "-m", "benchmarks", "--quick", "false-alarms", "real-differences"]
-    done = subprocess.run(words, cwd=ROOT, capture_output=True, text=True)
+@pytest.mark.parametrize(
+    ("names", "rows", "words"),
+    [
+        ("commands", 22, "`check --suggest`"),
+        ("python editor", 9, "Editor: diagnostics of a log"),
+        ("start-up many-logs hidden no-draws refusals", 11, "5 logs in one `check`"),
+        ("balance jobs tic-tac-toe", 4, "1 pairs"),
+        ("false-alarms early-stops real-differences", 13, " of 2 reports"),
+        ("gaps-sound gaps-fouls", 2, "0 of 10"),
+    ],
+)
+def test_the_benchmarks_run(names, rows, words):
+    command = [sys.executable, "-m", "benchmarks", "--quick", "--seed", "1", *names.split()]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert done.stdout.count(" of 2 reports") == done.stdout.count("figure: ") > 2
-
-
-def test_the_benchmark_of_simulating_runs():
-    words = [sys.executable, "-m", "benchmarks", "--quick", "simulate"]
-    done = subprocess.run(words, cwd=ROOT, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    assert done.stdout.count(" moves a second") == 3
-
-
-def test_the_benchmarks_run():
-    names = ["tic-tac-toe", "many-logs", "longer-log"]
-    done = subprocess.run(
-        [sys.executable, "-m", "benchmarks", "--quick", *names], cwd=ROOT, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
-    assert done.stdout.count("target: ") == done.stdout.count("figure: ") == len(names)
-    assert "a log of 500 moves against 50" in done.stdout
-
-
-def test_the_benchmark_of_telling_has_both_commands_of_both_games():
-    done = subprocess.run(
-        [sys.executable, "-m", "benchmarks", "--quick", "telling"], cwd=ROOT, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
-    assert done.stdout.count("explain of 30 entries") == done.stdout.count("report of 30 entries") == 2
-
-
-def test_the_benchmarks_of_gaps_run():
-    words = [sys.executable, "-m", "benchmarks", "--quick", "no-draws", "gaps-sound", "gaps-fouls"]
-    done = subprocess.run(words, cwd=ROOT, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    assert "0 of 10" in done.stdout and done.stdout.count("with no draws") == 4 and "one value" in done.stdout
+    assert done.stdout.count(" |\n") - 2 >= rows and words in done.stdout
