@@ -123,7 +123,7 @@ def failures(page, run):
 
 @pytest.fixture
 def scratch(tmp_path, monkeypatch):
-    for folder in ("scenarios", "rulesets"):
+    for folder in ("scenarios", "rulesets", "examples"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "110")
