@@ -49,6 +49,8 @@ CALLS = [
     ("check --json -", "bad-bones/tower-raid-forgotten"),
     ("check --json -", "survival-begins/shown-as-played-never"),
     ("check --json -", "waiting"),
+    ("check --json -", "bad-bones/gap-heroes-and-traps"),
+    ("check --json --game bad-bones --players Ann,Bo --jobs 1 -", "chat"),
     ("check --json --suggest -", "tic-tac-toe/taken-cell"),
     (
         "check --json --option floors=Bo:2 --ruling all-fall=best-score --lang zh-TW -",
@@ -60,6 +62,8 @@ CALLS = [
     ("ask --json bad-bones score 2 floors, 2 houses, wall damaged", ""),
     ("ask --json bad-bones march skeleton b1 down, skeleton a2 right, dragon b2", ""),
     ("ask --json survival-begins who wins H5 Z5", ""),
+    ("ask --json bad-bones can my knight just stand still", ""),
+    ("ask --json bad-bones skeleton b2 right, then places wall b2 rising", ""),
     ("show --json -", "waiting"),
     ("show --json -", "tic-tac-toe/taken-cell"),
     ("show --json --round 2 --player Ann -", "tic-tac-toe/draw"),
@@ -102,6 +106,7 @@ CALLS = [
 INPUTS = {
     "waiting": "game: bad-bones\nplayers: [Ann, Bo]\nposition: {round: 1}\n"
     "moves: [Ann: hero b2; passes; draws T1 T2 T3]\n",
+    "chat": "20:10 Ann draws T1 R2 L2 R5\n20:11 Bo who wants tea\n",
     "wrong-result": "game: tic-tac-toe\nplayers: [Ann, Bo]\nresult: {verdict: illegal}\n",
     "typed": "a1\nb2\n",
     "typed-foul": "a1\na1\n",
@@ -405,7 +410,11 @@ def fill_in(blank: str, *flags: str) -> None:
 
 
 def sheets() -> Iterator[Data]:
-    """Writes sheets of both layouts and every kind of file, and gives the result and last table of each."""
+    """Writes sheets of both layouts and every kind of file, and chats. Gives each one's result and table."""
+    for name, game in (("friday.txt", "game: bad-bones"), ("friday.zh-TW.txt", "遊戲: 骷髏來襲")):
+        first, *rest = read(ROOT / "examples" / name).splitlines(keepends=True)
+        # The game is named in a message like the first.
+        write(f"sheets/{name}", "".join([re.sub("(hero|英雄).*", game, first), first, *rest[:-1]]))
     write("sheets/turns.csv", TURNS)
     write("sheets/foul.tsv", TURNS.replace(",", "\t").replace("d2", "e1"))
     fill_in("sheets/players.csv", "--option", "floors=3", "--ruling", "dragon-split=together")
@@ -510,7 +519,7 @@ def freeze() -> None:
     """Fills the current folder."""
     for folder, patterns in {
         "games": ["rulesets/*.rules", "rulesets/*.telling"],
-        "variants": ["rulesets/variants/*.rules", "rulesets/variants/*.po", "scenarios/*/*.rules"],
+        "variants": ["rulesets/variants/*.*", "scenarios/*/*.rules"],
         "examples": ["examples/*.rules"],
     }.items():
         for path in (path for pattern in patterns for path in ROOT.glob(pattern)):

@@ -1,4 +1,4 @@
-"""Adds to a frozen release what its app stores in a browser, and links to disputes.
+"""Adds to a frozen release what its app stores in a browser, links to disputes, and a backup.
 
 It uses the export in Chromium, as a player does. tests/app/test_releases_in_the_app.py opens the result.
 """
@@ -22,6 +22,7 @@ from chromium import PHONE, InChromium  # noqa: E402
 from conftest import FLAGS  # noqa: E402
 from hosts import StaticHost  # noqa: E402
 from samples import BONES  # noqa: E402
+from tapping import AtController  # noqa: E402
 
 OWN_RULES = 'game "Tall" extends bad-bones\noption floors = 9\n'
 # Every database, with bytes as text, and all of localStorage.
@@ -76,6 +77,14 @@ def keep_games(player: InChromium, scratch: Path) -> None:
     player.tap("pick pass", "pick pass").pick("draw", "T1")
 
 
+def backup(storage: dict[str, Any], folder: Path) -> str:
+    """The backup of the files in a browser's storage."""
+    folder.mkdir()
+    for name, file in storage["databases"][0]["stores"]["files"]:
+        (folder / name).write_bytes(file["data"]["utf8"].encode())
+    return AtController(folder).tap("go backup", "save").download.decode()
+
+
 @click.command(help=__doc__)
 @click.argument("release", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def main(release: Path) -> None:
@@ -90,6 +99,7 @@ def main(release: Path) -> None:
         frozen: dict[str, Any] = {"links": list(links(player))}
         keep_games(player, scratch)
         frozen["storage"] = json.loads(player.page.evaluate(READ_STORAGE))
+        frozen["backup"] = backup(frozen["storage"], scratch / "copy")
         host.stop()
     file.write_text(json.dumps(frozen, ensure_ascii=False, indent=1) + "\n", encoding="utf-8", newline="\n")
     click.echo(f"wrote {file}")

@@ -48,6 +48,13 @@ def test_the_game_in_hand_goes_on_from_the_half_made_move(release, tmp_path):
     assert AtController(tmp_path, mark=state).pick("draw", "T2", "T4").log.endswith("Ann: draws T1 T2 T4\n")
 
 
+@pytest.mark.parametrize("release", [name for name in sorted(FROZEN) if "backup" in FROZEN[name]])
+def test_a_backup_restores_every_file(release, tmp_path):
+    AtController(tmp_path).tap("go backup").upload("backup.json", FROZEN[release]["backup"].encode())
+    stored = {name: text for name, text in stored_files(release).items() if name.endswith((".yaml", ".rules"))}
+    assert len(stored) > 2 and {name: (tmp_path / name).read_text("utf-8") for name in stored} == stored
+
+
 @each_release
 @pytest.mark.parametrize("host", ["export"], indirect=True)
 def test_the_stored_games_and_rules_open_whole(release, browser, host):
