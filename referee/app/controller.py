@@ -6,6 +6,7 @@ import json
 import os
 from contextlib import suppress
 from dataclasses import asdict, fields, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -107,10 +108,10 @@ class NotARequest(Exception):
 class Controller:
     """Answers requests about the games in a folder, one at a time. It `is_shared` by several phones."""
 
-    def __init__(self, folder: Path, is_shared: bool = False) -> None:
+    def __init__(self, folder: Path, is_shared: bool = False, results_file: Path | None = None) -> None:
         self._is_shared = is_shared
         self.folder = self._with_brought_rules = GameFolder(folder)
-        self._is_prepared = False
+        self.folder.results_file = results_file
 
     def answer(self, data: str | bytes) -> str:
         """Takes a request's JSON, and gives the reply's. static/host.js describes both."""
@@ -147,15 +148,12 @@ class Controller:
         if verb == "prepare":
             with suppress(RefereeError):
                 QuestionsScreen(replace(request, state=QuestionsState(file=request.state.file))).prepare()
-            if not self._is_prepared:
-                # The indexes last, and collecting would go through them in the middle of an answer.
-                gc.freeze()
-                self._is_prepared = True
+            _spare_collecting("search")
             return {}
         has_changed = not request.state.table and request.state.seen != self.digest(request.state.file)
-        # A screen that checks many games does so a few at each look.
-        if verb == "look" and not (has_changed or getattr(request.state, "is_checking", False)):
+        if verb == "look" and not (has_changed or request.state.is_checking):
             return {}
+        request.is_look, request.state.is_checking = verb == "look", False
         try:
             _handle(request, verb, word, has_changed)
         except RefereeError as error:
@@ -165,6 +163,8 @@ class Controller:
         request.folder = request.folder if request.state.own else self.folder
         screen, html = _draw(request)
         request.state.seen = seen if request.state.file == file else self.digest(request.state.file)
+        if screen.is_live:
+            _spare_collecting("game")
         reply = {
             "mark": asdict(request.state),
             "phone": asdict(request.phone),
@@ -184,6 +184,12 @@ class Controller:
                 return self.folder.digest(file)
             return digest_of(sorted(name for name in os.listdir(self.folder.root) if name[0] != "."))
         return ""
+
+
+@cache
+def _spare_collecting(_loaded: str) -> None:
+    """Keeps the garbage collector off all that has been loaded, which it would go through during a tap."""
+    gc.freeze()
 
 
 def _parse_request(data: str | bytes) -> tuple[dict[str, Any], Attachment | None]:
@@ -275,7 +281,8 @@ def _go(request: Request, screen: str, *words: str) -> None:
 
 def _draw(request: Request) -> tuple[Screen[Any], str]:
     """Draws the screen. On an error it falls back to the play screen, the game's menu, and then home."""
-    for plainer in ("play", "keep", "home"):
+    is_plain_play = request.state == ClientState("play", request.state.file)
+    for plainer in ("keep", "home") if is_plain_play else ("play", "keep", "home"):
         try:
             screen = _screen(request)
             if request.state.file and isinstance(screen, GameMenuScreen):

@@ -4,12 +4,12 @@ import hashlib
 import os
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache, partial
 from itertools import chain, count
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from referee import limits
 from referee.engine.machine import Machine
@@ -28,6 +28,7 @@ from referee.language.loader import (
     is_path,
 )
 from referee.language.model.ruleset import Ruleset
+from referee.live.log_version import LogVersion
 from referee.live.session import Session
 from referee.live.storage import LogFile
 from referee.logs.read import CHAT_SUFFIX, LOG_SUFFIXES, YAML_SUFFIXES, Log, RawLog, holds_chat, parse_log
@@ -39,6 +40,7 @@ from referee.text import printable, shorten
 if TYPE_CHECKING:
     from referee.upgrade import Upgrader
 
+T = TypeVar("T")
 _KEPT_OPEN = 8
 GAME_SUFFIXES = (*LOG_SUFFIXES, CHAT_SUFFIX)
 # The comment that tells a game of the app's from another with the same players, date and first moves.
@@ -79,6 +81,20 @@ class RulesetInfo(NamedTuple):
         return self.path == self.game
 
 
+class Stamp(NamedTuple):
+    """What changes when a file does. `changed` is in nanoseconds."""
+
+    inode: int = 0
+    changed: int = 0
+    size: int = 0
+
+
+def _until_changed(read: Callable[["GameFolder", str], T]) -> Callable[["GameFolder", str], T]:
+    """Caches what a method reads from a file, for as long as the file's stamp is the same."""
+    cached = lru_cache(maxsize=limits.BACKUP_FILES)(lambda folder, name, _stamp: read(folder, name))
+    return lambda folder, name: cached(folder, name, folder.stamp(name))
+
+
 class GameFolder:
     """Reads and writes the files of one folder by their names, and keeps the last few games open."""
 
@@ -89,6 +105,8 @@ class GameFolder:
         if brought:
             buffers = {str(self.loader.confine(root / name)): text for name, text in brought.items()}
             self.loader = BufferLoader(buffers, fence=root)
+        # A file in which to keep the games' results. It must be lost when the referee itself changes.
+        self.results_file: Path | None = None
         self._scratch: Session | None = None
         self._load = partial(load_log_rules, loader=self.loader)
         self._sessions: dict[str, Session] = {}
@@ -107,37 +125,31 @@ class GameFolder:
         with suppress(OSError), os.scandir(self.root) as entries:
             for entry in entries:
                 with suppress(OSError, Unreadable):
-                    # Only a link can lead outside, and it is slow to find where a path leads.
                     is_wanted = entry.name.lower().endswith(suffixes) and is_plain(entry.name)
-                    if (
-                        is_wanted
-                        and entry.is_file()
-                        and (not entry.is_symlink() or self.path(entry.name, suffixes))
-                    ):
+                    # Only a link can lead outside, and it is slow to find where a path leads.
+                    if is_wanted and entry.is_symlink():
+                        self.path(entry.name, suffixes)
+                    if is_wanted and entry.is_file():
                         found[entry.name] = entry.stat().st_mtime_ns
         return sorted(found, key=lambda name: (found[name], name), reverse=True)
 
     def chats(self) -> list[str]:
         """The names of the .txt files that hold chats, newest first."""
-        return [
-            name for name in self.names((CHAT_SUFFIX,)) if _holds_chat(self.root / name, self.stamp(name))
-        ]
+        return [*filter(self._holds_chat, self.names((CHAT_SUFFIX,)))]
+
+    @_until_changed
+    def _holds_chat(self, name: str) -> bool:
+        return holds_chat(self.root / name)
 
     def games(self) -> list[str]:
         """The names of all the logs, sheets and chats."""
         return self.names(LOG_SUFFIXES) + self.chats()
 
-    def stamp(self, name: str) -> object:
-        """A value that changes when the file does."""
+    def stamp(self, name: str) -> Stamp:
         with suppress(OSError, ValueError):
-            status = (self.root / name).stat()
-            return status.st_ino, status.st_mtime_ns, status.st_size
-        return None
-
-    def size(self, name: str) -> int:
-        with suppress(OSError):
-            return (self.root / name).stat().st_size
-        return 0
+            status = os.stat(os.path.join(self.root, name))
+            return Stamp(status.st_ino, status.st_mtime_ns, status.st_size)
+        return Stamp()
 
     def free_name(self, wanted: str) -> str:
         """The name that is wanted if no file has it, or else one like it."""
@@ -182,27 +194,26 @@ class GameFolder:
     def digest(self, name: str) -> str:
         return hashlib.sha256(self.read_raw(name).data).hexdigest()[:16]
 
+    @_until_changed
     def fingerprint(self, name: str) -> str:
         """A quicker `digest`, which trusts the file's stamp. It is empty if the file can't be read."""
-        return _fingerprint(self, name, self.stamp(name))
+        with suppress(Unreadable):
+            return self.digest(name)
+        return ""
 
+    @_until_changed
     def summary(self, name: str) -> LogSummary:
-        return _summary(self, name, self.stamp(name))
-
-    def headers(self) -> list[Log]:
-        """The headers of all the logs that can be read."""
-        return [header for name in self.names(YAML_SUFFIXES) if (header := self.summary(name).header)]
+        with suppress(Unreadable):
+            return read_summary(RawLog(self.read(name), name, self.root))
+        return LogSummary(name, None)
 
     def own_rules_of(self, name: str) -> list[str]:
         """The files of rules that a game names. For a damaged one, those of the folder that it mentions."""
         if not may_name_rules(raw := self.read_raw(name)):
             return []
         with suppress(Unreadable):
-            return [
-                one.strip()
-                for one in (self.summary(name).header or raw.parse()).games
-                if is_path(one.strip())
-            ]
+            games = (self.summary(name).header or raw.parse()).games
+            return [one.strip() for one in games if is_path(one.strip())]
         return [path.name for path in self.own_rules() if path.name.encode() in raw.data]
 
     def open(self, name: str) -> Session:
@@ -216,6 +227,13 @@ class GameFolder:
         if len(self._sessions) > _KEPT_OPEN:
             del self._sessions[next(iter(self._sessions))]
         return session
+
+    def under_way(self) -> LogVersion | None:
+        """The newest log, unless its game is over."""
+        with suppress(RefereeError):
+            for name in self.names(YAML_SUFFIXES)[:1]:
+                return None if (version := self.open(name).version).final_outcome else version
+        return None
 
     def scratch(self, text: str) -> Session:
         """A dispute's session. The last one is used again if it has this text, with its history."""
@@ -334,38 +352,19 @@ def read_summary(raw: RawLog) -> LogSummary:
     return LogSummary(raw.file, header, int(rounds[-1]) if rounds else 0)
 
 
-@lru_cache(maxsize=4096)
-def _summary(folder: GameFolder, name: str, _stamp: object) -> LogSummary:
-    with suppress(Unreadable):
-        return read_summary(RawLog(folder.read(name), name, folder.root))
-    return LogSummary(name, None)
-
-
-@lru_cache(maxsize=limits.BACKUP_FILES)
-def _fingerprint(folder: GameFolder, name: str, _stamp: object) -> str:
-    with suppress(Unreadable):
-        return folder.digest(name)
-    return ""
-
-
 def digest_in(name: str) -> str:
     """The digest that ends the name of a file of rules, or nothing."""
     return found[1] if (found := re.search(r"-([0-9a-f]{8})\.rules$", name)) else ""
 
 
-@lru_cache(maxsize=4096)
-def _holds_chat(path: Path, _stamp: object) -> bool:
-    return holds_chat(path)
-
-
 @cache
 def _bundled(_language: str) -> list[RulesetInfo]:
     found = [_describe(name, path, FileLoader()) for name, path in bundled_rulesets().items()]
-    named = [
-        one if (title := display_name(one.name)) == one.name else one._replace(title=title) for one in found
-    ]
+    for at, one in enumerate(found):
+        if (title := display_name(one.name)) != one.name:
+            found[at] = one._replace(title=title)
     # List games that have variants first, as those are the ones that people most want.
-    return sorted(named, key=lambda one: sum(other.game == one.game for other in found) == 1)
+    return sorted(found, key=lambda one: sum(other.game == one.game for other in found) == 1)
 
 
 def _describe(name: str, path: Path, loader: FileLoader) -> RulesetInfo:

@@ -45,6 +45,8 @@ class ClientState:
     own: dict[str, str] = field(default_factory=dict, kw_only=True)
     # A digest of the part of the game that the screen's taps rest on.
     basis: str = field(default="", kw_only=True)
+    # Whether slow work is left to do, for which the page looks again at once.
+    is_checking: bool = field(default=False, kw_only=True)
 
 
 @dataclass
@@ -135,6 +137,8 @@ class Request:
     phone: Phone = field(default_factory=Phone)
     # Whether other phones can reach these games.
     is_shared: bool = False
+    # Whether the page is only looking again, so that no player waits for the reply.
+    is_look: bool = False
     notice: Notice | None = None
     download: Attachment | None = None
     # What is wrong with a log or a ruleset, at its lines.

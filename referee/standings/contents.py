@@ -1,5 +1,6 @@
 """What a log holds, by which two files are known to be one game."""
 
+import hashlib
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -28,9 +29,10 @@ from referee.text import fold, plain
 
 
 @lru_cache(maxsize=64)
-def rules_of(machine: Machine) -> frozenset[str]:
-    """The texts of a game's rulesets, which are the same wherever they lie and however they are stacked."""
-    return frozenset(decode(FileLoader().read(Path(file)), file).strip() for file in machine.ruleset.files)
+def rules_of(machine: Machine) -> frozenset[bytes]:
+    """Digests of a game's rulesets, which are the same wherever they lie and however they are stacked."""
+    texts = (decode(FileLoader().read(Path(file)), file).strip() for file in machine.ruleset.files)
+    return frozenset(hashlib.sha256(text.encode()).digest() for text in texts)
 
 
 def when(date: str) -> tuple[object, ...]:

@@ -35,7 +35,10 @@ def remark_blocks(standings: Standings) -> Iterator[Block]:
     for one in standings.results:
         name = one.label or one.file
         if isinstance(result := one.result, NotCounted):
-            left_out.append(name + _(": ") + _omission_text(result))
+            why = result.message
+            if isinstance(result.reason, Verdict):
+                why = ProblemText(result.reason, result.line, None, why).summary
+            left_out.append(name + _(": ") + why)
         elif result.remark:
             doubtful.append(name + _(": ") + result.remark)
         elif not result.checked:
@@ -78,12 +81,6 @@ def _period_text(standings: Standings) -> str:
     return with_stop(text.format(first=first, last=last) + _("; ") + others)
 
 
-def _omission_text(why: NotCounted) -> str:
-    if not isinstance(why.reason, Verdict):
-        return why.message
-    return ProblemText(why.reason, why.line, None, why.message).summary
-
-
 def _totals_data(totals: PlayerTotals) -> dict[str, Any]:
     return {key: round(one, 4) if type(one) is float else one for key, one in totals._asdict().items()}
 
@@ -103,12 +100,9 @@ def standings_data(standings: Standings) -> dict[str, Any]:
         days, result = parse_date(one.date), one.result
         head = {"file": one.file, "date": days[0].isoformat() if len(days) == 1 else None}
         if isinstance(result, Counted):
-            details = {
-                "game": standings.names[result.rules],
-                "checked": result.checked,
-                "remark": result.remark or None,
-            }
-            counted.append(head | details | {"winners": result.winners, "scores": result.scores})
+            found = {"game": standings.names[result.rules.digests], "checked": result.checked}
+            told = {"remark": result.remark or None, "winners": result.winners, "scores": result.scores}
+            counted.append(head | found | told)
         else:
             why = {"reason": result.reason.value, "line": result.line, "message": result.message}
             not_counted.append(head | why)

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import cache, partial
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from referee.engine.scoring import team_of
 from referee.engine.state import Setting, State
@@ -15,11 +15,12 @@ from referee.errors import RulesetError, Unreadable, with_sheet_cell
 from referee.explain.checking import check_log
 from referee.explain.report import Report
 from referee.explain.words.speaker import join_words
-from referee.i18n import N_, _
+from referee.i18n import _
 from referee.language.loader import FileLoader
 from referee.language.model.ruleset import Ruleset
 from referee.logs.entries import WrittenMove, WrittenNote
 from referee.logs.metadata import read_result
+from referee.logs.notation.write import game_title
 from referee.logs.read import Log, RawLog
 from referee.logs.resolve import Overrides, resolve_file
 from referee.replay.outcome import Outcome
@@ -29,7 +30,6 @@ from referee.text import plain
 
 # The names of a team, or of a player who has none.
 Side = tuple[str, ...]
-_NOT_SHARED = N_("a win isn't shared in this game")
 
 
 class Omission(StrEnum):
@@ -54,6 +54,16 @@ class NotCounted:
     cause: str = ""
 
 
+class Rules(NamedTuple):
+    """What the standings need of a ruleset. Games with the same `digests` share a table."""
+
+    name: str
+    title: str
+    digests: frozenset[bytes]
+    files: list[str]
+    best_score: Callable[[list[int]], int]
+
+
 @dataclass(frozen=True)
 class Counted:
     """A game's result. `checked` is false if it is only the log's word, with no moves or too few.
@@ -61,8 +71,7 @@ class Counted:
     `ending` is the same for logs with the same moves: the scores where they stop.
     """
 
-    ruleset: Ruleset = field(repr=False)
-    rules: frozenset[str] = field(repr=False)
+    rules: Rules
     has_moves: bool
     ending: object
     winners: list[str]
@@ -73,18 +82,23 @@ class Counted:
 
 @dataclass(frozen=True)
 class GameResult:
-    """What one log counts for. `date` is as typed, and `copy_of` is the sheet that it was copied from.
-
-    `contents` replays the log again, so it is called only for logs that may be of one game.
-    """
+    """What one log counts for. `date` is as typed, and `copy_of` is the sheet that it was copied from."""
 
     file: str
     result: Counted | NotCounted
-    contents: Callable[[], Contents | None]
+    read: Callable[[], RawLog]
+    loader: FileLoader
     date: str = ""
     copy_of: str = ""
     # What the reader knows the game by, if that isn't its file.
     label: str = ""
+
+    @cached_property
+    def contents(self) -> Contents | None:
+        """This replays the log again, so it is asked only of logs that may be of one game."""
+        with suppress(Unreadable):
+            return Contents.of(resolve_file(self.read(), loader=self.loader))
+        return None
 
     def left_out(self, reason: Omission, message: str) -> "GameResult":
         return replace(self, result=NotCounted(reason, message))
@@ -92,31 +106,20 @@ class GameResult:
     def holds(self, other: "GameResult") -> bool:
         """Whether this log has all that the other has, and if the other counts, gives the same result."""
         if isinstance(told := other.result, Counted):
-            found, scores = self.result, {one for one in told.scores.items() if one[1] is not None}
-            if not (
-                isinstance(found, Counted)
-                and found.winners == told.winners
-                and scores <= found.scores.items()
-            ):
+            if not (isinstance(found := self.result, Counted) and found.winners == told.winners):
                 return False
-        mine, theirs = self.contents(), other.contents()
+            if any(score not in (None, found.scores.get(name)) for name, score in told.scores.items()):
+                return False
+        mine, theirs = self.contents, other.contents
         return bool(mine and theirs and other.file != self.file and mine.holds(theirs))
 
     def has_the_moves_of(self, other: "GameResult") -> bool:
-        mine, theirs = self.contents(), other.contents()
-        return bool(mine and theirs and mine.has_the_moves_of(theirs))
+        return bool(self.contents and other.contents and self.contents.has_the_moves_of(other.contents))
 
 
 def read_game_result(file: str, read: Callable[[], RawLog], fence: Path | None = None) -> GameResult:
     """Checks a log, and returns its result for the standings. If given, `fence` must contain its rulesets."""
     report, outcome, error = check_log(file, read, Overrides(), loader := FileLoader(fence=fence))
-
-    @cache
-    def contents() -> Contents | None:
-        with suppress(Unreadable):
-            return Contents.of(resolve_file(read(), loader=loader))
-        return None
-
     result: Counted | NotCounted
     if outcome and (not report.problem or outcome.findings):
         result = _count(outcome, report)
@@ -129,8 +132,8 @@ def read_game_result(file: str, read: Callable[[], RawLog], fence: Path | None =
     with suppress(Unreadable):
         log = outcome.resolved.log if outcome else read().parse()
         copy_of = log.get("copy-of") and str(Path(file).parent / log.get("copy-of"))
-        return GameResult(file, result, contents, str(log.get("date", "")), copy_of or "")
-    return GameResult(file, result, contents)
+        return GameResult(file, result, read, loader, str(log.get("date", "")), copy_of or "")
+    return GameResult(file, result, read, loader)
 
 
 def _count(outcome: Outcome, report: Report) -> Counted | NotCounted:
@@ -138,7 +141,9 @@ def _count(outcome: Outcome, report: Report) -> Counted | NotCounted:
     resolved, setting = outcome.resolved, outcome.resolved.setting
     has_moves = any(isinstance(entry, WrittenMove) for entry in resolved.entries)
     ending = frozenset((plain(name), score) for name, score in report.scores.items())
-    counted = partial(Counted, setting.ruleset, rules_of(setting.machine), has_moves, ending)
+    ruleset, best = setting.ruleset, _best_score(setting.ruleset) or max
+    rules = Rules(ruleset.name, game_title(ruleset), rules_of(setting.machine), [*ruleset.files], best)
+    counted = partial(Counted, rules, has_moves, ending)
     sure = {name: score if isinstance(score, int) else None for name, score in report.scores.items()}
     if report.finished and report.problem and outcome.is_scored:
         remark = _("no foul was found, but its notes have gaps, so not every move was checked")
@@ -155,24 +160,20 @@ def _count(outcome: Outcome, report: Report) -> Counted | NotCounted:
         line = error.place.line if error.place else None
         return NotCounted(Verdict.UNREADABLE, with_sheet_cell(error.message, error.place), line)
     is_begun = bool(resolved.position) or not all(isinstance(one, WrittenNote) for one in resolved.entries)
-    if report.problem and not _says_it_is_over(written, is_begun):
-        message = _("no foul was found, but its gaps hide who won; give it a 'result' with the 'winners'")
-        is_open = outcome.finished or outcome.may_be_over
-        return NotCounted(
-            Verdict.UNDETERMINED, message if is_open else report.problem.message, report.problem.line
-        )
     if not _says_it_is_over(written, is_begun):
-        return NotCounted(Omission.UNFINISHED, _("the game isn't over"))
+        if not report.problem:
+            return NotCounted(Omission.UNFINISHED, _("the game isn't over"))
+        hidden = _("no foul was found, but its gaps hide who won; give it a 'result' with the 'winners'")
+        message = hidden if outcome.finished or outcome.may_be_over else report.problem.message
+        return NotCounted(Verdict.UNDETERMINED, message, report.problem.line)
     given = written.get("scores", {})
     winners = written["winners"] if "winners" in written else _sole_leader(setting, given)
     if winners is None:
         message = _("its 'result' doesn't say who won; add 'winners: [NAME]' to it")
         return NotCounted(Omission.NO_WINNERS, message)
     # Whoever resigns may be ahead, so then the scores prove nothing.
-    if cause := _why_impossible(outcome.state, winners, {} if is_begun else given):
-        message = _("its 'result' can't be: {cause}").format(cause=cause)
-        advice = _("; for a draw, write 'winners: []'") if cause == _(_NOT_SHARED) else ""
-        return NotCounted(Omission.IMPOSSIBLE, message + advice, cause=cause)
+    if impossible := _why_impossible(outcome.state, winners, {} if is_begun else given):
+        return impossible
     remark = _("its moves are legal but stop before the end, so the result is the players' word")
     if report.problem:
         remark = _("no foul was found, but its notes have gaps, so the result is the players' word")
@@ -198,7 +199,7 @@ def _result_agrees(log: Log, report: Report) -> bool:
     return False
 
 
-def best_score(ruleset: Ruleset) -> Callable[[list[int]], int] | None:
+def _best_score(ruleset: Ruleset) -> Callable[[list[int]], int] | None:
     """`max` or `min`, whichever picks the best score. None unless winners are ranked by score first."""
     if not (ruleset.winning and ruleset.winning.ranks) or ruleset.winning.ranks[0].label != "score":
         return None
@@ -208,14 +209,19 @@ def best_score(ruleset: Ruleset) -> Callable[[list[int]], int] | None:
 def _sole_leader(setting: Setting, scores: dict[str, int | None]) -> list[str] | None:
     """The winner by the scores alone, or None if they don't decide it, as when a tie-break might apply."""
     known = [score for score in scores.values() if score is not None]
-    best, players = best_score(ruleset := setting.ruleset), len(setting.names)
+    best, players = _best_score(ruleset := setting.ruleset), len(setting.names)
     if len(scores) < players or players == 1 or ruleset.teams or not known or not best:
         return None
     leaders = [name for name, score in scores.items() if score == best(known)]
     return leaders if len(leaders) == 1 else None
 
 
-def _why_impossible(state: State, winners: list[str], scores: dict[str, int | None]) -> str | None:
+def _impossible(cause: str, advice: str = "") -> NotCounted:
+    message = _("its 'result' can't be: {cause}").format(cause=cause)
+    return NotCounted(Omission.IMPOSSIBLE, message + advice, cause=cause)
+
+
+def _why_impossible(state: State, winners: list[str], scores: dict[str, int | None]) -> NotCounted | None:
     """Why the game can't end with these winners and scores, if its way of winning shows that."""
     ruleset, names = state.ruleset, state.setting.names
     if ruleset.teams and ruleset.teams.by:
@@ -225,21 +231,22 @@ def _why_impossible(state: State, winners: list[str], scores: dict[str, int | No
     won = [side for side in sides if any(name in winners for name in side)]
     for side in won:
         if not {*side} <= {*winners}:
-            return _("{players} win or lose together").format(players=join_words(side))
+            return _impossible(_("{players} win or lose together").format(players=join_words(side)))
         if all(scores.get(name, 0) is None or names.index(name) not in state.seats for name in side):
-            return _("{player} is out, and so can't win").format(player=side[0])
+            return _impossible(_("{player} is out, and so can't win").format(player=side[0]))
     if len(won) > 1 and ruleset.winning and not ruleset.winning.shared:
-        return _(_NOT_SHARED)
+        return _impossible(_("a win isn't shared in this game"), _("; for a draw, write 'winners: []'"))
     totals = {side: sum(scores[name] or 0 for name in side) for side in sides if {*side} <= {*scores}}
     scored = {side: total for side, total in totals.items() if any(scores[name] is not None for name in side)}
-    return _against_the_scores(ruleset, won, scored, len(totals) == len(sides) > 1)
+    cause = _against_the_scores(ruleset, won, scored, len(totals) == len(sides) > 1)
+    return _impossible(cause) if cause else None
 
 
 def _against_the_scores(
     ruleset: Ruleset, won: list[Side], totals: dict[Side, int], has_all: bool
 ) -> str | None:
     """Why the sides that won aren't those that the scores make win."""
-    winning, best = ruleset.winning, best_score(ruleset) if ruleset.winning else max
+    winning, best = ruleset.winning, _best_score(ruleset) if ruleset.winning else max
     if not (best and totals) or (winning and ruleset.rules[winning.rule].has_when):
         return None
     top = [side for side, total in totals.items() if total == best([*totals.values()])]

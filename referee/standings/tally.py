@@ -13,9 +13,8 @@ from referee.errors import Unreadable
 from referee.i18n import _
 from referee.language.loader import is_bundled
 from referee.logs.metadata import parse_days, parse_period, unclear_date_message
-from referee.logs.notation.write import game_title
 from referee.standings.contents import when
-from referee.standings.results import Counted, GameResult, Omission, best_score
+from referee.standings.results import Counted, GameResult, Omission
 from referee.text import fold, plain
 
 
@@ -25,18 +24,16 @@ class DateRange(NamedTuple):
     first: date | None = None
     last: date | None = None
 
-    def has(self, day: date) -> bool:
-        return (self.first or date.min) <= day <= (self.last or date.max)
-
     def places(self, text: str) -> set[bool]:
         """For the days that a date can mean, whether they are in the range."""
-        return {*map(self.has, parse_days(text))} if any(self) else {True}
+        first, last = self.first or date.min, self.last or date.max
+        return {first <= day <= last for day in parse_days(text)} if any(self) else {True}
 
 
 def read_dates(first: str | None, last: str | None) -> DateRange:
     """Reads the ends of a range, each a day, a month or a year."""
     dates = DateRange(parse_period(first)[0] if first else None, parse_period(last)[1] if last else None)
-    if dates.first and not dates.has(dates.first):
+    if dates.first and dates.last and dates.first > dates.last:
         raise Unreadable(_("the last day, {last}, comes before the first, {first}").format(**dates._asdict()))
     return dates
 
@@ -72,12 +69,12 @@ class Standings:
     results: list[GameResult] = field(default_factory=list)
     outside: int = 0
     # The name of the table for each set of rules.
-    names: dict[frozenset[str], str] = field(default_factory=dict)
+    names: dict[frozenset[bytes], str] = field(default_factory=dict)
 
 
 def tally(results: Iterable[GameResult], dates: DateRange) -> Standings:
     """Adds up the results that lie within the dates."""
-    standings, tables = Standings(dates), defaultdict[frozenset[str], list[Counted]](list)
+    standings, tables = Standings(dates), defaultdict[frozenset[bytes], list[Counted]](list)
     for one in _without_twins(_without_copied(list(results))):
         if (within := dates.places(one.date)) == {False}:
             standings.outside += 1
@@ -87,7 +84,7 @@ def tally(results: Iterable[GameResult], dates: DateRange) -> Standings:
             one = one.left_out(Omission.UNDATED, unclear_date_message(one.date) if one.date else no_date)
         standings.results.append(one)
         if isinstance(one.result, Counted):
-            tables[one.result.rules].append(one.result)
+            tables[one.result.rules.digests].append(one.result)
     for (rules, games), (name, title) in zip(tables.items(), _names([*tables.values()]), strict=True):
         standings.names[rules] = name
         standings.games.append(_game_standings(name, title, games))
@@ -119,17 +116,19 @@ def _without_twins(results: list[GameResult]) -> list[GameResult]:
         if not (isinstance(counted := one.result, Counted) and counted.has_moves):
             continue
         # Only logs with the same outcome are replayed again, to compare their moves.
-        same_day = alike[counted.rules, counted.ending, when(one.date)]
+        same_day = alike[counted.rules.digests, counted.ending, when(one.date)]
         if first := next((other for other in same_day if other.has_the_moves_of(one)), None):
             message = _("it is the same game as {file}: the same players, date and moves")
-            if isinstance(kept := first.result, Counted) and {*map(plain, kept.winners)} != {
-                *map(plain, counted.winners)
-            }:
+            if _winners(first) != _winners(one):
                 message += _(". But the two name different winners, so correct one of them")
             twins[one.file] = one.left_out(Omission.TWIN, message.format(file=first.label or first.file))
         else:
             same_day.append(one)
     return [twins.get(one.file, one) for one in results]
+
+
+def _winners(one: GameResult) -> set[str]:
+    return {*map(plain, one.result.winners)} if isinstance(one.result, Counted) else set()
 
 
 def _least_wanted(one: GameResult) -> tuple[bool, int]:
@@ -138,9 +137,9 @@ def _least_wanted(one: GameResult) -> tuple[bool, int]:
 
 def _names(tables: list[list[Counted]]) -> Iterator[tuple[str, str]]:
     """Each table's name and title. Where two would be the same, the files of one's own rules are added."""
-    rulesets = [min((game.ruleset for game in games), key=lambda one: one.name) for games in tables]
+    rulesets = [min((game.rules for game in games), key=lambda one: one.name) for games in tables]
     own = [[os.path.abspath(file) for file in one.files if not is_bundled(Path(file))] for one in rulesets]
-    names, titles = [one.name for one in rulesets], [*map(game_title, rulesets)]
+    names, titles = [one.name for one in rulesets], [one.title for one in rulesets]
     folder = os.path.dirname(os.path.commonprefix([file for files in own for file in files]))
     for name, title, files in zip(names, titles, own, strict=True):
         label = f" ({', '.join(os.path.relpath(file, folder) for file in files)})" if files else ""
@@ -166,13 +165,12 @@ def _player_totals(games: list[tuple[str, Counted]]) -> PlayerTotals:
     """Adds up one player's games, under the spelling of their name that is used most."""
     wins = sum(name in game.winners for name, game in games)
     scores = [score for name, game in games if (score := game.scores[name]) is not None]
-    best = best_score(games[0][1].ruleset) or max
     return PlayerTotals(
         mode(name for name, _game in games),
         len(games),
         wins,
         wins / len(games),
         fmean(scores) if scores else None,
-        best(scores) if scores else None,
+        games[0][1].rules.best_score(scores) if scores else None,
         sum(not game.checked for _name, game in games),
     )

@@ -157,6 +157,13 @@ class AtController(Player):
     def send(self, **request):
         page = {"mark": self.mark, "language": self.language, "phone": self.phone}
         if reply := json.loads(self.controller.answer(json.dumps(page | request))):
+            # The page keeps a notice while it looks again for work that was put off.
+            if (
+                request.get("tap") == "look"
+                and self.mark["is_checking"]
+                and "data-notice" not in reply["html"]
+            ):
+                reply["html"] += "".join(re.findall("<div [^>]*data-notice>.*?</div>", self.html, re.S))
             self.phone = reply["phone"]
             self.mark, self.html, self.link, self.fields = reply["mark"], reply["html"], reply["link"], {}
             self.download = "download" in reply and base64.b64decode(reply["download"]["data"])

@@ -200,3 +200,14 @@ def test_preparing_a_search_changes_nothing_on_the_page(player):
 
 def test_typed_words_stay_text(player):
     assert "<script>" not in typed(player, "<script>x</script> H3 H5 Z7 who wins").html
+
+
+def test_rulings_are_weighed_after_the_tap_where_a_card_is_unknown(tmp_path):
+    players = ", ".join(f"{name}: {{character: peeker Z2 H4 +2}}" for name in "ABCD")
+    table = (
+        f"game: survival-begins\nplayers: [A, B, C, D]\nposition: {{phase: play, players: {{{players}}}}}\n"
+        "moves:\n  - A: shows ?\n  - B: shows ?\n  - C: shows Z4\n  - D: shows Z4\n"
+    )
+    player = AtController(tmp_path, mark={"screen": "play", "table": table})
+    assert 'data-then="look"' in player.html and "depends on a ruling" not in player.text
+    assert "depends on a ruling" in player.send(tap="look").text and "data-then" not in player.html

@@ -215,3 +215,8 @@ def test_the_export_refuses_a_library_that_its_stand_in_was_not_tested_with(run,
     result = run("app", "--export", tmp_path / "site")
     assert result.exit_code == 2 and "install referencing==0.1.*" in result.output
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_huge_file_that_is_refused_stays_out_of_the_box(tmp_path):
+    player = AtController(tmp_path).tap("go rules").upload("huge.rules", b"# filler\n" * 100_000)
+    assert "larger than the limit" in player.text and "filler" not in player.html

@@ -6,7 +6,7 @@ import pytest
 from chromium import PHONE, InChromium
 from hosts import Server
 from samples import BONES, SHEET, TRAIN, workbook
-from tapping import random_game
+from tapping import AtController, random_game
 
 import referee
 
@@ -208,3 +208,23 @@ def test_a_full_store_says_that_the_tap_was_not_saved(player):
     assert (player.seat, player.log) == (0, BONES)
     player.page.workers[-1].evaluate("() => { IDBObjectStore.prototype.put = self.put; }")
     assert player.tap("pick pass").reload().log == BONES + "  - Ann: passes\n"
+
+
+@pytest.mark.parametrize("host", ["export"], indirect=True)
+def test_a_notice_outlasts_checking_and_the_results_outlast_the_page(browser, host, tmp_path):
+    won = "game: tic-tac-toe\nplayers: [Ann, Bo]\nresult: {winners: [Ann]}\n"
+    (folder := tmp_path / "season").mkdir()
+    for at in range(12):
+        (folder / f"{at}.yaml").write_text(f"{won}# {at} {'.' * 1500}\n# {'.' * 1500}\n")
+    backup = AtController(folder).tap("go backup").send(tap="save").download.decode()
+    with browser.new_context(**PHONE) as context:
+        player = InChromium(context, host.address).open(backup)
+        player.page.wait_for_selector("[data-then]", state="detached")
+        assert player.wait().text.count("Ann won") == 12 and "12 games are added" in player.text
+        player.page.close()
+        context.add_init_script(
+            "new MutationObserver(() => (window.checked ||= Boolean(document.querySelector('[data-then]'))))"
+            ".observe(document, {subtree: true, childList: true, attributes: true})"
+        )
+        player = InChromium(context, host.address)
+        assert player.text.count("Ann won") == 12 and not player.page.evaluate("window.checked")

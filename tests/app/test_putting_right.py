@@ -226,3 +226,15 @@ def test_a_move_made_twice_may_be_another_players_but_no_added_move_would_mend_i
 def test_another_players_optional_move_is_added_before_a_pass(tmp_path):
     player = change(opened(tmp_path, TRAIN + "  - Bo: passes\n"), "Bo passes")
     assert player.tap(*player.find("go add"), "pick add").log == TRAIN + "  - Ann: adds\n  - Bo: passes\n"
+
+
+def test_a_long_log_has_its_last_rounds_listed_first(tmp_path):
+    names = ["Ann", "Bo", "Cy", "Di", "Ed", "Flo"]
+    game = referee.load_rules("bad-bones").start(names, seed=1, options={"floors": 40, "houses": 40})
+    while "round: 7" not in game.log():
+        game.play(game.legal_moves()[0])
+    player = opened(tmp_path, game.log()).send(tap="go moves")
+    assert 'data-then="look"' in player.html and "Round 6" in player.text and "Set-up" not in player.text
+    first = player.text
+    assert player.send(tap="look").text.startswith(first) and "Set-up" in player.text
+    assert "data-then" not in player.html

@@ -3,6 +3,8 @@ from samples import SHEET, workbook
 from tapping import AtController, opened
 
 import referee
+from referee.app.controller import Controller
+from referee.app.screens import standings
 
 WON = "game: tic-tac-toe\nplayers: [Ann, Bo]\nmoves: [a1 b1 a2 b2 a3]\ndate: 2026-05-01\n"
 
@@ -70,3 +72,23 @@ def test_a_sheets_foul_is_named_by_its_cell_over_its_players_board(tmp_path):
     player = opened(tmp_path, text := SHEET.replace("a5", "c3")).type("text", text)
     assert "The problem is in cell D5 of the sheet" in player.tap("game bad-bones").text
     assert player.seat == 1 and "Change this move" in player.text
+
+
+def test_kept_results_are_used_after_a_restart_until_a_game_or_its_rules_change(tmp_path, monkeypatch):
+    (folder := tmp_path / "games" / "rules").mkdir(parents=True)
+    (rules := folder / "own.rules").write_text('game "Own" extends tic-tac-toe\n')
+    (log := folder.parent / "a.yaml").write_text(WON.replace("tic-tac-toe", "rules/own.rules"))
+
+    def restarted():
+        return AtController(Controller(log.parent, results_file=tmp_path / "results")).tap("go standings")
+
+    assert "Own: Ann leads" in restarted().text
+    with monkeypatch.context() as patch:
+        patch.delattr(standings, "read_game_result")
+        assert "Own: Ann leads" in restarted().text
+    log.write_text(log.read_text().replace("Ann", "Amy"))
+    assert "Own: Amy leads" in (player := restarted()).text
+    rules.write_text('game "Other" extends tic-tac-toe\n')
+    assert "Other: Amy leads" in player.tap("dates").text
+    (tmp_path / "results").write_bytes(b"")
+    assert "Other: Amy leads" in restarted().text

@@ -91,8 +91,7 @@ export class FolderStorage {
     }
   }
 
-  #changed() {
-    const now = this.#list();
+  #changed(now = this.#list()) {
     return [...new Set([...now.keys(), ...this.#stamps.keys()])].filter(
       (name) => now.get(name) !== this.#stamps.get(name),
     );
@@ -100,7 +99,8 @@ export class FolderStorage {
 
   /** @returns {Promise<"saved" | "overtaken" | "failed">} */
   async save() {
-    const [changed, now] = [this.#changed(), this.#list()];
+    const now = this.#list();
+    const changed = this.#changed(now);
     if (!changed.length) return "saved";
     try {
       const { transaction, files, revisions, mark, revision } = await this.#transaction("readwrite");

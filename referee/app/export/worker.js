@@ -37,13 +37,34 @@ async function startPython() {
   return loadPyodide({ indexURL: beside("."), createPyodideModule });
 }
 
+// The games' results are kept, as checking hundreds takes a minute. Only the version that wrote them reads them.
+const RESULTS = "/results";
+
+async function keptResults() {
+  const kept = await caches.match(beside("../results"), { cacheName: "referee-results" });
+  return kept?.headers.get("Version") === beside(".") ? kept.arrayBuffer() : undefined;
+}
+
+let resultsTime = 0;
+
+/** Fails if there are none, or no room for them. @param {import("./storage.js").Files} files */
+async function keepResults(files) {
+  const time = Number(files.stat(RESULTS).mtime);
+  if (time === resultsTime) return;
+  resultsTime = time;
+  const kept = new Response(files.readFile(RESULTS).slice(), { headers: { Version: beside(".") } });
+  await (await caches.open("referee-results")).put(beside("../results"), kept);
+}
+
 async function start() {
-  const [python, packed] = await Promise.all([
+  const [python, packed, results] = await Promise.all([
     startPython(),
     fetched("referee.bin").then((response) => response.arrayBuffer()),
+    keptResults().catch(() => undefined),
   ]);
+  if (results) python.FS.writeFile(RESULTS, new Uint8Array(results));
   python.FS.writeFile("/referee.bin", new Uint8Array(packed), { canOwn: true });
-  // Importing makes no garbage to look for.
+  // Imports and traces make many objects and little garbage, so it is seldom looked for.
   const answer = python.runPython(`
 import gc, marshal, os, sys
 from compression import zstd
@@ -61,10 +82,13 @@ sys.path.insert(0, "/app")
 os.environ["XDG_CACHE_HOME"] = "/app/cache"
 os.mkdir("/games")
 from referee.app.controller import Controller
+gc.freeze()
+gc.set_threshold(20_000)
 gc.enable()
-Controller(Path("/games")).answer
+Controller(Path("/games"), results_file=Path("${RESULTS}")).answer
 `);
-  return { answer: /** @type {(request: string) => string} */ (answer), storage: new FolderStorage(python.FS, "/games") };
+  const storage = new FolderStorage(python.FS, "/games");
+  return { answer: /** @type {(request: string) => string} */ (answer), storage, files: python.FS };
 }
 
 const started = start();
@@ -74,11 +98,12 @@ started.catch(reportError);
 async function serve(request) {
   const ready = await started.catch(() => undefined);
   if (!ready) return { failure: "unstarted" };
-  const { answer, storage } = ready;
+  const { answer, storage, files } = ready;
   for (;;) {
     if (!(await storage.load())) return { failure: "shut" };
     const reply = answer(request);
     const saving = await storage.save();
+    keepResults(files).catch(() => {});
     if (saving === "saved") return { reply, keepsFiles: !storage.isEmpty };
     // Where another tab got in first, the request is put again, to the games as they now are.
     if (saving === "failed") request = JSON.stringify({ ...JSON.parse(request), tap: "unsaved" });

@@ -107,6 +107,11 @@ class Screen(Generic[S]):
         template = pages.environment(language()).get_template(self.template)
         return template.render(screen=self, state=self.state, notice=self.notice)
 
+    def put_off(self) -> bool:
+        """Whether to leave slow work out of this drawing. The page then looks again for it."""
+        self.state.is_checking = not self.request.is_look
+        return self.state.is_checking
+
     @cached_property
     def rulesets(self) -> list[RulesetInfo]:
         return self.folder.rulesets()
@@ -165,8 +170,8 @@ class LogScreen(Screen[S]):
     def own_seat(self) -> int | None:
         """The seat of the player whose phone this is, or None if it is passed round."""
         phone, state = self.request.phone, self.state
-        is_own = phone.player in self.names and phone.passed_round != state.file and not state.table
-        return self.names.index(phone.player) if is_own else None
+        is_own = phone.player and phone.passed_round != state.file and not state.table
+        return self.names.index(phone.player) if is_own and phone.player in self.names else None
 
     @property
     def seat(self) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import cycle, islice
 from operator import itemgetter
 from typing import Any
@@ -27,6 +27,7 @@ from referee.i18n import ENGLISH, _
 from referee.language.model.runtime import RuleBug
 from referee.language.model.values import Unknown
 from referee.live.draft import can_skip
+from referee.live.log_version import LogVersion
 from referee.live.prompts import find_pass
 from referee.logs.apply_position import make_table
 from referee.logs.edit import to_plain_data
@@ -116,6 +117,11 @@ def _make_up_pieces(state: State, seat: int) -> Iterator[str]:
             yield from [field.name] if fitting else []
 
 
+@lru_cache(maxsize=8)
+def _open_rulings(version: LogVersion) -> list[str]:
+    return compare_readings(version.resolved).depends_on
+
+
 class _Scratch(LogScreen[S]):
     """What the screens of a dispute have in common."""
 
@@ -166,7 +172,9 @@ class BoardScreen(_Scratch[Any], PlayScreen):
     @property
     def open_rulings(self) -> list[str]:
         """The rulings under whose other readings these moves would come out differently."""
-        return compare_readings(self.version.resolved).depends_on
+        # Once play has met an unknown value, each reading tries all that it could be.
+        is_slow = self.version.at_decision.missing or not (self.version.movers or self.outcome)
+        return [] if is_slow and self.put_off() else _open_rulings(self.version)
 
     @property
     def cited(self) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby, product
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from referee.app.screens.table import TableScreen
 from referee.errors import RefereeError
 from referee.explain.words.owed import round_text
 from referee.explain.words.speaker import capitalise
-from referee.i18n import _
+from referee.i18n import _, language
 from referee.language.model.terms import Weight
 from referee.language.model.values import is_known
 from referee.live.log_version import LogVersion
@@ -27,6 +27,10 @@ from referee.replay.events import Automatic, Event, Fixed, Moved
 from referee.replay.outcome import play
 from referee.replay.plain import StopAt
 from referee.replay.stepper import Recording
+
+# A log with more entries than this has its last rounds listed first, since tracing it all is slow.
+_TRACED_AT_ONCE = 100
+_FIRST_ROUNDS = 2
 
 
 class HistoryRow(NamedTuple):
@@ -48,15 +52,29 @@ class HistoryScreen(LogScreen[ClientState]):
     @property
     def rounds(self) -> list[tuple[str, list[HistoryRow]]]:
         """Each round's heading and rows, the newest round first."""
-        by_round = groupby(_history_rows(self.version), lambda one: one.round)
+        version, start = self.version, 0
+        if len(version.entries) > _TRACED_AT_ONCE and not version.problem and self.put_off():
+            starts = [at for at, entry in enumerate(version.entries) if isinstance(entry, Round)]
+            start = min(starts[-_FIRST_ROUNDS:], default=0)
+        by_round = groupby(_history_rows(version, start, language()), lambda one: one.round)
         return [(capitalise(round_text(number)), list(found)) for number, found in by_round][::-1]
 
 
-def _history_rows(version: LogVersion) -> list[HistoryRow]:
-    """A row for each entry but `round`, in the order of play, each followed by the news that it led to."""
-    resolved, keys, at_fault = version.resolved, entry_keys(version), version.entry_at_fault
-    builder = PublicStoryBuilder(resolved.setting)
-    history = play(resolved, Recording.TRACE, StopAt.NEXT_DECISION).replay.history
+def _traced(version: LogVersion, start: int) -> list[Event]:
+    """The events of the whole log, or from the round that begins at entry `start`."""
+    if not start:
+        return play(version.resolved, Recording.TRACE, StopAt.NEXT_DECISION).replay.history
+    replay = before_entry(version, start).at_decision.checkpoint()
+    replay.stepper.set_recording(Recording.TRACE)
+    replay.run(version.entries[start:], StopAt.NEXT_DECISION)
+    return replay.history
+
+
+@lru_cache(maxsize=4)
+def _history_rows(version: LogVersion, start: int, _language: str) -> list[HistoryRow]:
+    """A row for each entry from `start` on but `round`, in the order of play, each followed by its news."""
+    keys, at_fault, history = entry_keys(version), version.entry_at_fault, _traced(version, start)
+    builder = PublicStoryBuilder(version.setting)
     played: dict[int | None, list[Event]] = defaultdict(list)
     # Each piece of news follows the last written move before it.
     news: dict[Event | None, list[HistoryRow]] = defaultdict(list)
@@ -68,8 +86,8 @@ def _history_rows(version: LogVersion) -> list[HistoryRow]:
         if isinstance(event, Moved | Automatic) and any(one.weight is Weight.NEWS for one in sayings):
             news[last] += [HistoryRow(event.round, one.text) for one in builder.tell([event], Weight.NEWS)]
     order = {event: at for at, event in enumerate(history)}
-    found, round_, rank = [(-1, row) for row in news[None]], history[0].round, 0
-    for at, entry in enumerate(resolved.entries):
+    found, round_, rank = [(-1, row) for row in news[None]], history[0].round if history else 0, 0
+    for at, entry in enumerate(version.entries[start:], start):
         own = played[entry.line].pop(0) if played[entry.line] else None
         round_ = entry.number if isinstance(entry, Round) else own.round if own else round_
         rank = order[own] if own else len(order) if isinstance(entry, WrittenMove) else rank

@@ -1,14 +1,13 @@
 """The home screen, and the rulebook."""
 
 import time
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from referee.app.backup import not_backed_up
 from referee.app.game_folder import LogSummary
-from referee.app.request import Attachment, Notice, find_choice
+from referee.app.request import Attachment, find_choice
 from referee.app.screens import RulebookState, Screen
 from referee.app.screens.open_log import OpenLogScreen, OpenLogState
 from referee.app.screens.questions import QuestionsScreen, QuestionsState
@@ -41,9 +40,6 @@ _SECONDS_DUE = 3 * 24 * 60 * 60
 class HomeState(DeletedState):
     # How many older games are listed.
     older: int = 0
-    # Whether some of the games listed are still to be checked, and the notice that stays up meanwhile.
-    is_checking: bool = False
-    kept_notice: list[str] = field(default_factory=list)
 
 
 class ListedGame(NamedTuple):
@@ -61,16 +57,6 @@ class HomeScreen(UndeletingScreen[HomeState]):
 
     state_type = HomeState
     template = "home.html"
-
-    @property
-    def notice(self) -> Notice | None:
-        if notice := self.request.notice:
-            self.state.kept_notice = [notice.text, notice.tone]
-        elif self.state.is_checking and len(self.state.kept_notice) == 2:
-            return Notice(self.state.kept_notice[0], self.state.kept_notice[1])
-        else:
-            self.state.kept_notice = []
-        return super().notice
 
     @cached_property
     def results(self) -> Results:
@@ -97,19 +83,16 @@ class HomeScreen(UndeletingScreen[HomeState]):
     def due_for_backup(self) -> int:
         """How many games are in no backup, if one is due."""
         names = not_backed_up(self.folder)
-        with suppress(OSError):
-            ages = (time.time() - (self.folder.root / name).stat().st_mtime for name in names)
-            return len(names) if len(names) >= _GAMES_DUE or max(ages, default=0) > _SECONDS_DUE else 0
-        return 0
+        ages = (time.time() - self.folder.stamp(name).changed / 1e9 for name in names)
+        return len(names) if len(names) >= _GAMES_DUE or max(ages, default=0) > _SECONDS_DUE else 0
 
     @property
     def sheets(self) -> list[str]:
         """The folder's sheets and chats, but for those of which a copy holds everything."""
         if not (names := self.folder.names(SHEET_SUFFIXES) + self.folder.chats()):
             return []
-        copies = [
-            (one.file, one.get("copy-of")) for one in self.folder.headers() if one.get("copy-of") in names
-        ]
+        logs = (self.folder.summary(name).header for name in self.folder.names(YAML_SUFFIXES))
+        copies = [(log.file, log.get("copy-of")) for log in logs if log and log.get("copy-of") in names]
         result = self.results.of
         copied = {sheet for copy, sheet in copies if result(copy).holds(result(sheet))}
         return [name for name in names if name not in copied]

@@ -199,17 +199,13 @@ class NewGameScreen(SetUpScreen[StartState]):
         self.request.state = ClientState("play", add_game(self.folder, header))
 
     def _under_way(self, header: dict[str, Any]) -> str:
-        """The newest game, if it is another unfinished one of the same title, day and players."""
-        for name in {*self.folder.names(YAML_SUFFIXES)[:1]} - {self.state.file}:
-            with suppress(RefereeError):
-                if (
-                    (log := self.folder.summary(name).header)
-                    and (log.get("date"), {*log.get("players")}) == (header["date"], {*header["players"]})
-                    and self.folder.base_game(self.folder.listed_names(log)) == self.game
-                    and not self.folder.open(name).version.final_outcome
-                ):
-                    return name
-        return ""
+        """The name of another unfinished game of the same title, day and players, if there is one."""
+        if not (game := self.folder.under_way()) or (log := game.log_text.log).file == self.state.file:
+            return ""
+        is_alike = (log.get("date"), {*game.setting.names}) == (header["date"], {*header["players"]})
+        return (
+            log.file if is_alike and self.folder.base_game(self.folder.listed_names(log)) == self.game else ""
+        )
 
 
 def add_game(folder: GameFolder, header: dict[str, Any]) -> str:

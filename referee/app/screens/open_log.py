@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from referee.app.game_folder import RulesetInfo, digest_in, log_name
+from referee.app.game_folder import RulesetInfo, digest_in, log_name, may_name_rules
 from referee.app.merging import PASTED, merge_games, with_rules
 from referee.app.request import ClientState, Notice, digest_of, find_choice
 from referee.app.rules_files import RulesFiles, is_copy
@@ -123,7 +123,8 @@ class OpenLogScreen(TextScreen[OpenLogState]):
             raise _WhichRules(name)
 
         try:
-            raw.parse()
+            if may_name_rules(raw):
+                raw.parse()
         except Unreadable:
             return raw
         return with_rules(raw, place)

@@ -1,7 +1,6 @@
 """Each player on their own phone: picking a seat, and the play screen that stays with it."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cached_property
 
 from referee.app.forms import PartialForm
@@ -17,7 +16,6 @@ from referee.i18n import _
 from referee.live.log_version import Change, LogVersion
 from referee.live.session import OwnHistory
 from referee.logs.entries import Round, WrittenMove
-from referee.logs.read import YAML_SUFFIXES
 
 
 class SeatScreen(LogScreen[ClientState]):
@@ -29,8 +27,9 @@ class SeatScreen(LogScreen[ClientState]):
     @property
     def is_due(self) -> bool:
         """Whether to ask before play: other phones can join, and this one hasn't said."""
-        has_said = self.own_seat is not None or self.request.phone.passed_round == self.state.file
-        return self.request.is_shared and not (has_said or len(self.names) == 1 or self.version.final_outcome)
+        if not self.request.is_shared or self.request.phone.passed_round == self.state.file:
+            return False
+        return self.own_seat is None and len(self.names) > 1 and not self.version.final_outcome
 
     def on_sit(self, word: str) -> None:
         """Takes a seat, or with no word leaves the phone to be passed round."""
@@ -68,11 +67,9 @@ class OwnPlayScreen(PlayScreen):
     def on_again(self, _word: str) -> None:
         """Joins the next game if another phone has begun it, and otherwise sets one up."""
         self.request.go("new")
-        with suppress(RefereeError):
-            game = self.folder.open(newest := self.folder.names(YAML_SUFFIXES)[0]).version
-            if self.request.phone.player in game.setting.names and not game.final_outcome:
-                self.request.state = ClientState("play", newest)
-                self.request.notice = Notice(_("The next game has been begun already. Here it is."), "good")
+        if (game := self.folder.under_way()) and self.request.phone.player in game.setting.names:
+            self.request.state = ClientState("play", game.log_text.log.file)
+            self.request.notice = Notice(_("The next game has been begun already. Here it is."), "good")
 
     # ---- Undo
 

@@ -65,8 +65,9 @@ class PlayScreen(TableScreen[PlayState]):
         """What the player in view is asked, the moves that the answer follows, and how many they made."""
         follows_all = self.version.problem or self.view.table.current_phase.in_turn
         moves = [one for one in self.version.entries if isinstance(one, WrittenMove)]
-        followed = [(one.seat, one.text) for one in moves if follows_all or one.seat == self.seat]
-        own = self.seat if self.own_seat is None else self.own_seat
+        seat = self.seat
+        followed = [(one.seat, one.text) for one in moves if follows_all or one.seat == seat]
+        own = seat if self.own_seat is None else self.own_seat
         return f"{self.asked} {digest_of(followed)} {sum(one.seat == own for one in moves)}"
 
     def catch_up(self, verb: str) -> bool:

@@ -1,13 +1,19 @@
 """The standings of the folder's games, and what each game counts for."""
 
+import pickle
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
+from pathlib import Path
+from typing import NamedTuple
 
 from referee.app.game_folder import GameFolder
-from referee.app.request import Attachment, ClientState
+from referee.app.request import Attachment, ClientState, digest_of
+from referee.app.rules_files import RulesFiles, file_named
 from referee.app.screens import Screen
+from referee.errors import Unreadable
 from referee.i18n import language
-from referee.language.loader import SUFFIX
+from referee.logs.read import RawLog
 from referee.render.document import Block
 from referee.render.spreadsheet import csv_file
 from referee.standings.report import standings_blocks, standings_rows
@@ -17,28 +23,55 @@ from referee.standings.tally import Standings, read_dates, tally
 _CHECKED_AT_ONCE = 40_000
 
 
+class _Checked(NamedTuple):
+    """A game's result, with the files of rules that it names, and digests of its file and of those."""
+
+    result: GameResult
+    rules: tuple[str, ...]
+    digests: tuple[str, str]
+
+
 @lru_cache(maxsize=2)
-def _checked(_folder: GameFolder) -> dict[str, tuple[object, GameResult]]:
+def _checked(folder: GameFolder) -> dict[tuple[str, str], _Checked]:
+    """The games that have been checked, by name and language."""
+    with suppress(OSError, EOFError, pickle.UnpicklingError):
+        if folder.results_file:
+            return dict(pickle.loads(folder.results_file.read_bytes()))
     return {}
 
 
+def _read(root: Path, name: str) -> RawLog:
+    """Reads a game for a result that is pickled, and so can't hold on to its folder."""
+    return GameFolder(root).read_raw(name)
+
+
 class Results:
-    """Checks a folder's games by name. A result is kept until its game, any rules or the language changes."""
+    """Checks a folder's games, during one request. A result is kept until its game or its rules change."""
 
     def __init__(self, folder: GameFolder) -> None:
         self.folder, self._checked = folder, _checked(folder)
-        self._rules = language(), *((name, folder.stamp(name)) for name in folder.names((SUFFIX,)))
+        self._rules_digest = cache(lambda names: digest_of(RulesFiles.of(folder, names).files))
+
+    def _digests(self, name: str, rules: tuple[str, ...]) -> tuple[str, str]:
+        return self.folder.fingerprint(name), self._rules_digest(rules)
 
     def known(self, name: str) -> GameResult | None:
         """A game's result, if it takes no checking."""
-        version, result = self._checked.get(name, (None, None))
-        return result if version == (self.folder.stamp(name), self._rules) else None
+        found = self._checked.get((name, language()))
+        return found.result if found and found.digests == self._digests(name, found.rules) else None
 
     def of(self, name: str) -> GameResult:
-        if not (found := self.known(name)):
-            folder, version = self.folder, (self.folder.stamp(name), self._rules)
-            found = read_game_result(name, partial(folder.read_raw, name), folder.root)
-            self._checked[name] = version, found
+        """A game's result in the app's terms, which have neither a log's file nor its lines."""
+        if found := self.known(name):
+            return found
+        folder, rules = self.folder, tuple[str, ...]()
+        with suppress(Unreadable):
+            rules = tuple(map(file_named, folder.own_rules_of(name)))
+        digests = self._digests(name, rules)
+        found = read_game_result(name, partial(_read, folder.root, name), folder.root)
+        result = replace(found.result, line=None) if isinstance(found.result, NotCounted) else found.result
+        found = replace(found, result=result, label=folder.summary(name).label)
+        self._checked[name, language()] = _Checked(found, rules, digests)
         return found
 
     def check(self, names: list[str], room: int) -> int:
@@ -46,10 +79,13 @@ class Results:
 
         The page then asks for more, and a tap can come between.
         """
-        left = [name for name in names if not self.known(name)]
+        if not (left := [name for name in names if not self.known(name)]):
+            return 0
         while left and room > 0:
-            room -= self.folder.size(left[0])
+            room -= self.folder.stamp(left[0]).size
             self.of(left.pop(0))
+        if self.folder.results_file:
+            self.folder.results_file.write_bytes(pickle.dumps(self._checked))
         return len(left)
 
 
@@ -57,8 +93,6 @@ class Results:
 class StandingsState(ClientState):
     first_day: str = ""
     last_day: str = ""
-    # Whether some of the games are still to be checked.
-    is_checking: bool = False
 
 
 class StandingsScreen(Screen[StandingsState]):
@@ -69,12 +103,7 @@ class StandingsScreen(Screen[StandingsState]):
 
     def _standings(self) -> Standings:
         results = map(Results(self.folder).of, sorted(self.folder.games()))
-        return tally(map(self._as_shown, results), read_dates(self.state.first_day, self.state.last_day))
-
-    def _as_shown(self, one: GameResult) -> GameResult:
-        """A result in the app's terms, which have neither a log's file nor its lines."""
-        result = replace(one.result, line=None) if isinstance(one.result, NotCounted) else one.result
-        return replace(one, result=result, label=self.folder.summary(one.file).label)
+        return tally(results, read_dates(self.state.first_day, self.state.last_day))
 
     @property
     def progress(self) -> tuple[int, int]:

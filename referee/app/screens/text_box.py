@@ -12,13 +12,18 @@ from referee.files import decode
 from referee.i18n import _, ngettext
 from referee.language.loader import is_bundled
 
+# A browser takes seconds to lay out a longer text.
+_MOST_CORRECTED = 500_000
+
 
 class TextScreen(Screen[S]):
     """A screen with a box for a file's text, which is typed, pasted or picked."""
 
     @property
     def text(self) -> str:
-        return self.request.fields.get("text", "")
+        """What is in the box. A picked file that is refused stays out of it, if it is too long to correct."""
+        text, is_refused = self.request.fields.get("text", ""), self.request.upload and self.request.mistakes
+        return "" if is_refused and len(text) > _MOST_CORRECTED else text
 
     @cached_property
     def own(self) -> list[RulesetInfo]:

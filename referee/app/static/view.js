@@ -13,8 +13,12 @@ const SCROLLER = ".page, .middle";
 export function display(app, html, same, undisturbed) {
   const view = same ? remember(app) : undefined;
   const { content } = Object.assign(document.createElement("template"), { innerHTML: html });
-  const notice = undisturbed && !content.querySelector("[data-notice]") && app.querySelector(".dock > [data-notice]");
-  if (notice) content.querySelector(".dock")?.prepend(notice.cloneNode(true));
+  const notice = undisturbed && !content.querySelector("[data-notice]") && app.querySelector(":is(.dock, .page) > [data-notice]");
+  if (notice) {
+    const holder = content.querySelector(".dock, .page");
+    const place = [...(notice.parentElement?.children ?? [])].indexOf(notice);
+    holder?.insertBefore(notice.cloneNode(true), holder.children[place] ?? null);
+  }
   if (same) patch(app, content);
   else app.replaceChildren(content);
   if (!undisturbed)
