@@ -29,16 +29,15 @@ from referee.app.request import (
 from referee.app.screens import RulebookState, Screen
 from referee.app.screens.ask import AskScreen, AskState
 from referee.app.screens.backup import BackupScreen
-from referee.app.screens.board import BoardScreen, SetTableScreen
+from referee.app.screens.dispute import BoardScreen, SetTableScreen
 from referee.app.screens.edit_table import EditTableScreen
 from referee.app.screens.game_menu import GameMenuScreen, download
 from referee.app.screens.history import AddMoveScreen, ChangeMoveScreen, HistoryScreen
 from referee.app.screens.home import HomeScreen, RulebookScreen
 from referee.app.screens.new_game import NewGameScreen
 from referee.app.screens.open_log import OpenLogScreen
-from referee.app.screens.own_phone import OwnPlayScreen, SeatScreen
 from referee.app.screens.own_rules import OwnRulesScreen, RuleScreen
-from referee.app.screens.play import PlayScreen
+from referee.app.screens.play import OwnPlayScreen, PlayScreen, SeatScreen
 from referee.app.screens.questions import QuestionsScreen, QuestionsState
 from referee.app.screens.real_table import SlipsScreen
 from referee.app.screens.result import EnterResultScreen, FinalTablesScreen, ResultScreen, has_only_a_result
@@ -130,14 +129,14 @@ class Controller:
     def _follow(self, request: Request, link: str, tap: str) -> None:
         """Goes where a link leads, or from the rulebook back to a dispute, with any rules that it brings."""
         if link:
-            request.state = _state_from_link(Link(link))
-            if {*Link(link).texts("game")} & {*self.folder.names((SUFFIX,))} - {*request.state.own}:
+            request.state = _state_from_link(read := Link.read(link))
+            if {*read.game} & {*self.folder.names((SUFFIX,))} - {*read.rules}:
                 message = _(
                     "This link doesn't bring its rules, so yours of that name are used. They may differ."
                 )
                 request.notice = Notice(message, "doubt")
         elif tap == "back" and isinstance(old := request.state, RulebookState):
-            request.state = replace(_state_from_link(Link(old.back)), file=old.file, own=old.own)
+            request.state = replace(_state_from_link(Link.read(old.back)), file=old.file, own=old.own)
         if own := request.state.own:
             if self._with_brought_rules.brought != own:
                 self._with_brought_rules = GameFolder(self.folder.root, own)
@@ -221,16 +220,13 @@ def _parse_state(stored: object) -> ClientState:
 
 def _state_from_link(link: Link) -> ClientState:
     """The state of the dispute that a link holds."""
-    own = link.mapping("rules")
-    if table := link.text("table"):
-        return ClientState("play", seat=0, table=table, own=own)
-    state: AskState | QuestionsState
-    if link.texts("words") or link.texts("faq"):
-        state = QuestionsState("questions", words=link.text("words"), faq=link.text("faq"))
-    else:
-        state = AskState("settle", text=link.text("ask"), question=link.text("question"))
-    state.games, state.own = link.texts("game") or [""], own
-    state.rulings, state.options = link.mapping("ruling"), link.mapping("option")
+    if link.table:
+        return ClientState("play", seat=0, table=link.table, own=dict(link.rules))
+    state: AskState | QuestionsState = AskState("settle", text=link.ask, question=link.question)
+    if link.words or link.faq:
+        state = QuestionsState("questions", words=link.words, faq=link.faq)
+    state.games, state.own = [*link.game] or [""], dict(link.rules)
+    state.rulings, state.options = dict(link.ruling), dict(link.option)
     return state
 
 
@@ -250,7 +246,12 @@ def _screen(request: Request) -> Screen[Any]:
 def _handle(request: Request, verb: str, word: str, has_changed: bool) -> None:
     """Handles a tap. The verbs named here work on any screen and write nothing; "look" only catches up."""
     if verb == "go":
-        _go(request, *word.split(" "))
+        # For a screen that changes a move, an entry's key and a seat may follow.
+        name, *words = word.split(" ")
+        request.go(find_choice(name, SCREENS))
+        request.fields, request.state = {}, ClientState() if name == "home" else request.state
+        if words and issubclass(screen := SCREENS[name], ChangeMoveScreen):
+            screen(request).choose(*words[:2])
     elif verb == "resume":
         request.state = ClientState("play", word)
     elif verb == "fetch":
@@ -267,16 +268,6 @@ def _handle(request: Request, verb: str, word: str, has_changed: bool) -> None:
             )
             raise TapRefused(Notice(message, "doubt", remark=request.notice.text if request.notice else ""))
         _screen(request).tap(verb, word)
-
-
-def _go(request: Request, screen: str, *words: str) -> None:
-    """Goes to a screen. For one that changes a move, an entry's key and a seat may follow."""
-    request.fields = {}
-    request.go(find_choice(screen, SCREENS))
-    if screen == "home":
-        request.state = ClientState()
-    if words and issubclass(screen_type := SCREENS[screen], ChangeMoveScreen):
-        screen_type(request).choose(*words[:2])
 
 
 def _draw(request: Request) -> tuple[Screen[Any], str]:

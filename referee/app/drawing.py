@@ -37,10 +37,8 @@ class TableDrawer:
 
     def panels(self, state: State, seats: Collection[int] | None = None) -> list[Panel]:
         """The shared panel and those of `seats`, with secrets hidden in both their marks and their facts."""
-        fields, panels = (
-            self.writer.ruleset.fields,
-            picture(state if self._shows_secrets else public_table(state), seats),
-        )
+        fields = self.writer.ruleset.fields
+        panels = picture(state if self._shows_secrets else public_table(state), seats)
         self.make_room(Spot("", mark.outside) for panel in panels for mark in panel.marks)
         return [p._replace(facts=[f for f in p.facts if not fields[f.label].visible_if]) for p in panels]
 
@@ -78,6 +76,5 @@ class TableDrawer:
         remark = [_("not allowed")] if style == "forbidden" else []
         name = pick.label if pick and pick.label not in ("", spot.cell) else spot_name(spot)
         token = pick.token if pick and (style == "picked" or not there) else None
-        return Hotspot(
-            tap, _(", ").join([name, *there, *remark]), x, y, style, token, bool(pick and pick.repeats)
-        )
+        label = _(", ").join([name, *there, *remark])
+        return Hotspot(tap, label, x, y, style, token, bool(pick and pick.repeats))

@@ -281,9 +281,6 @@ class GameFolder:
                 own[at] = one._replace(title=f"{one.title} ({digest_in(one.name) or one.name})")
         return [*_bundled(language()), *own]
 
-    def games_of(self, name: str) -> list[str]:
-        return self.listed_names(parse_log(self.read(name), name, self.root))
-
     def listed_names(self, log: Log) -> list[str]:
         """The names of a log's rulesets as `rulesets` has them, however the log spells them."""
         names = {info.path: info.name for info in self.rulesets()}

@@ -3,7 +3,9 @@
 import base64
 import json
 import zlib
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 from urllib.parse import parse_qs, urlencode
 
 from referee import limits
@@ -28,50 +30,41 @@ def inflate(text: str, limit: int = limits.FILE_BYTES) -> bytes:
     raise ValueError
 
 
-def write_link(**keys: str | list[str] | dict[str, str]) -> str:
-    """The fragment of a URL. Empty values are left out, and a mapping's items are written `name:value`."""
-    written: dict[str, str | list[str]] = {}
-    for key, value in keys.items():
-        if value and key in _PACKED:
-            written[key] = deflate(json.dumps(value, ensure_ascii=False).encode())
-        elif value:
-            written[key] = [f"{k}:{v}" for k, v in value.items()] if isinstance(value, dict) else value
-    return urlencode(written, doseq=True, safe=",:")
+class Link(NamedTuple):
+    """A dispute as a URL's fragment has it: a `table` on the board, or a question under some rules."""
 
+    table: str = ""
+    game: Sequence[str] = ()
+    ruling: Mapping[str, str] = {}
+    option: Mapping[str, str] = {}
+    rules: Mapping[str, str] = {}
+    ask: str = ""
+    question: str = ""
+    words: str = ""
+    faq: str = ""
 
-class Link:
-    """A URL's fragment that has been read."""
+    def write(self) -> str:
+        """Empty values are left out, and a mapping's items are written `name:value`."""
+        written = {key: value for key, value in self._asdict().items() if value}
+        for key, value in written.items():
+            if key in _PACKED:
+                written[key] = deflate(json.dumps(value, ensure_ascii=False).encode())
+            elif isinstance(value, dict):
+                written[key] = [f"{name}:{one}" for name, one in value.items()]
+        return urlencode(written, doseq=True, safe=",:")
 
-    def __init__(self, fragment: str) -> None:
-        self._keys = parse_qs(fragment)
-
-    def texts(self, key: str) -> list[str]:
-        return self._keys.get(key, [])
-
-    def text(self, key: str) -> str:
-        value = self._unpack(key) if key in _PACKED and key in self._keys else "".join(self.texts(key)[:1])
-        if not isinstance(value, str):
-            raise _damaged()
-        return value
-
-    def mapping(self, key: str) -> dict[str, str]:
-        if key not in _PACKED or key not in self._keys:
-            return dict(item.partition(":")[::2] for item in self.texts(key))
-        if not (
-            isinstance(value := self._unpack(key), dict) and all(type(one) is str for one in value.values())
-        ):
-            raise _damaged()
-        return value
-
-    def _unpack(self, key: str) -> object:
-        try:
-            value = json.loads(inflate(self._keys[key][0]))
+    @classmethod
+    def read(cls, fragment: str) -> "Link":
+        keys = parse_qs(fragment)
+        texts = (keys.get(key, [""])[0] for key in ("ask", "question", "words", "faq"))
+        rulings, options = (
+            dict(one.partition(":")[::2] for one in keys.get(key, [])) for key in ("ruling", "option")
+        )
+        with suppress(ValueError, RecursionError):
+            packed = {key: json.loads(inflate(keys[key][0])) for key in _PACKED if key in keys}
             # Encoding rejects a lone surrogate, which could never be sent back.
-            json.dumps(value, ensure_ascii=False).encode()
-        except (ValueError, RecursionError):
-            raise _damaged() from None
-        return value
-
-
-def _damaged() -> Unreadable:
-    return Unreadable(_("this link is cut short or damaged; ask for it again"))
+            json.dumps(packed, ensure_ascii=False).encode()
+            table, rules = packed.get("table", ""), packed.get("rules", {})
+            if isinstance(rules, dict) and all(type(one) is str for one in (table, *rules.values())):
+                return cls(table, keys.get("game", []), rulings, options, rules, *texts)
+        raise Unreadable(_("this link is cut short or damaged; ask for it again"))

@@ -73,9 +73,8 @@ def replacement(version: LogVersion, index: int) -> PlayerView | None:
     views = [player_view(before, one, kind) for one in own for kind in kinds]
     if index == version.entry_at_fault and isinstance(move, WrittenMove | UnreadableEntry):
         is_this_phase = any(kind.name in before.table.current_phase.offers for kind in kinds)
-        seats = sorted(
-            (one for one in before.movers if one in own or is_this_phase), key=lambda one: one not in own
-        )
+        seats = [one for one in before.movers if one in own]
+        seats += [one for one in before.movers if one not in own and is_this_phase]
         views += [view for one in seats if not _comes_later(version, index, view := player_view(before, one))]
     return next((view for view in views if view.moves.forms), None)
 
@@ -139,8 +138,9 @@ def problem_panel(version: LogVersion, problem: Problem, speaker: Speaker, is_ed
         # The fault is the choice that is missing, and not this move's rule.
         citation = None
     when = round_text(problem.round if isinstance(problem, OutOfPlace) else version.table.round)
-    buttons = _buttons(version, problem, speaker)
-    is_missing = is_edited and buttons[0][0].startswith("go add")
+    missing_seat = _missing_seat(version, problem)
+    buttons = _buttons(version, problem, speaker.setting.names, missing_seat)
+    is_missing = is_edited and missing_seat is not None
     verdict = Verdict.UNDETERMINED if is_missing else problem.verdict
     what = _("a move is missing") if is_missing else _(verdict)
     heading = capitalise(_("{verdict}, in {round}").format(verdict=what, round=when))
@@ -152,22 +152,26 @@ def _is_unasked(problem: Problem) -> bool:
     return isinstance(problem, OutOfPlace) and bool(problem.move and problem.move.parses[0][0].about)
 
 
-def _buttons(version: LogVersion, problem: Problem, speaker: Speaker) -> list[tuple[str, str]]:
+def _is_past_the_end(problem: Problem) -> bool:
+    return isinstance(problem, AfterTheEnd) or (isinstance(problem, WrongRound) and problem.ended is not None)
+
+
+def _buttons(
+    version: LogVersion, problem: Problem, names: list[str], missing: int | None
+) -> list[tuple[str, str]]:
     if (at := version.entry_at_fault) is None:
         return [moves_button(), ("go keep", _("More"))]
-    entry, key, names = version.entries[at], entry_keys(version)[at], speaker.setting.names
+    entry, key = version.entries[at], entry_keys(version)[at]
     later = sum(isinstance(one, WrittenMove) for one in version.entries[at:])
     rewind = [("hold rewinding", _("Take out all the moves from here: {count}").format(count=later))]
-    if isinstance(problem, AfterTheEnd) or (isinstance(problem, WrongRound) and problem.ended is not None):
-        return [
-            *(rewind if later else [("remove", _("Take it out"))]),
-            moves_button(),
-        ]
+    if _is_past_the_end(problem):
+        return [*(rewind if later else [("remove", _("Take it out"))]), moves_button()]
     found = []
     if isinstance(problem, OutOfPlace) and problem.missing_round:
         found.append(("begin", _("Begin round {round} here").format(round=problem.missing_round)))
-    elif (seat := _missing_seat(version, at, problem)) is not None:
-        found.append((f"go add {key} {seat}", _("Add {player}'s missing move").format(player=names[seat])))
+    if missing is not None:
+        label = _("Add {player}'s missing move").format(player=names[missing])
+        found.append((f"go add {key} {missing}", label))
     if not _is_unasked(problem) and (view := replacement(version, at)):
         is_own = not problem.move or problem.move.seat in (view.seat, None)
         label = _("Change this move") if is_own else _("Enter {player}'s move instead")
@@ -177,10 +181,13 @@ def _buttons(version: LogVersion, problem: Problem, speaker: Speaker) -> list[tu
     return found + (rewind if later > 1 and not found[1:] else [])
 
 
-def _missing_seat(version: LogVersion, at: int, problem: Problem) -> int | None:
+def _missing_seat(version: LogVersion, problem: Problem) -> int | None:
     """A player whose move may be missing before the entry at fault, and can be tapped there."""
+    at, lacks_round = version.entry_at_fault, isinstance(problem, OutOfPlace) and problem.missing_round
+    if at is None or lacks_round or _is_past_the_end(problem) or _is_unasked(problem):
+        return None
     before, move = before_entry(version, at), problem.move
-    if before.problem or not problem.awaited or _is_unasked(problem):
+    if before.problem or not problem.awaited:
         return None
     seats = [owed.seat for owed in problem.awaited.owed]
     if move and move.seat in seats:

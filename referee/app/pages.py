@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, ModuleLoader
+from rich.cells import cell_len
 
 from referee import limits
 from referee.app.request import upgrade_notice
@@ -32,6 +33,7 @@ def environment(_language: str) -> Environment:
     found.globals["in_browser"] = sys.platform == "emscripten"
     helpers = (citation, game_title, rule_statement, translate, upgrade_notice)
     found.globals.update({helper.__name__: helper for helper in helpers})
+    found.filters["width"] = cell_len
     found.tests["upgrade_advice"] = lambda mistake: isinstance(mistake, NeedsUpgrade)
     return found
 

@@ -133,9 +133,8 @@ class Picker:
         picks = [pick for group in self.current for pick in group.picks if pick.spot]
         ranked = sorted(picks, key=lambda pick: (not pick.allowed, pick.allowed and not pick.lit))
         # While only a cell remains to be picked, spots that it can't use still start the other forms.
-        ranked += [
-            pick for group in self.menu.first for pick in group.picks if pick.spot and self.needs_only_cell
-        ]
+        if self.needs_only_cell:
+            ranked += [pick for group in self.menu.first for pick in group.picks if pick.spot]
         return list({pick.spot: pick for pick in reversed(ranked)}.values())[::-1]
 
     def spell(self, form: str, values: Values) -> list[Pick]:
@@ -182,9 +181,8 @@ def _picks(partial: PartialForm) -> Iterator[Pick]:
 def _cells_first(partial: PartialForm) -> list[Pick]:
     """Picks for cells, so that a player can tap where a piece goes before choosing the piece."""
     form = partial.form
-    cells = [
-        gap for gap in partial.open[0] if form.type(gap).name == CELL.name and gap not in partial.next_gaps
-    ]
+    later = [gap for gap in partial.open[0] if gap not in partial.next_gaps]
+    cells = [gap for gap in later if form.type(gap).name == CELL.name]
     if form.brush or not cells:
         return []
     return [pick._replace(lit=False) for pick in _step_picks(partial, cells[:1]) if pick.spot]

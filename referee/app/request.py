@@ -148,14 +148,17 @@ class Request:
     def go(self, screen: str) -> None:
         """Goes to another screen of the same game."""
         old = self.state
-        self.state = ClientState(
-            screen, old.file, old.seen, old.seat, old.whole_turns, table=old.table, own=old.own
-        )
+        self.state = ClientState(screen, old.file, old.seen, old.seat, old.whole_turns)
+        self.state.table, self.state.own = old.table, old.own
 
 
 def out_of_date() -> RefereeError:
     """The error for a tap that the screen doesn't offer."""
     return RefereeError(_("That can't be tapped here any more. This is how things stand now."))
+
+
+def corrected_elsewhere() -> RefereeError:
+    return RefereeError(_("Another phone has put that part of the game right. This is how it stands now."))
 
 
 def digest_of(*parts: object) -> str:

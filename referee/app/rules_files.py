@@ -87,9 +87,8 @@ class RulesFiles:
         for written, base in self.bases(name).items():
             if (new := names.get(base, written)) != written:
                 text, encoding = decode_verbatim(parts[SUFFIX], name)
-                parts[SUFFIX] = encoding.encode(
-                    re.sub(rf'(?<=["“”]){re.escape(written)}(?=["“”])', new, text)
-                )
+                quoted = rf'(?<=["“”]){re.escape(written)}(?=["“”])'
+                parts[SUFFIX] = encoding.encode(re.sub(quoted, new, text))
         return parts
 
     def content_name(self, name: str, depth: int = 0) -> str:
@@ -139,14 +138,12 @@ class RulesImporter:
         """Rules keep an older name if that is free, so that their logs stay as they are."""
         parts, root = self.coming.repointed(name, bases), self.folder.root
         is_fit = is_plain(name) and name.endswith(SUFFIX) and not digest_in(name)
-        new = name if is_fit and not _is_in_use(root, name, parts) else self.folder.free_name(content_name)
+        beside = (root / (name.removesuffix(SUFFIX) + end) for end in (*parts, ".telling", FAQ_SUFFIX))
+        new = (
+            name if is_fit and not any(map(os.path.lexists, beside)) else self.folder.free_name(content_name)
+        )
         # The ruleset goes last, so that it is never there without its side files.
         for ending, data in reversed(parts.items()):
             LogFile(new.removesuffix(SUFFIX) + ending, root).write(data)
         self.added.append(new)
         return new
-
-
-def _is_in_use(root: Path, name: str, parts: Mapping[str, bytes]) -> bool:
-    stem = name.removesuffix(SUFFIX)
-    return any(os.path.lexists(root / (stem + end)) for end in (*parts, ".telling", FAQ_SUFFIX))

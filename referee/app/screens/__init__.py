@@ -43,23 +43,26 @@ class DraftState(PickingState):
 
 
 @dataclass
-class DisputeState(DraftState):
-    """The rules that a dispute is under. With no `games`, they are the kept game's, or the first game's."""
-
+class GamesState(ClientState):
+    # The rulesets in view. With none, they are the kept game's, or else the first game.
     games: list[str] = field(default_factory=list)
+
+
+@dataclass
+class DisputeState(DraftState, GamesState):
     rulings: dict[str, str] = field(default_factory=dict)
     options: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
-class RulebookState(ClientState):
-    # The rules in view, if they aren't the open log's; and the link to the dispute that was left for them.
-    games: list[str] = field(default_factory=list)
+class RulebookState(GamesState):
+    # The link to the dispute that was left for the rulebook.
     back: str = ""
     search: str = ""
 
 
 S = TypeVar("S", bound=ClientState)
+G = TypeVar("G", bound=GamesState)
 P = TypeVar("P", bound=PickingState)
 D = TypeVar("D", bound=DraftState)
 
@@ -126,14 +129,40 @@ class Screen(Generic[S]):
         return ""
 
 
+class GamesScreen(Screen[G]):
+    """A screen on which a game and its house rules are picked."""
+
+    @property
+    def games(self) -> list[str]:
+        if self.state.file and not self.state.games:
+            return self.folder.listed_names(self.folder.read_raw(self.state.file).parse())
+        return self.state.games or [self.rulesets[0].name]
+
+    @property
+    def machine(self) -> Machine:
+        return self.folder.machine(self.games)
+
+    @property
+    def base_game(self) -> RulesetInfo:
+        return self.folder.base_game(self.games)
+
+    def pick_game(self, games: list[str]) -> None:
+        self.state.games = games
+
+    def on_game(self, name: str) -> None:
+        self.pick_game([find_choice(name, [info.name for info in self.rulesets if info.is_game])])
+
+    def on_variant(self, name: str) -> None:
+        self.state.games = self.folder.toggle_variant(self.games, name)
+
+
 class LogScreen(Screen[S]):
     """A screen of one game's log."""
 
     @cached_property
     def session(self) -> Session:
-        return (
-            self.folder.scratch(self.state.table) if self.state.table else self.folder.open(self.state.file)
-        )
+        table = self.state.table
+        return self.folder.scratch(table) if table else self.folder.open(self.state.file)
 
     def tap(self, verb: str, word: str) -> None:
         try:
@@ -200,7 +229,8 @@ class LogScreen(Screen[S]):
 
     def after_correction(self, change: Change, notice: Notice | None = None) -> None:
         self.remember_correction(change)
-        self.back_to_play(notice)
+        is_idle = change.after is change.before
+        self.back_to_play(Notice(_("That changes nothing in the log."), "doubt") if is_idle else notice)
 
 
 class PickingScreen(Screen[P]):

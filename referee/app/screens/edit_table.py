@@ -77,11 +77,10 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
         return found
 
     def _spot(self, field: Field, value: Value) -> Spot | None:
-        type_, ruleset = field.type.core, self.speaker.ruleset
-        if type_.name == CELL.name:
-            return Spot(value) if is_known(value) else None
-        if ruleset.grid and type_.name in ruleset.pieces and is_known(value):
-            (mark,) = sample_table(self.machine).marks(type_, [value])
+        if field.type.core.name == CELL.name and is_known(value):
+            return Spot(value)
+        if self.speaker.ruleset.grid and self._piece(field) and is_known(value):
+            (mark,) = sample_table(self.machine).marks(field.type.core, [value])
             return mark.spot if mark and mark.at else None
         return None
 
@@ -91,12 +90,6 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
 
     def _piece(self, field: Field) -> Piece | None:
         return self.speaker.ruleset.pieces.get(field.type.core.name)
-
-    def _moved_to(self, item: Item, cell: str) -> Value:
-        """The item's value once it stands on another cell."""
-        parts = piece.fields if (piece := self._piece(item.field)) else []
-        part = next((part for part in parts if part.type.name == CELL.name and not part.noted), None)
-        return with_item(item.value, part.index, cell) if part else cell
 
     @property
     def _cell_map(self) -> tuple[int | None, Field] | None:
@@ -230,7 +223,9 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
         selected, grid = self.selected, self.speaker.ruleset.grid
         there = [item for item in self.items if item.spot and _spot_key(item.spot) == key]
         if selected and selected not in there and grid and key in grid.spots:
-            self._replace(selected, [self._moved_to(selected, key)])
+            parts = piece.fields if (piece := self._piece(selected.field)) else []
+            part = next((part for part in parts if part.type.name == CELL.name and not part.noted), None)
+            self._replace(selected, [with_item(selected.value, part.index, key) if part else key])
             self.state.selected = ""
         elif there:
             # Each further tap selects the next item on the spot, and finally deselects.

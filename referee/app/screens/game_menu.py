@@ -6,15 +6,13 @@ from functools import cached_property
 from pathlib import Path
 
 from referee.app import pages
-from referee.app.backup import Backup
+from referee.app.backup import Backup, with_rules
 from referee.app.game_folder import digest_in
-from referee.app.merging import with_rules
 from referee.app.request import Attachment, ClientState, Request, digest_of, find_choice
 from referee.app.rules_files import RulesFiles
+from referee.app.screens.backup import TextScreen, deleted
 from referee.app.screens.home import HomeState
 from referee.app.screens.result import is_entered
-from referee.app.screens.text_box import TextScreen
-from referee.app.screens.undeleting import deleted
 from referee.errors import Unreadable, mistakes_in
 from referee.files import decode
 from referee.i18n import language
@@ -102,9 +100,8 @@ def download(request: Request, what: str) -> Attachment:
     if what != "replay":
         # Rules that were edited outside the app are no longer those that their digest names.
         rules = RulesFiles.of(request.folder, request.folder.own_rules_of(name))
-        log = with_rules(
-            request.folder.read_raw(name), lambda one: rules.content_name(one) if digest_in(one) else one
-        )
+        raw = request.folder.read_raw(name)
+        log = with_rules(raw, lambda one: rules.content_name(one) if digest_in(one) else one)
         return Attachment(name, log.data)
     # Imported late, because it pulls in all the code that explains a game.
     from referee.render.page.replay_page import render_replay

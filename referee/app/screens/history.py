@@ -11,7 +11,7 @@ from referee.app.forms import PartialForm
 from referee.app.mending import before_entry, entry_keys, entry_text, move_text, overriding_fix, replacement
 from referee.app.picker import Pick
 from referee.app.player_view import PlayerView, player_view
-from referee.app.request import ClientState, Notice, find_choice, out_of_date
+from referee.app.request import ClientState, Notice, corrected_elsewhere, digest_of, find_choice, out_of_date
 from referee.app.screens import LogScreen, PickingState
 from referee.app.screens.table import TableScreen
 from referee.errors import RefereeError
@@ -107,8 +107,8 @@ def _event_text(builder: PublicStoryBuilder, event: Event) -> str:
 
 @dataclass
 class ChangeState(PickingState):
-    # The index of the entry that is being changed. The `basis` has its key, to find it again.
-    entry: int = 0
+    # The key of the entry that is being changed.
+    key: str = ""
 
 
 class ChangeMoveScreen(TableScreen[ChangeState]):
@@ -120,34 +120,28 @@ class ChangeMoveScreen(TableScreen[ChangeState]):
 
     def choose(self, key: str, seat: str | None = None) -> None:
         """Selects the entry and the player that a tap names."""
-        if key not in (keys := entry_keys(self.session.version)):
+        if key not in entry_keys(self.session.version):
             self.back_to_play()
             raise RefereeError(_("That move has been changed or taken out on another phone."))
-        self.state.entry = keys.index(key)
+        self.state.key = key
         if seat is not None:
             self.state.seat = find_choice(seat, range(limits.PLAYERS))
 
     @property
-    def key(self) -> str:
-        return entry_keys(self.session.version)[self._index]
-
-    @property
     def basis(self) -> str:
-        """The entry's key, and what is asked there."""
-        return f"{self.key} {self.asked}"
+        return digest_of(self.state.key, self.asked)
 
     def catch_up(self, verb: str) -> bool:
-        self.choose(self.state.basis.partition(" ")[0])
+        self.choose(self.state.key)
         if super().catch_up(verb):
             self.back_to_play()
-            raise RefereeError(
-                _("Another phone has put that part of the game right. This is how it stands now.")
-            )
+            raise corrected_elsewhere()
         return False
 
     @property
     def _index(self) -> int:
-        return find_choice(str(self.state.entry), range(len(self.session.entries)))
+        keys = entry_keys(self.session.version)
+        return keys.index(find_choice(self.state.key, keys))
 
     @cached_property
     def entry(self) -> Entry:
@@ -164,22 +158,19 @@ class ChangeMoveScreen(TableScreen[ChangeState]):
         return self.entry if isinstance(self.entry, WrittenMove) else None
 
     @cached_property
-    def _tapped_view(self) -> PlayerView | None:
+    def tapped_view(self) -> PlayerView | None:
+        """The view from which the new move is tapped, if one can be."""
         return replacement(self.session.version, self._index)
 
     @property
     def seat(self) -> int:
-        if self._tapped_view:
-            return self._tapped_view.seat
+        if self.tapped_view:
+            return self.tapped_view.seat
         return self.move.seat if self.move and self.move.seat is not None else super().seat
 
     @property
     def view(self) -> PlayerView:
-        return self._tapped_view or super().view
-
-    @property
-    def can_tap(self) -> bool:
-        return self._tapped_view is not None
+        return self.tapped_view or super().view
 
     @property
     def adding_seat(self) -> int | None:
@@ -207,16 +198,14 @@ class ChangeMoveScreen(TableScreen[ChangeState]):
         self.state.picks = [pick.key for index, pick in enumerate(self.items) if index != at]
 
     def submit(self, filled: PartialForm, keys: list[str]) -> None:
-        if not self.can_tap:
+        if not self.tapped_view:
             raise out_of_date()
         new = WrittenMove(self.entry.line, 0, self.seat, "", [(filled.form.kind, filled.values())])
         text, round_ = move_text(self.speaker, new), self.view.table.round
         begins = [Round(new.line, round_)] if round_ > self.version.after_entries.begun_round else []
-        said = (
-            _("Added: {move}. The later moves stay.")
-            if self.adds
-            else _("Written: {move}. The later moves stay.")
-        )
+        said = _("Written: {move}. The later moves stay.")
+        if self.adds:
+            said = _("Added: {move}. The later moves stay.")
         self._write([*begins, new], said.format(move=text))
 
     def on_remove(self, _word: str) -> None:
@@ -225,22 +214,20 @@ class ChangeMoveScreen(TableScreen[ChangeState]):
     def _write(self, new: list[Entry], text: str) -> None:
         start, stop = self._index, self._index + (not self.adds)
         change, notice = self.session.splice(start, stop, new), Notice(text, "good")
-        if change.after is change.before:
-            self.back_to_play(Notice(_("That changes nothing in the log."), "doubt"))
-            return
         spliced = [*change.before.entries[:start], *new, *change.before.entries[stop:]]
         if _count_moves(change.after.entries) < _count_moves(spliced):
             notice = notice._replace(remark=_("A pass that no longer has a place is taken out."))
         if new and (found := overriding_fix(change.before, change.after)):
             at, held = found
-            words = {
-                "what": self.speaker.spoken_name(held.seat, held.name),
-                "value": self.speaker.value(held.type, held.seen),
-            }
-            remark = self.speaker.as_sentence(_("a later correction keeps {what} at {value}").format(**words))
+            what, value = (
+                self.speaker.spoken_name(held.seat, held.name),
+                self.speaker.value(held.type, held.seen),
+            )
+            remark = _("a later correction keeps {what} at {value}").format(what=what, value=value)
             button = f"go change {entry_keys(change.after)[at]}", _("See the correction")
-            notice = Notice(text, "doubt", remark=remark, button=button)
-        self.state.seat = None
+            notice = Notice(text, "doubt", remark=self.speaker.as_sentence(remark), button=button)
+        if change.after is not change.before:
+            self.state.seat = None
         self.after_correction(change, notice)
 
 
@@ -254,6 +241,6 @@ class AddMoveScreen(ChangeMoveScreen):
     adds = True
 
     @cached_property
-    def _tapped_view(self) -> PlayerView | None:
+    def tapped_view(self) -> PlayerView | None:
         view = player_view(self.version, min(self.state.seat or 0, len(self.names) - 1))
         return view if view.moves.forms else None

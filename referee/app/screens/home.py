@@ -2,24 +2,21 @@
 
 import time
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 from referee.app.backup import not_backed_up
 from referee.app.game_folder import LogSummary
 from referee.app.request import Attachment, find_choice
-from referee.app.screens import RulebookState, Screen
+from referee.app.screens import GamesScreen, RulebookState
+from referee.app.screens.backup import DeletedState, UndeletingScreen
 from referee.app.screens.open_log import OpenLogScreen, OpenLogState
 from referee.app.screens.questions import QuestionsScreen, QuestionsState
 from referee.app.screens.result import winners_text
 from referee.app.screens.standings import Results
-from referee.app.screens.undeleting import DeletedState, UndeletingScreen
-from referee.engine.machine import Machine
 from referee.explain.words.owed import round_text
 from referee.i18n import _
 from referee.language.loader import is_bundled
 from referee.live.typed_line import checked_text
-from referee.logs.notation.write import game_title
 from referee.logs.read import SHEET_SUFFIXES, YAML_SUFFIXES
 from referee.render.chapters import rulebook_blocks
 from referee.render.document import Block, Heading
@@ -58,17 +55,13 @@ class HomeScreen(UndeletingScreen[HomeState]):
     state_type = HomeState
     template = "home.html"
 
-    @cached_property
-    def results(self) -> Results:
-        return Results(self.folder)
-
     @property
     def saved_games(self) -> tuple[list[ListedGame], int]:
         """The newest games, and how many more there are."""
-        names = self.folder.names(YAML_SUFFIXES)
+        names, results = self.folder.names(YAML_SUFFIXES), Results(self.folder)
         shown = names[: _NEWEST_GAMES + self.state.older]
-        self.state.is_checking = self.results.check(shown, _CHECKED_AT_ONCE) > 0
-        games = [self._listed(self.folder.summary(name), self.results.known(name)) for name in shown]
+        self.state.is_checking = results.check(shown, _CHECKED_AT_ONCE) > 0
+        games = [self._listed(self.folder.summary(name), results.known(name)) for name in shown]
         return games, len(names) - len(shown)
 
     def _listed(self, game: LogSummary, checked: GameResult | None) -> ListedGame:
@@ -93,7 +86,7 @@ class HomeScreen(UndeletingScreen[HomeState]):
             return []
         logs = (self.folder.summary(name).header for name in self.folder.names(YAML_SUFFIXES))
         copies = [(log.file, log.get("copy-of")) for log in logs if log and log.get("copy-of") in names]
-        result = self.results.of
+        result = Results(self.folder).of
         copied = {sheet for copy, sheet in copies if result(copy).holds(result(sheet))}
         return [name for name in names if name not in copied]
 
@@ -122,21 +115,11 @@ def _news(game: LogSummary, checked: GameResult) -> tuple[str, str]:
     return "doubt", _("It needs a look")
 
 
-class RulebookScreen(Screen[RulebookState]):
+class RulebookScreen(GamesScreen[RulebookState]):
     """A game's rulebook, and a search of it."""
 
     state_type = RulebookState
     template = "rulebook.html"
-
-    @cached_property
-    def games(self) -> list[str]:
-        if self.state.file and not self.state.games:
-            return self.folder.games_of(self.state.file)
-        return self.state.games or [self.rulesets[0].name]
-
-    @cached_property
-    def rulebook(self) -> Rulebook:
-        return self._rulebook(self.games)
 
     def _rulebook(self, games: list[str]) -> Rulebook:
         rulebook = Rulebook(self.folder.machine(games), loader=self.folder.loader)
@@ -145,19 +128,11 @@ class RulebookScreen(Screen[RulebookState]):
         return rulebook
 
     @property
-    def machine(self) -> Machine:
-        return self.rulebook.setting.machine
-
-    @property
-    def title(self) -> str:
-        return game_title(self.rulebook.ruleset)
-
-    @property
     def chapters(self) -> list[tuple[str, list[Block]]]:
         """The blocks of the rulebook, or of the search results, grouped by heading."""
-        words = self.state.search
+        words, rulebook = self.state.search, self._rulebook(self.games)
         found: list[tuple[str, list[Block]]] = [("", [])]
-        for block in search_rulebook(self.rulebook, words) if words else rulebook_blocks(self.rulebook):
+        for block in search_rulebook(rulebook, words) if words else rulebook_blocks(rulebook):
             if not isinstance(block, Heading) or block.level > 2:
                 found[-1][1].append(block)
             elif block.level == 2:
@@ -167,13 +142,9 @@ class RulebookScreen(Screen[RulebookState]):
     def on_search(self, _word: str) -> None:
         checked_text(words := self.request.fields.get("words", "").strip())
         self.state.search = words
-        if words and not self.state.file and not search_rulebook(self.rulebook, words):
-            others = ([info.name] for info in self.rulesets if info.is_game and is_bundled(info.path))
-            found = (games for games in others if search_rulebook(self._rulebook(games), words))
+        if words and not self.state.file:
+            others = [[info.name] for info in self.rulesets if info.is_game and is_bundled(info.path)]
+            found = (
+                games for games in (self.games, *others) if search_rulebook(self._rulebook(games), words)
+            )
             self.state.games = next(found, self.state.games)
-
-    def on_variant(self, name: str) -> None:
-        self.state.games = self.folder.toggle_variant(self.games, name)
-
-    def on_game(self, name: str) -> None:
-        self.state.games = [find_choice(name, [info.name for info in self.rulesets if info.is_game])]

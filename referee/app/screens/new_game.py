@@ -8,10 +8,9 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from referee.app.forms import step_value
-from referee.app.game_folder import GameFolder, RulesetInfo
+from referee.app.game_folder import GameFolder
 from referee.app.request import ClientState, Notice, Request, TapRefused, find_choice, look_up
-from referee.app.screens import Screen
-from referee.engine.machine import Machine
+from referee.app.screens import GamesScreen, GamesState
 from referee.engine.state import Setting
 from referee.errors import RefereeError
 from referee.i18n import ENGLISH, _
@@ -25,8 +24,7 @@ from referee.logs.write import header_lines
 
 
 @dataclass
-class NewGameState(ClientState):
-    games: list[str] = field(default_factory=list)
+class NewGameState(GamesState):
     names: list[str] = field(default_factory=list)
     # Each option has a value for each seat, or "" for the usual one.
     options: dict[str, list[str]] = field(default_factory=dict)
@@ -36,45 +34,29 @@ class NewGameState(ClientState):
 N = TypeVar("N", bound=NewGameState)
 
 
-class SetUpScreen(Screen[N]):
+class SetUpScreen(GamesScreen[N]):
     """Sets what a log's header says."""
 
     def __init__(self, request: Request) -> None:
         super().__init__(request)
         state = self.state
         if not state.games:
-            self._start_from_last_game()
+            # The players and rules are those of the open game, or else of the newest log.
+            state.games = [self.rulesets[0].name]
+            for name in [state.file] if state.file else self.folder.names(YAML_SUFFIXES)[:1]:
+                with suppress(RefereeError):
+                    if log := self.folder.summary(name).header:
+                        self.start_from(log)
         state.names = [request.fields.get(f"name{at}", name) for at, name in enumerate(state.names)]
         request.fields = {}
         low, high = self.machine.ruleset.players
         state.names = (state.names + [""] * low)[: max(low, min(high, len(state.names)))]
-
-    def _start_from_last_game(self) -> None:
-        """Copies the players and rules of the open game, or else of the newest log."""
-        state = self.state
-        state.games = [self.rulesets[0].name]
-        for name in [state.file] if state.file else self.folder.names(YAML_SUFFIXES)[:1]:
-            with suppress(RefereeError):
-                if log := self.folder.summary(name).header:
-                    self.start_from(log)
 
     def start_from(self, log: Log) -> None:
         state, setting = self.state, resolve_log(log, machine=self.folder.machine(log.games)).setting
         state.games = self.folder.listed_names(log)
         state.names = [name if name != self.seat_name(at) else "" for at, name in enumerate(setting.names)]
         state.rulings, state.options = dict(setting.rulings), _unusual_options(setting)
-
-    @property
-    def game(self) -> RulesetInfo:
-        return self.folder.base_game(self.state.games)
-
-    @cached_property
-    def variants(self) -> list[RulesetInfo]:
-        return self.folder.variants(self.state.games)
-
-    @property
-    def machine(self) -> Machine:
-        return self.folder.machine(self.state.games)
 
     def _options(self, names: list[str], values: dict[str, list[str]]) -> dict[str, Any]:
         """Converts options from lists of values by seat to the form that a log uses."""
@@ -112,8 +94,7 @@ class SetUpScreen(Screen[N]):
 
     @property
     def unusual_rulings(self) -> dict[str, str]:
-        rulings = self.setting.ruleset.rulings
-        return {name: one for name, one in self.setting.rulings.items() if one != rulings[name].default}
+        return unusual_rulings(self.setting)
 
     @property
     def variant_notes(self) -> list[str]:
@@ -124,15 +105,10 @@ class SetUpScreen(Screen[N]):
         notes = [self.writer.text(note.text) for note in ruleset.notes] if ruleset.files[1:] else []
         return [*notes, *map(self.writer.sentence, own)]
 
-    def on_game(self, name: str) -> None:
-        games = [find_choice(name, [info.name for info in self.rulesets if info.is_game])]
+    def pick_game(self, games: list[str]) -> None:
         # A game that doesn't load is refused here, and the screen stays as it was.
         self.folder.machine(games)
         self.state.games, self.state.options, self.state.rulings = games, {}, {}
-
-    def on_variant(self, name: str) -> None:
-        find_choice(name, [info.name for info in self.variants])
-        self.state.games = self.folder.toggle_variant(self.state.games, name)
 
     def on_join(self, _word: str) -> None:
         self.state.names.append("")
@@ -204,7 +180,9 @@ class NewGameScreen(SetUpScreen[StartState]):
             return ""
         is_alike = (log.get("date"), {*game.setting.names}) == (header["date"], {*header["players"]})
         return (
-            log.file if is_alike and self.folder.base_game(self.folder.listed_names(log)) == self.game else ""
+            log.file
+            if is_alike and self.folder.base_game(self.folder.listed_names(log)) == self.base_game
+            else ""
         )
 
 
@@ -214,6 +192,12 @@ def add_game(folder: GameFolder, header: dict[str, Any]) -> str:
     lines[1] += f"  # id {os.urandom(4).hex()}"
     games = header["game"] if isinstance(header["game"], list) else [header["game"]]
     return folder.add_log(f"{header['date']}-{folder.base_game(games).name}", "\n".join(lines))
+
+
+def unusual_rulings(setting: Setting) -> dict[str, str]:
+    return {
+        name: one for name, one in setting.rulings.items() if one != setting.ruleset.rulings[name].default
+    }
 
 
 def _unusual_options(setting: Setting) -> dict[str, list[str]]:

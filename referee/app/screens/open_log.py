@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from referee.app.backup import PASTED, merge_games, with_rules
 from referee.app.game_folder import RulesetInfo, digest_in, log_name, may_name_rules
-from referee.app.merging import PASTED, merge_games, with_rules
 from referee.app.request import ClientState, Notice, digest_of, find_choice
 from referee.app.rules_files import RulesFiles, is_copy
-from referee.app.screens.text_box import TextScreen
+from referee.app.screens.backup import TextScreen
 from referee.errors import RefereeError, Unreadable, mistakes_in
 from referee.files import decode
 from referee.i18n import _

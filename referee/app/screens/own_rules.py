@@ -8,8 +8,7 @@ from referee.app.backup import Backup
 from referee.app.game_folder import GameFolder, RulesetInfo
 from referee.app.request import Attachment, Notice, TapRefused, find_choice, look_up
 from referee.app.rules_files import RulesFiles, RulesImporter, file_named
-from referee.app.screens.text_box import TextScreen
-from referee.app.screens.undeleting import DeletedState, UndeletingScreen, deleted
+from referee.app.screens.backup import DeletedState, TextScreen, UndeletingScreen, deleted
 from referee.errors import Mistake, Unreadable, mistakes_in
 from referee.files import decode
 from referee.i18n import _
@@ -69,10 +68,8 @@ class _RulesScreen(TextScreen[RulesState]):
             # Imported late: it brings in the compiler.
             from referee.language.earlier import pin_ruleset
 
-            loader = GameFolder(
-                folder.root, {file: decode(data, file) for file, data in draft.items()}
-            ).loader
-            pinning = pin_ruleset(folder.root / name, loader)
+            texts = {file: decode(data, file) for file, data in draft.items()}
+            pinning = pin_ruleset(folder.root / name, GameFolder(folder.root, texts).loader)
             draft |= {path.name: text.encode() for path, text in (pinning.files if pinning else {}).items()}
         importer = RulesImporter(folder, RulesFiles({**here.files, **draft}))
         try:
@@ -147,9 +144,8 @@ class RuleScreen(_RulesScreen):
     def on_remove(self, _word: str) -> None:
         name, title = self.info[:2]
         if _is_needed(self.folder, name):
-            raise TapRefused(
-                Notice(_("“{title}” is kept, as a game or other rules need it.").format(title=title), "doubt")
-            )
+            message = _("“{title}” is kept, as a game or other rules need it.").format(title=title)
+            raise TapRefused(Notice(message, "doubt"))
         kept = deleted(title, Backup({}, RulesFiles.of(self.folder, [name])))
         _remove(self.folder, name)
         self.request.fields, self.request.state = {}, RulesState("rules", deleted=kept)

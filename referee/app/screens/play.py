@@ -1,23 +1,36 @@
-"""The table during a game, where each move is tapped and the log's problem is shown."""
+"""The table during a game, where moves are tapped: on one phone for all, or on each player's own."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 from math import inf
 
 from referee.app.forms import PartialForm
-from referee.app.mending import ProblemPanel, entry_text, foreseen_foul, move_text, problem_panel
+from referee.app.mending import (
+    ProblemPanel,
+    before_entry,
+    entry_keys,
+    entry_text,
+    foreseen_foul,
+    move_text,
+    problem_panel,
+)
 from referee.app.picker import Menu, Picker
 from referee.app.player_view import PlayerView, player_view
 from referee.app.request import (
+    ClientState,
     Notice,
+    Phone,
     TapRefused,
+    corrected_elsewhere,
     digest_of,
     find_choice,
+    moves_button,
     out_of_date,
     rule_notice,
 )
-from referee.app.screens import PickingState
+from referee.app.screens import LogScreen, PickingState
 from referee.app.screens.table import TableScreen
 from referee.engine.state import State
 from referee.explain.report import assumptions
@@ -27,7 +40,9 @@ from referee.explain.words.speaker import join_words
 from referee.i18n import _
 from referee.language.model.terms import PASS
 from referee.live.draft import Refusal, can_skip
+from referee.live.log_version import Change, LogVersion
 from referee.live.secrets import has_secrets, reveal_phase
+from referee.live.session import OwnHistory
 from referee.logs.entries import Round, WrittenMove
 from referee.replay.problems import OutOfPlace
 
@@ -41,6 +56,9 @@ class PlayState(PickingState):
     mode: str = ""
     # The digest of the question that the `picks` answer.
     asked: str = ""
+    # When the screen was drawn: the digest of its question, and how many moves this phone's player had made.
+    was_asked: str = ""
+    had_made: int = 0
 
 
 class PlayScreen(TableScreen[PlayState]):
@@ -67,15 +85,22 @@ class PlayScreen(TableScreen[PlayState]):
         moves = [one for one in self.version.entries if isinstance(one, WrittenMove)]
         seat = self.seat
         followed = [(one.seat, one.text) for one in moves if follows_all or one.seat == seat]
-        own = seat if self.own_seat is None else self.own_seat
-        return f"{self.asked} {digest_of(followed)} {sum(one.seat == own for one in moves)}"
+        return digest_of(self.asked, followed, self._moves_made)
+
+    @property
+    def _moves_made(self) -> int:
+        own = self.seat if self.own_seat is None else self.own_seat
+        return sum(isinstance(one, WrittenMove) and one.seat == own for one in self.version.entries)
+
+    def render(self) -> str:
+        self.state.was_asked, self.state.had_made = self.asked, self._moves_made
+        return super().render()
 
     def catch_up(self, verb: str) -> bool:
         """Keeps half a move for as long as that move is still asked for, or a problem holds it up."""
         state, problem, basis = self.state, self.version.problem, self.basis
-        (asked, _followed, made), was = basis.split(), state.basis.split()
-        had_made = int(was[2]) if was[2:] and was[2].isdecimal() else int(made)
-        if self.own_seat is not None and int(made) < had_made and not problem:
+        asked, made = self.asked, self._moves_made
+        if self.own_seat is not None and made < state.had_made and not problem:
             self.request.notice = Notice(_("Another phone has taken out a move of yours."), "doubt")
         if state.picks and asked != state.asked and not problem:
             message = _(
@@ -83,18 +108,15 @@ class PlayScreen(TableScreen[PlayState]):
             )
             # The game's end speaks for itself.
             self.request.notice, state.picks = None if self.outcome else Notice(message, "doubt"), []
-        if [asked] != was[:1] or state.mode == _REWINDING:
+        if asked != state.was_asked or state.mode == _REWINDING:
             state.mode = ""
-            if not state.picks and (problem or (int(made) != had_made and self.own_seat is None)):
+            if not state.picks and (problem or (made != state.had_made and self.own_seat is None)):
                 state.seat = None
         if verb in ("seat", "hold"):
             return False
-        return verb not in self._own_taps or basis != state.basis
-
-    @property
-    def _own_taps(self) -> tuple[str, ...]:
-        """The taps that rest only on the `basis`. Any other rests on the whole log."""
-        return "pick", "unpick", "next", "skip", *(["undo"] if self.state.picks else [])
+        # These taps rest only on the `basis`. Any other rests on the whole log.
+        is_own = verb in ("pick", "unpick", "next", "skip") or (verb == "undo" and state.picks)
+        return not is_own or basis != state.basis
 
     def on_pick(self, key: str) -> None:
         # Otherwise another phone's change could bring another player into view, in mid-move.
@@ -157,21 +179,18 @@ class PlayScreen(TableScreen[PlayState]):
 
     def submit(self, filled: PartialForm, keys: list[str]) -> None:
         seat, before, was_ahead = self.seat, self.version.table, bool(self.view.ahead)
-        self.play(seat, self.speaker.move(filled.form.kind, filled.values()))
-        self.state.mode, self.state.picks = "", []
-        self.state.whole_turns |= was_ahead
-        self.state.seat = None if self.version.problem else self._next_seat(seat, before)
-
-    def play(self, seat: int, move: str) -> None:
         self.require_no_problem()
         try:
-            change = self.session.play_move(seat, move)
+            change = self.session.play_move(seat, self.speaker.move(filled.form.kind, filled.values()))
         except Refusal as refusal:
             text = problem_text(self.speaker, refusal.problem)
             raise TapRefused(rule_notice(self.speaker, text, refusal.problem.rule)) from None
         for warning in (one for one in change.warnings if one.line in change.lines):
             text = warning_text(self.speaker, warning)
             self.request.notice = rule_notice(self.speaker, text, warning.rule, "doubt")
+        self.state.mode, self.state.picks = "", []
+        self.state.whole_turns |= was_ahead
+        self.state.seat = None if self.version.problem else self._next_seat(seat, before)
 
     def _next_seat(self, seat: int, before: State) -> int | None:
         """The seat to show after a player's move. None means the first player who is to move."""
@@ -251,11 +270,9 @@ class PlayScreen(TableScreen[PlayState]):
     def may_skip(self) -> bool:
         """Whether to offer to skip a required move, in case it was forgotten at the real table."""
         version, offers = self.version, self.view.moves.offers
-        if self.state.mode == _ANY_TIME:
+        if self.state.mode == _ANY_TIME or self.outcome or self.seat not in version.movers:
             return False
-        if self.outcome or self.seat not in version.movers:
-            return False
-        return PASS not in offers and not self.may_leave_out_owed and can_skip(version.table, self.seat)
+        return PASS not in offers and not version.may_go_on and can_skip(version.table, self.seat)
 
     @property
     def offers_whole_turns(self) -> bool:
@@ -264,11 +281,6 @@ class PlayScreen(TableScreen[PlayState]):
         opening = (table.round, table.phase) == (1, table.setting.machine.first_phase)
         someone_is_through = not table.current_phase.in_turn and len(self.version.movers) < len(table.seats)
         return opening and someone_is_through and not self.state.whole_turns
-
-    @property
-    def may_leave_out_owed(self) -> bool:
-        """Whether all the moves that are owed may be left out."""
-        return self.version.may_go_on
 
     @property
     def waiting_text(self) -> str:
@@ -283,10 +295,8 @@ class PlayScreen(TableScreen[PlayState]):
 
     @property
     def problem(self) -> ProblemPanel | None:
-        problem = self.session.public_problem()
-        return (
-            problem_panel(self.version, problem, self.speaker, self.session.has_changed) if problem else None
-        )
+        problem, is_edited = self.session.public_problem(), self.session.has_changed
+        return problem_panel(self.version, problem, self.speaker, is_edited) if problem else None
 
     @cached_property
     def result(self) -> ResultText | None:
@@ -307,3 +317,155 @@ class PlayScreen(TableScreen[PlayState]):
         return sorted(
             scores, key=lambda one: (one[0] not in winners, inf if one[1].total is None else -one[1].total)
         )
+
+
+class SeatScreen(LogScreen[ClientState]):
+    """Asks whose phone this is."""
+
+    state_type = ClientState
+    template = "seat.html"
+
+    @property
+    def is_due(self) -> bool:
+        """Whether to ask before play: other phones can join, and this one hasn't said."""
+        if not self.request.is_shared or self.request.phone.passed_round == self.state.file:
+            return False
+        return self.own_seat is None and len(self.names) > 1 and not self.version.final_outcome
+
+    def on_sit(self, word: str) -> None:
+        """Takes a seat, or with no word leaves the phone to be passed round."""
+        if word:
+            self.request.phone = Phone(self.names[find_choice(word, range(len(self.names)))])
+        else:
+            self.request.phone = Phone(passed_round=self.state.file)
+        self.request.state = ClientState("play", self.state.file)
+
+
+class OwnPlayScreen(PlayScreen):
+    """The play screen of one player's phone. Another's table can be looked at, and a move tapped for them."""
+
+    offers_whole_turns = False
+
+    @cached_property
+    def still_to_move(self) -> list[int]:
+        """All who have a move to tap, since nobody need wait for a phase to end."""
+        version = self.version
+        seats = [] if version.problem else range(len(self.names))
+        return [seat for seat in seats if seat in version.movers or player_view(version, seat).moves.forms]
+
+    def _next_seat(self, seat: int, before: State) -> int | None:
+        return None
+
+    def submit(self, filled: PartialForm, keys: list[str]) -> None:
+        super().submit(filled, keys)
+        self._history.undone.clear()
+
+    def catch_up(self, verb: str) -> bool:
+        had_begun, is_stale = bool(self.state.picks), super().catch_up(verb)
+        # A player's last move is still theirs, whatever the others have done.
+        return is_stale and (had_begun or verb not in ("undo", "redo", "again"))
+
+    def on_again(self, _word: str) -> None:
+        """Joins the next game if another phone has begun it, and otherwise sets one up."""
+        self.request.go("new")
+        if (game := self.folder.under_way()) and self.request.phone.player in game.setting.names:
+            self.request.state = ClientState("play", game.log_text.log.file)
+            self.request.notice = Notice(_("The next game has been begun already. Here it is."), "good")
+
+    # ---- Undo
+
+    @property
+    def _history(self) -> OwnHistory:
+        return self.session.own_histories[self.own_seat or 0]
+
+    def _own_moves(self, version: LogVersion) -> list[tuple[int, WrittenMove]]:
+        """This player's moves, with their indexes."""
+        moves = [(at, one) for at, one in enumerate(version.entries) if isinstance(one, WrittenMove)]
+        return [(at, one) for at, one in moves if one.seat == self.own_seat]
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self.picker.taken or self._history.corrections or self._own_moves(self.version))
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._history.undone)
+
+    def on_undo(self, word: str) -> None:
+        """Takes back half a move, or the later of this player's last move and last correction."""
+        (corrections, undone), own = self._history, self._own_moves(self.version)
+        if self.picker.taken:
+            super().on_undo(word)
+        elif corrections and len(own) <= len(self._own_moves(corrections[-1].after)):
+            undone.append((self._revert(corrections[-1], corrections.pop), True))
+            self._announce(_("Taken back: {change}"), [], None)
+        elif own:
+            self._take_back(*own[-1])
+        else:
+            raise out_of_date()
+
+    def _revert(self, change: Change, forget: Callable[[], object]) -> Change:
+        """Reverses a change, and keeps all that was written since. `forget` takes it off its stack."""
+        if not (version := self.session.try_revert(change)):
+            forget()
+            raise corrected_elsewhere()
+        spoils = version is not change.before and _has_foul(version) and not _has_foul(self.version)
+        if spoils or version.log_text.text == self.session.text:
+            raise _no_longer_fits()
+        reversal = self.session.commit(version)
+        forget()
+        return reversal
+
+    def _take_back(self, at: int, entry: WrittenMove) -> None:
+        entries = self.version.entries
+        # A round that is left with no move goes too.
+        start = at - (at == len(entries) - 1 > 0 and isinstance(entries[at - 1], Round))
+        without, text = self.session.try_splice(start, at + 1, []), entry_text(self.speaker, entry)
+        later = [one for one in entries[at + 1 :] if isinstance(one, WrittenMove)]
+        if without.problem and at != self.version.entry_at_fault:
+            self.require_no_problem()
+        if entries[at + 1 :] and not (self.version.problem or self._is_due_again(without, at)):
+            if not later:
+                raise _no_longer_fits()
+            message = _("“{move}” can't be taken back, as play has gone on from it: {players} moved since.")
+            message = message.format(move=text, players=self._players(later))
+            button = f"go change {entry_keys(self.version)[at]}", _("Change it instead")
+            raise TapRefused(Notice(message, "doubt", button=button))
+        was_waiting = len(self.version.at_decision.waiting)
+        self._history.undone.append((self.session.commit(without), False))
+        waiting = [one.move for one in without.at_decision.waiting if one.move.seat != self.own_seat]
+        remark = _("What {players} played since stays, and waits for you.")
+        remark = remark.format(players=self._players(waiting)) if len(waiting) > was_waiting else ""
+        self.state.seat, self.state.mode = None, ""
+        self.request.notice = Notice(_("Taken back: {change}").format(change=text), "good", remark=remark)
+
+    def _is_due_again(self, without: LogVersion, at: int) -> bool:
+        """Whether the later entries hold without a move, and this player can make it afresh."""
+        if without.problem:
+            return False
+        seat = self.own_seat or 0
+        now, then = player_view(without, seat), player_view(before_entry(self.version, at), seat)
+        is_then = (now.table.round, now.table.phase) == (then.table.round, then.table.phase)
+        return bool(now.moves.forms) and is_then
+
+    def _players(self, moves: list[WrittenMove]) -> str:
+        return join_words([self.names[seat] for seat in sorted({one.seat or 0 for one in moves})])
+
+    def on_redo(self, _word: str) -> None:
+        corrections, undone = self._history
+        if not undone:
+            raise out_of_date()
+        undoing, was_correction = undone[-1]
+        change = self._revert(undoing, undone.pop)
+        if was_correction:
+            corrections.append(change)
+        self._announce(_("Made again: {change}"), [] if was_correction else undoing.plain_moves, None)
+
+
+def _no_longer_fits() -> TapRefused:
+    message = _("That no longer fits the other moves, so nothing was changed.")
+    return TapRefused(Notice(message, "doubt", button=moves_button()))
+
+
+def _has_foul(version: LogVersion) -> bool:
+    return bool(version.problem or foreseen_foul(version))

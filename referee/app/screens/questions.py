@@ -1,20 +1,19 @@
 """The screen that takes a question in a player's own words, and lists the ways to settle a dispute."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import cached_property, lru_cache
 
-from referee.app.links import write_link
-from referee.app.question_parts import phrase_text, question_text
 from referee.app.request import find_choice, look_up, out_of_date
 from referee.app.screens import DisputeState
-from referee.app.screens.ask import AskState
-from referee.app.screens.board import open_board, playable_position, scratch_keys, seat_names
-from referee.app.screens.dispute import DisputeScreen, act_out
+from referee.app.screens.ask import AskState, phrase_text, question_text
+from referee.app.screens.dispute import DisputeScreen, open_board, playable_position, scratch_keys
 from referee.engine.machine import Machine
 from referee.errors import Place, RulesetError, Undetermined, Unreadable
+from referee.explain.question_table import stand_in_names
 from referee.explain.reply import Reply, prepare, reply_to, stand_in_setting
+from referee.explain.words.speaker import capitalise
 from referee.i18n import LANGUAGES, language, language_of, use_language
 from referee.language.loader import FileLoader
 from referee.live.secrets import public_table
@@ -52,19 +51,19 @@ class QuestionsScreen(DisputeScreen[QuestionsState]):
     state_type = QuestionsState
     template = "questions.html"
 
-    def _in_its_language(self) -> AbstractContextManager[None]:
-        """Switches to the question's language, unless the player has picked one."""
-        asked_in = None if self.request.language_chosen else language_of(self.state.words)
-        return use_language(asked_in or language())
+    @property
+    def _language(self) -> str:
+        """The question's language, unless the player has picked one."""
+        return language() if self.request.language_chosen else language_of(self.state.words) or language()
 
     def render(self) -> str:
-        with self._in_its_language():
+        with use_language(self._language):
             return super().render()
 
     @property
     def link(self) -> str:
-        asked = {"words": self.state.words, "faq": self.state.faq}
-        return write_link(**self.link_keys, **asked) if any(asked.values()) else ""
+        words, faq = self.state.words, self.state.faq
+        return self.rules_link._replace(words=words, faq=faq).write() if words or faq else ""
 
     @property
     def faq(self) -> Faq:
@@ -85,7 +84,7 @@ class QuestionsScreen(DisputeScreen[QuestionsState]):
 
     def _reply_in(self, games: list[str]) -> Reply:
         machine, loader = self.folder.machine(games), self.folder.loader
-        with self._in_its_language():
+        with use_language(self._language):
             version = load_faq(machine.ruleset, loader), language()
             return _reply(machine, self.state.words, self.overrides, loader, version)
 
@@ -93,7 +92,7 @@ class QuestionsScreen(DisputeScreen[QuestionsState]):
         """The rulesets to search: those in view, and unless a game is being kept, every other game."""
         yield self.games
         if not (self.state.file or self.state.own):
-            base = self.folder.base_game(self.games)
+            base = self.base_game
             yield from ([info.name] for info in self.rulesets if info.is_game and info != base)
 
     def prepare(self) -> None:
@@ -115,16 +114,12 @@ class QuestionsScreen(DisputeScreen[QuestionsState]):
                 # A game that was picked is left only for one that has an answer where it has none.
                 if self.state.games == games and (reply.exact or reply.guess or reply.topics):
                     return
-        self._pick([*max(strengths, key=strengths.__getitem__, default=self.games)])
+        self.pick_game([*max(strengths, key=strengths.__getitem__, default=self.games)])
 
-    def _pick(self, games: list[str]) -> None:
+    def pick_game(self, games: list[str]) -> None:
         if games != self.games:
             self.state.rulings, self.state.options = {}, {}
-        self.state.games = games
-
-    def on_game(self, name: str) -> None:
-        self._pick([find_choice(name, [info.name for info in self.rulesets if info.is_game])])
-        self.state.faq = ""
+        self.state.games, self.state.faq = games, ""
 
     def on_entry(self, name: str) -> None:
         self.state.faq, self.state.words = find_choice(name, self.faq.entries), ""
@@ -142,7 +137,7 @@ class QuestionsScreen(DisputeScreen[QuestionsState]):
         if not (answer := self.reply and (self.reply.exact or self.reply.guess)):
             raise out_of_date()
         if answer.asked.move or answer.task:
-            act_out(self, answer.asked)
+            self.act_out(answer.asked)
         else:
             self._set_table(answer.asked.question.name, question_text(self.machine, answer.asked.parts))
 
@@ -158,7 +153,7 @@ class QuestionsScreen(DisputeScreen[QuestionsState]):
             keys = scratch_keys(version.log_text.log) | keys | {"position": position, "moves": []}
         else:
             setting = stand_in_setting(self.machine, self.overrides)
-            setting.names = seat_names((), len(setting.names))
+            setting.names = stand_in_names((), len(setting.names), capitalise)
             state = make_table(setting, Position(Place("", 0), 1))
             keys |= {"players": setting.names, "position": playable_position(self.request, state)}
         open_board(self.request, keys)

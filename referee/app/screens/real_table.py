@@ -89,15 +89,18 @@ class RealTable:
     def fields(self, seat: int) -> Iterator[tuple[int | None, Field]]:
         """Yields (owner, field) for each field that can be seen and edited: the player's, then the game's."""
         for owner in (seat, None):
-            fields = self.setting.ruleset.fields_of(owner).values()
-            yield from (
-                (owner, field)
-                for field in fields
-                if not field.noted and (self._is_start or not field.visible_if)
-            )
+            for field in self.setting.ruleset.fields_of(owner).values():
+                if not field.noted and (self._is_start or not field.visible_if):
+                    yield owner, field
 
     def value(self, owner: int | None, field: Field) -> Value:
         return self.table.field_values(owner)[field.index]
+
+    def _keys_of(self, position: dict[str, Any], seat: int | None) -> dict[str, Any]:
+        """The part of a position that has a player's fields, or the game's. It is added if it is missing."""
+        if seat is not None:
+            position = position.setdefault("players", {}).setdefault(self.setting.names[seat], {})
+        return position
 
     def text_with(self, owner: int | None, field: Field, value: Value) -> str:
         """The position's text with one more change. Values that match the log's table are left out."""
@@ -106,11 +109,7 @@ class RealTable:
         # A list of what is left over follows by itself, unless it has been changed too.
         followed = apply_position.apply_fix(self.table.copy(), change, lambda type_, *_whose: Unknown(type_))
         for at, (seat, one, new, _place) in enumerate([*change.values, *followed]):
-            own = (
-                keys
-                if seat is None
-                else keys.setdefault("players", {}).setdefault(self.setting.names[seat], {})
-            )
+            own = self._keys_of(keys, seat)
             was = self.logged.field_values(seat)[one.index]
             given = {k: v for k, v in new.items() if not identical(v, was[k])} if one.type.is_map else new
             if not at or one.name in own:
@@ -140,7 +139,7 @@ class RealTable:
                 parts = {"remove": removed, "add": added}.items()
                 given = {key: position_value(writer, field.type, some) for key, some in parts if some}
             if given != {}:
-                (keys.setdefault("players", {}).setdefault(name, {}) if name else keys)[field.name] = given
+                self._keys_of(keys, seat)[field.name] = given
         return keys
 
     def may_change(self, owner: int | None) -> bool:
@@ -176,9 +175,7 @@ class RealTableScreen(LogScreen[RealTableState]):
         changed = real.keys.get("players", {})
         seats = [seat for seat, name in enumerate(self.names) if name in changed] or [self.seat]
         names = {*writer.ruleset.fields_in_picture, *real.keys, *chain(*changed.values())}
-        fields = (
-            (owner, field) for seat in seats for owner, field in real.fields(seat) if field.name in names
-        )
+        fields = [one for seat in seats for one in real.fields(seat) if one[1].name in names]
         values = [writer.value(f.type, real.logged.field_values(owner)[f.index]) for owner, f in fields]
         return digest_of(real.logged.round, values)
 
@@ -259,9 +256,6 @@ class SlipsScreen(RealTableScreen):
                 change = session.commit(self.version if waiting else base)
         except Refusal as refusal:
             raise RefereeError(problem_text(self.speaker, refusal.problem)) from None
-        if change.after is change.before:
-            self.back_to_play(Notice(_("That changes nothing in the log."), "doubt"))
-            return
         endings = self.speaker.ruleset.endings
         warnings = (one for one in change.warnings if one.line in change.lines and one.rule not in endings)
         clash = next((one.about for one in warnings if isinstance(one.about, ImpossiblePosition)), None)
@@ -318,8 +312,7 @@ def _slip_text(resolved: ResolvedLog, edit: Edit) -> str:
         form = _("it was “{new}”, and not “{old}”")
     else:
         form = _("“{new}” is missing") if new else _("“{old}” wasn't played")
-    rounds = [one.number for one in entries[: edit.start] if isinstance(one, Round)]
-    if not rounds:
-        return speaker.as_sentence(form.format(new=new, old=old))
-    when = round_text(rounds[-1])
-    return speaker.as_sentence(_("{what}: {value}").format(what=when, value=form.format(new=new, old=old)))
+    text = form.format(new=new, old=old)
+    if rounds := [one.number for one in entries[: edit.start] if isinstance(one, Round)]:
+        text = _("{what}: {value}").format(what=round_text(rounds[-1]), value=text)
+    return speaker.as_sentence(text)

@@ -10,10 +10,9 @@ from typing import Any
 from referee.app.game_folder import GameFolder
 from referee.app.request import ClientState, Notice, Request, TapRefused, find_choice
 from referee.app.screens import LogScreen
-from referee.app.screens.board import SetTableScreen
+from referee.app.screens.dispute import SetTableScreen, log_text
 from referee.app.screens.new_game import NewGameState, SetUpScreen, add_game
 from referee.app.screens.standings import Results
-from referee.engine.state import State
 from referee.errors import RefereeError, Unreadable
 from referee.explain.words.speaker import join_words
 from referee.i18n import _
@@ -26,10 +25,8 @@ from referee.logs.metadata import parse_period, read_result
 from referee.logs.position import write_position
 from referee.logs.read import Log, RawLog
 from referee.logs.resolve import ResolvedLog
-from referee.logs.write import header_lines
-from referee.standings.results import Counted, GameResult, NotCounted, Omission, read_game_result
+from referee.standings.results import Counted, NotCounted, Omission, read_game_result
 from referee.text import fold
-from referee.yamlfile import dump
 
 _NOBODY = "nobody"
 
@@ -50,11 +47,9 @@ def is_entered(resolved: ResolvedLog) -> bool:
 def has_only_a_result(folder: GameFolder, name: str) -> bool:
     """Whether a log says how a game ended, and has no table to show."""
     log = folder.summary(name).header
-    if (
-        not (log and log.get("result"))
-        or log.get("position")
-        or not is_entered(folder.open(name).version.resolved)
-    ):
+    if not (log and log.get("result")) or log.get("position"):
+        return False
+    if not is_entered(folder.open(name).version.resolved):
         return False
     result = Results(folder).of(name).result
     return isinstance(result, Counted) or result.reason is not Omission.UNFINISHED
@@ -142,9 +137,8 @@ class EnterResultScreen(SetUpScreen[EnteringState]):
 
     def on_save(self, _word: str) -> None:
         keys, state, result = self._keys(), self.state, dict[str, Any]()
-        scores = {
-            name: fold(one) for name, one in zip(keys["players"], state.scores, strict=True) if one.strip()
-        }
+        typed = zip(keys["players"], state.scores, strict=True)
+        scores = {name: fold(score) for name, score in typed if score.strip()}
         if wrong := [name for name, score in scores.items() if not re.fullmatch(r"-?[0-9]{1,9}", score)]:
             raise RefereeError(_("{player}'s score isn't a whole number.").format(player=wrong[0]))
         if not (state.winners or scores):
@@ -162,18 +156,15 @@ class EnterResultScreen(SetUpScreen[EnteringState]):
             earlier = self.folder.begin(state.tables).version
             if (earlier.setting.machine, earlier.setting.names) == (self.machine, keys["players"]):
                 position = to_plain_data(earlier.log_text.log.get("position", position))
-        resolved = self.folder.begin(_text(keys | {"position": position})).version.resolved
+        resolved = self.folder.begin(log_text(keys | {"position": position})).version.resolved
         assert resolved.position
-        keys["position"] = write_position(_with_usual_values(make_table(resolved.setting, resolved.position)))
-        self.request.state = ClientState("final", state.file, state.seen, 0, table=_text(keys))
-
-
-def _with_usual_values(table: State) -> State:
-    """Gives each unknown field its value after set-up, from which the real one is a few taps away."""
-    for seat, one, holder in table.fields():
-        if type(holder[one.index]) is Unknown and not one.visible_if:
-            holder[one.index] = table.run_or(holder[one.index], one.initial, seat)
-    return table
+        table = make_table(resolved.setting, resolved.position)
+        # An unknown field gets its value after set-up, from which the real one is a few taps away.
+        for seat, one, holder in table.fields():
+            if type(holder[one.index]) is Unknown and not one.visible_if:
+                holder[one.index] = table.run_or(holder[one.index], one.initial, seat)
+        text = log_text(keys | {"position": write_position(table)})
+        self.request.state = ClientState("final", state.file, state.seen, 0, table=text)
 
 
 class FinalTablesScreen(SetTableScreen):
@@ -192,7 +183,7 @@ class FinalTablesScreen(SetTableScreen):
     @property
     def score(self) -> str:
         """The score of the player in view, by the tables as they now are."""
-        result = _checked(self.folder, _text(self._keys())).result
+        result = _result_of(self.folder, self._keys())
         score = result.scores[self.names[self.seat]] if isinstance(result, Counted) else None
         return "" if score is None else _("{what}: {value}").format(what=_("Score"), value=score)
 
@@ -206,27 +197,23 @@ class FinalTablesScreen(SetTableScreen):
         log, keys = self.version.log_text.log, self._keys()
         self.request.state = state = EnteringState("enter", self.state.file, self.state.seen)
         EnterResultScreen(self.request).start_from(log)
-        state.day, state.tables = keys["date"], _text(keys)
+        state.day, state.tables = keys["date"], log_text(keys)
 
 
-def _text(keys: dict[str, Any]) -> str:
-    notes = (f"  - {dump(one, inline=True)}\n" for one in keys.get("moves", ()))
-    return "\n".join(header_lines({key: keys[key] for key in keys if key != "moves"})) + "".join(notes)
-
-
-def _checked(folder: GameFolder, text: str) -> GameResult:
-    return read_game_result("", lambda: RawLog(text.encode(), "result.yaml", folder.root), folder.root)
+def _result_of(folder: GameFolder, keys: dict[str, Any]) -> Counted | NotCounted:
+    raw = RawLog(log_text(keys).encode(), "result.yaml", folder.root)
+    return read_game_result("", lambda: raw, folder.root).result
 
 
 def _save(request: Request, keys: dict[str, Any]) -> None:
     """Saves a result if it would count, and shows it. An earlier one's other keys and comments stay."""
     folder, name = request.folder, request.state.file
-    if isinstance(result := _checked(folder, _text(keys)).result, NotCounted):
+    if isinstance(result := _result_of(folder, keys), NotCounted):
         raise RefereeError(_refusal(result))
     if name and is_entered((session := folder.open(name)).version.resolved):
         old = to_plain_data(session.version.log_text.log.keys) | dict.fromkeys(("result", "position"))
         comments = dict.fromkeys(re.findall(r"(?<!\S)#.*", session.text))
-        session.rewrite("".join(f"{comment}\n" for comment in comments) + _text(old | keys))
+        session.rewrite("".join(f"{comment}\n" for comment in comments) + log_text(old | keys))
     else:
         name = add_game(folder, keys)
     request.state = ClientState("play", name)

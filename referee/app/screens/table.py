@@ -3,8 +3,6 @@
 from functools import cached_property
 from typing import NamedTuple
 
-from rich.cells import cell_len
-
 from referee.app.drawing import Hotspot
 from referee.app.forms import PartialForm
 from referee.app.picker import Picker
@@ -34,10 +32,6 @@ class Seat(NamedTuple):
     name: str
     score: str = ""
     to_move: bool = False
-
-    @property
-    def width(self) -> int:
-        return cell_len(self.name)
 
 
 class TableScreen(LogScreen[P], PickingScreen[P]):
@@ -123,14 +117,14 @@ class TableScreen(LogScreen[P], PickingScreen[P]):
 
     @property
     def notice(self) -> Notice | None:
-        if isinstance(self._scores, RulesetError) and not (self.request.notice or self.version.problem):
+        if self.request.notice or self.version.problem:
+            return self.request.notice
+        if isinstance(self._scores, RulesetError):
             return error_notice(self._scores)
         replay = self.version.at_decision
-        if (replay.missing or replay.stepper.unwritten) and not (
-            self.request.notice or self.version.problem or self.outcome or self.session.has_changed
-        ):
+        if (replay.missing or replay.stepper.unwritten) and not (self.outcome or self.session.has_changed):
             return Notice(_("No foul so far. The log has gaps, so some of the table is unknown."), "doubt")
-        return self.request.notice
+        return None
 
     @property
     def still_to_move(self) -> list[int]:
