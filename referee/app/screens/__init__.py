@@ -134,8 +134,10 @@ class GamesScreen(Screen[G]):
 
     @property
     def games(self) -> list[str]:
-        if self.state.file and not self.state.games:
-            return self.folder.listed_names(self.folder.read_raw(self.state.file).parse())
+        if (file := self.state.file) and not self.state.games:
+            return self.folder.listed_names(
+                self.folder.summary(file).header or self.folder.read_raw(file).parse()
+            )
         return self.state.games or [self.rulesets[0].name]
 
     @property

@@ -107,8 +107,9 @@ def _event_text(builder: PublicStoryBuilder, event: Event) -> str:
 
 @dataclass
 class ChangeState(PickingState):
-    # The key of the entry that is being changed.
+    # The key of the entry that is being changed. Release 1.1 stored its index instead.
     key: str = ""
+    entry: int = 0
 
 
 class ChangeMoveScreen(TableScreen[ChangeState]):
@@ -141,6 +142,7 @@ class ChangeMoveScreen(TableScreen[ChangeState]):
     @property
     def _index(self) -> int:
         keys = entry_keys(self.session.version)
+        self.state.key = self.state.key or keys[find_choice(str(self.state.entry), range(len(keys)))]
         return keys.index(find_choice(self.state.key, keys))
 
     @cached_property

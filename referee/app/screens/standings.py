@@ -75,10 +75,7 @@ class Results:
         return found
 
     def check(self, names: list[str], room: int) -> int:
-        """Checks about `room` bytes of these games, and gives how many are left.
-
-        The page then asks for more, and a tap can come between.
-        """
+        """Checks about `room` bytes of these games, so that a tap needn't wait. Gives how many are left."""
         if not (left := [name for name in names if not self.known(name)]):
             return 0
         while left and room > 0:
