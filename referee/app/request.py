@@ -45,6 +45,8 @@ class ClientState:
     own: dict[str, str] = field(default_factory=dict, kw_only=True)
     # A digest of the part of the game that the screen's taps rest on.
     basis: str = field(default="", kw_only=True)
+    # Whether slow work is left to do, for which the page looks again at once.
+    is_checking: bool = field(default=False, kw_only=True)
 
 
 @dataclass
@@ -135,6 +137,8 @@ class Request:
     phone: Phone = field(default_factory=Phone)
     # Whether other phones can reach these games.
     is_shared: bool = False
+    # Whether the page is only looking again, so that no player waits for the reply.
+    is_look: bool = False
     notice: Notice | None = None
     download: Attachment | None = None
     # What is wrong with a log or a ruleset, at its lines.
@@ -144,14 +148,17 @@ class Request:
     def go(self, screen: str) -> None:
         """Goes to another screen of the same game."""
         old = self.state
-        self.state = ClientState(
-            screen, old.file, old.seen, old.seat, old.whole_turns, table=old.table, own=old.own
-        )
+        self.state = ClientState(screen, old.file, old.seen, old.seat, old.whole_turns)
+        self.state.table, self.state.own = old.table, old.own
 
 
 def out_of_date() -> RefereeError:
     """The error for a tap that the screen doesn't offer."""
     return RefereeError(_("That can't be tapped here any more. This is how things stand now."))
+
+
+def corrected_elsewhere() -> RefereeError:
+    return RefereeError(_("Another phone has put that part of the game right. This is how it stands now."))
 
 
 def digest_of(*parts: object) -> str:

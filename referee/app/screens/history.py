@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby, product
 from typing import NamedTuple
 
@@ -11,13 +11,13 @@ from referee.app.forms import PartialForm
 from referee.app.mending import before_entry, entry_keys, entry_text, move_text, overriding_fix, replacement
 from referee.app.picker import Pick
 from referee.app.player_view import PlayerView, player_view
-from referee.app.request import ClientState, Notice, find_choice, out_of_date
+from referee.app.request import ClientState, Notice, corrected_elsewhere, digest_of, find_choice, out_of_date
 from referee.app.screens import LogScreen, PickingState
 from referee.app.screens.table import TableScreen
 from referee.errors import RefereeError
 from referee.explain.words.owed import round_text
 from referee.explain.words.speaker import capitalise
-from referee.i18n import _
+from referee.i18n import _, language
 from referee.language.model.terms import Weight
 from referee.language.model.values import is_known
 from referee.live.log_version import LogVersion
@@ -27,6 +27,10 @@ from referee.replay.events import Automatic, Event, Fixed, Moved
 from referee.replay.outcome import play
 from referee.replay.plain import StopAt
 from referee.replay.stepper import Recording
+
+# A log with more entries than this has its last rounds listed first, since tracing it all is slow.
+_TRACED_AT_ONCE = 100
+_FIRST_ROUNDS = 2
 
 
 class HistoryRow(NamedTuple):
@@ -48,15 +52,29 @@ class HistoryScreen(LogScreen[ClientState]):
     @property
     def rounds(self) -> list[tuple[str, list[HistoryRow]]]:
         """Each round's heading and rows, the newest round first."""
-        by_round = groupby(_history_rows(self.version), lambda one: one.round)
+        version, start = self.version, 0
+        if len(version.entries) > _TRACED_AT_ONCE and not version.problem and self.put_off():
+            starts = [at for at, entry in enumerate(version.entries) if isinstance(entry, Round)]
+            start = min(starts[-_FIRST_ROUNDS:], default=0)
+        by_round = groupby(_history_rows(version, start, language()), lambda one: one.round)
         return [(capitalise(round_text(number)), list(found)) for number, found in by_round][::-1]
 
 
-def _history_rows(version: LogVersion) -> list[HistoryRow]:
-    """A row for each entry but `round`, in the order of play, each followed by the news that it led to."""
-    resolved, keys, at_fault = version.resolved, entry_keys(version), version.entry_at_fault
-    builder = PublicStoryBuilder(resolved.setting)
-    history = play(resolved, Recording.TRACE, StopAt.NEXT_DECISION).replay.history
+def _traced(version: LogVersion, start: int) -> list[Event]:
+    """The events of the whole log, or from the round that begins at entry `start`."""
+    if not start:
+        return play(version.resolved, Recording.TRACE, StopAt.NEXT_DECISION).replay.history
+    replay = before_entry(version, start).at_decision.checkpoint()
+    replay.stepper.set_recording(Recording.TRACE)
+    replay.run(version.entries[start:], StopAt.NEXT_DECISION)
+    return replay.history
+
+
+@lru_cache(maxsize=4)
+def _history_rows(version: LogVersion, start: int, _language: str) -> list[HistoryRow]:
+    """A row for each entry from `start` on but `round`, in the order of play, each followed by its news."""
+    keys, at_fault, history = entry_keys(version), version.entry_at_fault, _traced(version, start)
+    builder = PublicStoryBuilder(version.setting)
     played: dict[int | None, list[Event]] = defaultdict(list)
     # Each piece of news follows the last written move before it.
     news: dict[Event | None, list[HistoryRow]] = defaultdict(list)
@@ -68,8 +86,8 @@ def _history_rows(version: LogVersion) -> list[HistoryRow]:
         if isinstance(event, Moved | Automatic) and any(one.weight is Weight.NEWS for one in sayings):
             news[last] += [HistoryRow(event.round, one.text) for one in builder.tell([event], Weight.NEWS)]
     order = {event: at for at, event in enumerate(history)}
-    found, round_, rank = [(-1, row) for row in news[None]], history[0].round, 0
-    for at, entry in enumerate(resolved.entries):
+    found, round_, rank = [(-1, row) for row in news[None]], history[0].round if history else 0, 0
+    for at, entry in enumerate(version.entries[start:], start):
         own = played[entry.line].pop(0) if played[entry.line] else None
         round_ = entry.number if isinstance(entry, Round) else own.round if own else round_
         rank = order[own] if own else len(order) if isinstance(entry, WrittenMove) else rank
@@ -89,7 +107,8 @@ def _event_text(builder: PublicStoryBuilder, event: Event) -> str:
 
 @dataclass
 class ChangeState(PickingState):
-    # The index of the entry that is being changed. The `basis` has its key, to find it again.
+    # The key of the entry that is being changed. Release 1.1 stored its index instead.
+    key: str = ""
     entry: int = 0
 
 
@@ -102,34 +121,29 @@ class ChangeMoveScreen(TableScreen[ChangeState]):
 
     def choose(self, key: str, seat: str | None = None) -> None:
         """Selects the entry and the player that a tap names."""
-        if key not in (keys := entry_keys(self.session.version)):
+        if key not in entry_keys(self.session.version):
             self.back_to_play()
             raise RefereeError(_("That move has been changed or taken out on another phone."))
-        self.state.entry = keys.index(key)
+        self.state.key = key
         if seat is not None:
             self.state.seat = find_choice(seat, range(limits.PLAYERS))
 
     @property
-    def key(self) -> str:
-        return entry_keys(self.session.version)[self._index]
-
-    @property
     def basis(self) -> str:
-        """The entry's key, and what is asked there."""
-        return f"{self.key} {self.asked}"
+        return digest_of(self.state.key, self.asked)
 
     def catch_up(self, verb: str) -> bool:
-        self.choose(self.state.basis.partition(" ")[0])
+        self.choose(self.state.key)
         if super().catch_up(verb):
             self.back_to_play()
-            raise RefereeError(
-                _("Another phone has put that part of the game right. This is how it stands now.")
-            )
+            raise corrected_elsewhere()
         return False
 
     @property
     def _index(self) -> int:
-        return find_choice(str(self.state.entry), range(len(self.session.entries)))
+        keys = entry_keys(self.session.version)
+        self.state.key = self.state.key or keys[find_choice(str(self.state.entry), range(len(keys)))]
+        return keys.index(find_choice(self.state.key, keys))
 
     @cached_property
     def entry(self) -> Entry:
@@ -146,22 +160,19 @@ class ChangeMoveScreen(TableScreen[ChangeState]):
         return self.entry if isinstance(self.entry, WrittenMove) else None
 
     @cached_property
-    def _tapped_view(self) -> PlayerView | None:
+    def tapped_view(self) -> PlayerView | None:
+        """The view from which the new move is tapped, if one can be."""
         return replacement(self.session.version, self._index)
 
     @property
     def seat(self) -> int:
-        if self._tapped_view:
-            return self._tapped_view.seat
+        if self.tapped_view:
+            return self.tapped_view.seat
         return self.move.seat if self.move and self.move.seat is not None else super().seat
 
     @property
     def view(self) -> PlayerView:
-        return self._tapped_view or super().view
-
-    @property
-    def can_tap(self) -> bool:
-        return self._tapped_view is not None
+        return self.tapped_view or super().view
 
     @property
     def adding_seat(self) -> int | None:
@@ -189,16 +200,14 @@ class ChangeMoveScreen(TableScreen[ChangeState]):
         self.state.picks = [pick.key for index, pick in enumerate(self.items) if index != at]
 
     def submit(self, filled: PartialForm, keys: list[str]) -> None:
-        if not self.can_tap:
+        if not self.tapped_view:
             raise out_of_date()
         new = WrittenMove(self.entry.line, 0, self.seat, "", [(filled.form.kind, filled.values())])
         text, round_ = move_text(self.speaker, new), self.view.table.round
         begins = [Round(new.line, round_)] if round_ > self.version.after_entries.begun_round else []
-        said = (
-            _("Added: {move}. The later moves stay.")
-            if self.adds
-            else _("Written: {move}. The later moves stay.")
-        )
+        said = _("Written: {move}. The later moves stay.")
+        if self.adds:
+            said = _("Added: {move}. The later moves stay.")
         self._write([*begins, new], said.format(move=text))
 
     def on_remove(self, _word: str) -> None:
@@ -207,22 +216,20 @@ class ChangeMoveScreen(TableScreen[ChangeState]):
     def _write(self, new: list[Entry], text: str) -> None:
         start, stop = self._index, self._index + (not self.adds)
         change, notice = self.session.splice(start, stop, new), Notice(text, "good")
-        if change.after is change.before:
-            self.back_to_play(Notice(_("That changes nothing in the log."), "doubt"))
-            return
         spliced = [*change.before.entries[:start], *new, *change.before.entries[stop:]]
         if _count_moves(change.after.entries) < _count_moves(spliced):
             notice = notice._replace(remark=_("A pass that no longer has a place is taken out."))
         if new and (found := overriding_fix(change.before, change.after)):
             at, held = found
-            words = {
-                "what": self.speaker.spoken_name(held.seat, held.name),
-                "value": self.speaker.value(held.type, held.seen),
-            }
-            remark = self.speaker.as_sentence(_("a later correction keeps {what} at {value}").format(**words))
+            what, value = (
+                self.speaker.spoken_name(held.seat, held.name),
+                self.speaker.value(held.type, held.seen),
+            )
+            remark = _("a later correction keeps {what} at {value}").format(what=what, value=value)
             button = f"go change {entry_keys(change.after)[at]}", _("See the correction")
-            notice = Notice(text, "doubt", remark=remark, button=button)
-        self.state.seat = None
+            notice = Notice(text, "doubt", remark=self.speaker.as_sentence(remark), button=button)
+        if change.after is not change.before:
+            self.state.seat = None
         self.after_correction(change, notice)
 
 
@@ -236,6 +243,6 @@ class AddMoveScreen(ChangeMoveScreen):
     adds = True
 
     @cached_property
-    def _tapped_view(self) -> PlayerView | None:
+    def tapped_view(self) -> PlayerView | None:
         view = player_view(self.version, min(self.state.seat or 0, len(self.names) - 1))
         return view if view.moves.forms else None

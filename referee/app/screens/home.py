@@ -1,26 +1,22 @@
 """The home screen, and the rulebook."""
 
 import time
-from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from referee.app.backup import not_backed_up
 from referee.app.game_folder import LogSummary
-from referee.app.request import Attachment, Notice, find_choice
-from referee.app.screens import RulebookState, Screen
+from referee.app.request import Attachment, find_choice
+from referee.app.screens import GamesScreen, RulebookState
+from referee.app.screens.backup import DeletedState, UndeletingScreen
 from referee.app.screens.open_log import OpenLogScreen, OpenLogState
 from referee.app.screens.questions import QuestionsScreen, QuestionsState
 from referee.app.screens.result import winners_text
 from referee.app.screens.standings import Results
-from referee.app.screens.undeleting import DeletedState, UndeletingScreen
-from referee.engine.machine import Machine
 from referee.explain.words.owed import round_text
 from referee.i18n import _
 from referee.language.loader import is_bundled
 from referee.live.typed_line import checked_text
-from referee.logs.notation.write import game_title
 from referee.logs.read import SHEET_SUFFIXES, YAML_SUFFIXES
 from referee.render.chapters import rulebook_blocks
 from referee.render.document import Block, Heading
@@ -41,9 +37,6 @@ _SECONDS_DUE = 3 * 24 * 60 * 60
 class HomeState(DeletedState):
     # How many older games are listed.
     older: int = 0
-    # Whether some of the games listed are still to be checked, and the notice that stays up meanwhile.
-    is_checking: bool = False
-    kept_notice: list[str] = field(default_factory=list)
 
 
 class ListedGame(NamedTuple):
@@ -63,26 +56,12 @@ class HomeScreen(UndeletingScreen[HomeState]):
     template = "home.html"
 
     @property
-    def notice(self) -> Notice | None:
-        if notice := self.request.notice:
-            self.state.kept_notice = [notice.text, notice.tone]
-        elif self.state.is_checking and len(self.state.kept_notice) == 2:
-            return Notice(self.state.kept_notice[0], self.state.kept_notice[1])
-        else:
-            self.state.kept_notice = []
-        return super().notice
-
-    @cached_property
-    def results(self) -> Results:
-        return Results(self.folder)
-
-    @property
     def saved_games(self) -> tuple[list[ListedGame], int]:
         """The newest games, and how many more there are."""
-        names = self.folder.names(YAML_SUFFIXES)
+        names, results = self.folder.names(YAML_SUFFIXES), Results(self.folder)
         shown = names[: _NEWEST_GAMES + self.state.older]
-        self.state.is_checking = self.results.check(shown, _CHECKED_AT_ONCE) > 0
-        games = [self._listed(self.folder.summary(name), self.results.known(name)) for name in shown]
+        self.state.is_checking = results.check(shown, _CHECKED_AT_ONCE) > 0
+        games = [self._listed(self.folder.summary(name), results.known(name)) for name in shown]
         return games, len(names) - len(shown)
 
     def _listed(self, game: LogSummary, checked: GameResult | None) -> ListedGame:
@@ -97,20 +76,17 @@ class HomeScreen(UndeletingScreen[HomeState]):
     def due_for_backup(self) -> int:
         """How many games are in no backup, if one is due."""
         names = not_backed_up(self.folder)
-        with suppress(OSError):
-            ages = (time.time() - (self.folder.root / name).stat().st_mtime for name in names)
-            return len(names) if len(names) >= _GAMES_DUE or max(ages, default=0) > _SECONDS_DUE else 0
-        return 0
+        ages = (time.time() - self.folder.stamp(name).changed / 1e9 for name in names)
+        return len(names) if len(names) >= _GAMES_DUE or max(ages, default=0) > _SECONDS_DUE else 0
 
     @property
     def sheets(self) -> list[str]:
         """The folder's sheets and chats, but for those of which a copy holds everything."""
         if not (names := self.folder.names(SHEET_SUFFIXES) + self.folder.chats()):
             return []
-        copies = [
-            (one.file, one.get("copy-of")) for one in self.folder.headers() if one.get("copy-of") in names
-        ]
-        result = self.results.of
+        logs = (self.folder.summary(name).header for name in self.folder.names(YAML_SUFFIXES))
+        copies = [(log.file, log.get("copy-of")) for log in logs if log and log.get("copy-of") in names]
+        result = Results(self.folder).of
         copied = {sheet for copy, sheet in copies if result(copy).holds(result(sheet))}
         return [name for name in names if name not in copied]
 
@@ -139,21 +115,11 @@ def _news(game: LogSummary, checked: GameResult) -> tuple[str, str]:
     return "doubt", _("It needs a look")
 
 
-class RulebookScreen(Screen[RulebookState]):
+class RulebookScreen(GamesScreen[RulebookState]):
     """A game's rulebook, and a search of it."""
 
     state_type = RulebookState
     template = "rulebook.html"
-
-    @cached_property
-    def games(self) -> list[str]:
-        if self.state.file and not self.state.games:
-            return self.folder.games_of(self.state.file)
-        return self.state.games or [self.rulesets[0].name]
-
-    @cached_property
-    def rulebook(self) -> Rulebook:
-        return self._rulebook(self.games)
 
     def _rulebook(self, games: list[str]) -> Rulebook:
         rulebook = Rulebook(self.folder.machine(games), loader=self.folder.loader)
@@ -162,19 +128,11 @@ class RulebookScreen(Screen[RulebookState]):
         return rulebook
 
     @property
-    def machine(self) -> Machine:
-        return self.rulebook.setting.machine
-
-    @property
-    def title(self) -> str:
-        return game_title(self.rulebook.ruleset)
-
-    @property
     def chapters(self) -> list[tuple[str, list[Block]]]:
         """The blocks of the rulebook, or of the search results, grouped by heading."""
-        words = self.state.search
+        words, rulebook = self.state.search, self._rulebook(self.games)
         found: list[tuple[str, list[Block]]] = [("", [])]
-        for block in search_rulebook(self.rulebook, words) if words else rulebook_blocks(self.rulebook):
+        for block in search_rulebook(rulebook, words) if words else rulebook_blocks(rulebook):
             if not isinstance(block, Heading) or block.level > 2:
                 found[-1][1].append(block)
             elif block.level == 2:
@@ -184,13 +142,9 @@ class RulebookScreen(Screen[RulebookState]):
     def on_search(self, _word: str) -> None:
         checked_text(words := self.request.fields.get("words", "").strip())
         self.state.search = words
-        if words and not self.state.file and not search_rulebook(self.rulebook, words):
-            others = ([info.name] for info in self.rulesets if info.is_game and is_bundled(info.path))
-            found = (games for games in others if search_rulebook(self._rulebook(games), words))
+        if words and not self.state.file:
+            others = [[info.name] for info in self.rulesets if info.is_game and is_bundled(info.path)]
+            found = (
+                games for games in (self.games, *others) if search_rulebook(self._rulebook(games), words)
+            )
             self.state.games = next(found, self.state.games)
-
-    def on_variant(self, name: str) -> None:
-        self.state.games = self.folder.toggle_variant(self.games, name)
-
-    def on_game(self, name: str) -> None:
-        self.state.games = [find_choice(name, [info.name for info in self.rulesets if info.is_game])]
