@@ -147,7 +147,7 @@ class Controller:
         if verb == "prepare":
             with suppress(RefereeError):
                 QuestionsScreen(replace(request, state=QuestionsState(file=request.state.file))).prepare()
-            _spare_collecting("search")
+            _freeze_once("search")
             return {}
         has_changed = not request.state.table and request.state.seen != self.digest(request.state.file)
         if verb == "look" and not (has_changed or request.state.is_checking):
@@ -163,7 +163,7 @@ class Controller:
         screen, html = _draw(request)
         request.state.seen = seen if request.state.file == file else self.digest(request.state.file)
         if screen.is_live:
-            _spare_collecting("game")
+            _freeze_once("game")
         reply = {
             "mark": asdict(request.state),
             "phone": asdict(request.phone),
@@ -186,8 +186,8 @@ class Controller:
 
 
 @cache
-def _spare_collecting(_loaded: str) -> None:
-    """Keeps the garbage collector off all that has been loaded, which it would go through during a tap."""
+def _freeze_once(_loaded: str) -> None:
+    """Hides what has been loaded from the garbage collector, whose passes over it would slow a tap."""
     gc.freeze()
 
 
