@@ -15,6 +15,7 @@ each player has
   numbers: list of Number = [1, 2, 2, 3], ordered
   mines: list of Mine = [Mine(1), Mine(2), Mine(3)], ordered
   seen: list of Number, ordered
+define everybody = players
 phase turn: in turn
   must go
 move go "goes"
@@ -60,6 +61,7 @@ def test_no_move_is_owed_for_a_destroyed_piece(bomb):
         ("one in next(player)'s numbers", "take 3 from numbers", [1, 2, 2]),
         ("one in known(numbers)", "take 3 from numbers", [1, 2, 2]),
         ("one in players.numbers", "take 3 from numbers", [1, 2, 2]),
+        ("one in everybody.numbers", "take 3 from numbers", [1, 2, 2]),
         ("one in numbers + [4]", "take 3 from numbers", [1, 2, 2, 4]),
         ("one in (each n in numbers where n > 1)", "take 3 from numbers", [2, 2]),
         ("one in [2] + numbers", "empty numbers", [2]),

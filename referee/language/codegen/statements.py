@@ -98,7 +98,9 @@ class LineEmitter(NameEmitter):
             case ex.Plus(left, right) if left.type.is_list and right.type.is_list:
                 return f"{self._stretches(left)}, {self._stretches(right, size)}"
             case ex.Dot(_, owner) if node.binding.meaning is Meaning.PLAYER_STATE and node.each.type.is_list:
-                own, seats = self.part_of(Code("seat", owner.type.inner), node), self.value(owner).text
+                own = self.part_of(Code("seat", owner.type.inner), node)
+                # A cached define is read with `:=`, which Python doesn't allow in what a generator walks.
+                seats = self.body.in_variable(self.value(owner)).text
                 return f"*((len({own}), lambda seat=seat: {own}) for seat in {seats})"
         size, item = size or f"len({self.value(node).text})", node.type.core.name
         if source := _list_on_table(node):
