@@ -9,6 +9,7 @@ from heapq import heappop, heappush
 from itertools import count
 from typing import NamedTuple
 
+from referee.language.model.values import Unknown, Unseen
 from referee.limits import DEALS
 
 # A value as text, so that it can be counted.
@@ -35,9 +36,13 @@ class Lot(NamedTuple):
     shown: dict[Key, int]
     takers: tuple[int, ...] = ()
 
+    @property
+    def size(self) -> int:
+        return len(self.stock) + sum(self.feeds.values())
 
-class TooManyDeals(Exception):
-    """The search has tried as many deals as it may."""
+
+class TooComplex(Unseen):
+    """There are too many deals to try, so the value counts as unknown."""
 
 
 class _Attempt(NamedTuple):
@@ -72,7 +77,7 @@ class Router:
             self._conflicts[feed] = self._conflicts.get(feed, 0) + 1
             for other in self._reroutings(attempt, feed):
                 heappush(waiting, (len(self._overfull(other)), -next(order) - 1, other))
-        raise TooManyDeals
+        raise TooComplex(Unknown())
 
     def _room(self, routes: Routes, feed: Feed) -> int:
         return self.lots[feed[0]].feeds[feed[1]] - sum(routes.get(feed, {}).values())

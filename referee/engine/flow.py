@@ -10,7 +10,7 @@ from referee.engine.state import State
 from referee.engine.table import Doubts, Offer, OwedMove, Values, pieces_in
 from referee.errors import Mistake, RulesetError
 from referee.i18n import _
-from referee.language.model.ruleset import Phase, Reaction, Supply
+from referee.language.model.ruleset import Phase, Reaction
 from referee.language.model.runtime import GameOver
 from referee.language.model.terms import PASS
 from referee.language.model.values import Message, Unknown, Unseen, Value, snapshot
@@ -94,9 +94,9 @@ def any_time_offers(state: State, seat: int) -> list[Offer]:
 
 
 def describe_offer(state: State, seat: int, offer: Offer) -> OpenMove:
-    given = [slot for slot in offer.kind.slots if slot.supply is Supply.GIVEN]
-    settled = {slot.name: snapshot(state.run_or(Unknown(), slot.source, seat, offer.about)) for slot in given}
-    return OpenMove(offer, settled, state.first_saying(offer.kind.spoken, seat, offer.about))
+    kind, about = offer.kind, offer.about
+    given = {s.name: snapshot(state.run_or(Unknown(), s.source, seat, about)) for _at, s in kind.given_slots}
+    return OpenMove(offer, given, state.first_saying(kind.spoken, seat, about))
 
 
 def awaited_moves(state: State) -> Awaited:
@@ -140,7 +140,8 @@ def apply(state: State, seat: int, offer: Offer, values: Values) -> None:
     """Carries out a move that has been judged legal."""
     (kind, about, answered, step), doubts = offer, state.doubts
     if answered:
-        _strike_off(state, answered)
+        state.owed = [owed for owed in state.owed if owed is not answered]
+        state.steps_given += STEPS_PER_OWED_MOVE * len(state.owed)
     elif step and (not step.repeats or kind.name == PASS):
         skip(state, seat)
     if state.fuel != STEPS:
@@ -190,11 +191,6 @@ def _is_still_owed(state: State, owed: OwedMove) -> bool:
     return False
 
 
-def _strike_off(state: State, answered: OwedMove) -> None:
-    state.owed = [owed for owed in state.owed if owed is not answered]
-    state.steps_given += STEPS_PER_OWED_MOVE * len(state.owed)
-
-
 def skip(state: State, seat: int) -> None:
     """Takes a player past their step."""
     steps = state.ruleset.phases[state.phase].steps
@@ -225,7 +221,7 @@ def advance(state: State, transition: Transition, fuel: int = STEPS) -> None:
     phase, doubts = state.ruleset.phases[state.phase], state.doubts
     try:
         if not state.seats:
-            _tidy_up(state)
+            _end_game(state, state.ended or "")
         elif transition is _BEGIN:
             _begin_phase(state, phase)
         elif transition is _END:
@@ -382,11 +378,11 @@ def _run_reactions(state: State, reactions: list[Reaction]) -> None:
 
 def _reset_noted(state: State, fields: list[NotedField]) -> None:
     """Resets the fields and piece parts that are noted for one phase or round to their defaults."""
-    for of_player, field, parts in fields:
+    for of_player, field, defaults in fields:
         for seat, holder in enumerate(state.players if of_player else (state.game,)):
-            if not parts:
+            if not defaults:
                 holder[field.index] = state.machine.fast[field.initial or ""](state, seat)
-            elif pieces := pieces_in(holder[field.index], field):
-                for index, value in state.machine.noted_defaults(field, pieces[0], parts):
-                    for piece in pieces:
-                        piece[index] = value
+                continue
+            for piece in pieces_in(holder[field.index], field):
+                for index, value in defaults:
+                    piece[index] = value

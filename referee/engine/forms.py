@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import combinations, islice, product
 from math import comb
 from typing import TypeVar
@@ -193,16 +194,14 @@ def _sample_pieces(setting: Setting, piece: Piece) -> list[Value]:
     parts = {
         field.name: with_none(sample_values(setting, field.type), field.type)
         for field in piece.fields
-        if not field.initial or any(f"{{{field.name}}}" in form for form in piece.forms)
+        if not field.initial or piece.is_written(field)
     }
     for values in islice(product(*parts.values()), _SAMPLE_COMBINATIONS):
-        try:
+        # The ruleset may well fail on a combination of parts that never occurs in play.
+        with suppress(RulesetError):
             made = machine.make_piece(piece, dict(zip(parts, values, strict=True)))
             if not machine.check_piece(piece, made):
                 found.append(made)
-        except RulesetError:
-            # The ruleset may well fail on a combination of parts that never occurs in play.
-            continue
     return found[:_SAMPLE_VALUES]
 
 

@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache
-from typing import TypeVar
 
 from referee.engine import hidden
 from referee.engine.machine import Machine, Namespace
-from referee.engine.table import Doubts, PossibleMove, Table, pieces_in
+from referee.engine.table import AnyTable, Doubts, PossibleMove, Table, pieces_in
 from referee.language.model.ruleset import Field, MoveKind, Program, Reaction, Ruleset, Step, Writes
 from referee.language.model.terms import Lifetime
 from referee.language.model.types import Type
@@ -21,8 +20,6 @@ from referee.language.model.values import (
     is_known,
     unknowns_in,
 )
-
-AnyTable = TypeVar("AnyTable", bound=Table)
 
 
 class TolerantMachine(Machine):

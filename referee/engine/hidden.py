@@ -6,12 +6,12 @@ from contextlib import suppress
 from operator import is_
 from typing import TypeVar
 
-from referee.engine.deals import ANYWHERE
 from referee.engine.lots import Learnt, Lots, NoDeal
-from referee.engine.table import Table, same_progress
+from referee.engine.table import AnyTable, Table, same_progress
 from referee.language.model.runtime import RuleBug, known, refill, without
 from referee.language.model.types import NUMBER, PLAYER, Type
 from referee.language.model.values import (
+    HOLDERS,
     Origin,
     Unknown,
     Unseen,
@@ -26,12 +26,10 @@ from referee.language.model.values import (
 from referee.limits import NESTING, STEPS, TRYING_STEPS
 
 T = TypeVar("T")
-AnyTable = TypeVar("AnyTable", bound=Table)
 # What it costs to copy a table to try a value on, in steps of the rules.
 STEPS_PER_CASE = 500
 # A list with more unknowns than this is too slow to search for values that are certain.
 _MOST_SEARCHED = 6
-_HOLDERS = frozenset((list, dict))
 
 
 # ---- Learning
@@ -42,16 +40,6 @@ def writable_lots(state: Table) -> Lots:
     if not state.unsettled:
         state.lots, state.unsettled = state.lots.copy(), True
     return state.lots
-
-
-def check_contains(state: Table, items: list[Value], item: Value, rule: str | None) -> None:
-    """Raises NoDeal unless some deal has the item in the list. An unknown item is narrowed to the list."""
-    if type(item) is not Unknown:
-        state.lots.copy().take(items, item, rule, ordered=False)
-    elif item.among is not None and is_known(item.among) and is_known(items):
-        item.among = [one for one in item.among if one in items] or item.among
-    elif item.among is None and state.lots.lot_of(item) == ANYWHERE and not item.made_from:
-        item.among = items
 
 
 def learn_items(state: Table, items: list[Value], shown: list[Value], rule: str | None) -> list[Unknown]:
@@ -101,7 +89,7 @@ def apply_learnt(state: Table) -> Learnt:
         for seat in None, *range(len(state.players)):
             holder = state.field_values(seat)
             for field in state.ruleset.fields_of(seat).values():
-                if type(value := holder[field.index]) is Unknown or (type(value) in _HOLDERS and value):
+                if type(value := holder[field.index]) is Unknown or (type(value) in HOLDERS and value):
                     holder[field.index] = with_learnt(state, field.type, value, learnt)
         for name, cards in lots.decks.items():
             lots.decks[name] = [learnt[id(card)][1] if id(card) in learnt else card for card in cards]
@@ -144,7 +132,7 @@ def with_learnt(state: Table, type_: Type, value: Value, learnt: Learnt) -> Valu
     if type(value) is Unknown:
         return snapshot(learnt[id(value)][1]) if id(value) in learnt else value
     # Most lists are flat, so comparing ids shows that nothing in them changes, without recursing.
-    is_flat = type(value) is list and _HOLDERS.isdisjoint(map(type, value))
+    is_flat = type(value) is list and HOLDERS.isdisjoint(map(type, value))
     if learnt.keys().isdisjoint(map(id, value)) if is_flat else is_known(value):
         return value
     if type(value) is dict:
@@ -253,9 +241,7 @@ class TableMerger:
         table = one.copy()
         table.lots = Lots()
         for seat, field, holder in table.fields():
-            mine, theirs, was = (
-                each.field_values(seat)[field.index] for each in (table, other, self._before)
-            )
+            mine, theirs, was = (t.field_values(seat)[field.index] for t in (table, other, self._before))
             # A number that was known before can't be the tried value itself, so it was derived from it.
             if type(was) is int and not self._finished and not identical(mine, theirs):
                 raise TablesDiffer

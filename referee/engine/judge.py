@@ -14,7 +14,7 @@ from referee.engine.table import Foul, Offer, RemarkKind, Values
 from referee.engine.trace import Trace
 from referee.errors import Mistake, RulesetError
 from referee.i18n import _
-from referee.language.model.ruleset import MoveKind, Ruleset, Supply
+from referee.language.model.ruleset import MoveKind, Ruleset
 from referee.language.model.runtime import known, without
 from referee.language.model.values import Unknown, Unseen, forgotten, identical, is_known, unknowns_in
 from referee.limits import STEPS
@@ -42,11 +42,8 @@ def find_offer(state: State, seat: int, kind: MoveKind, values: Values) -> Offer
 
 
 def _names_subject(state: State, seat: int, offer: Offer, values: Values) -> bool:
-    return all(
-        identical(value, state.run(slot.source, seat, offer.about))
-        for slot, value in zip(offer.kind.slots, values, strict=True)
-        if slot.supply is Supply.GIVEN
-    )
+    given = offer.kind.given_slots
+    return all(identical(values[at], state.run(slot.source, seat, offer.about)) for at, slot in given)
 
 
 def matching_plays(state: State, seat: int | None, parses: list[tuple[MoveKind, Values]]) -> list[Play]:
@@ -73,8 +70,7 @@ def _offer_about_unknown(state: State, seat: int, kind: MoveKind, values: Values
     """
     fitting, unknowns = [], list[Unknown]()
     for offer in (offer for offer in offers(state, seat) if offer.kind is kind):
-        slots = ((slot, value) for slot, value in zip(kind.slots, values, strict=True))
-        pairs = [(state.run(s.source, seat, offer.about), v) for s, v in slots if s.supply is Supply.GIVEN]
+        pairs = [(state.run(slot.source, seat, offer.about), values[at]) for at, slot in kind.given_slots]
         if all(not is_known(pair) or identical(*pair) for pair in pairs):
             fitting.append(offer)
             unknowns += unknowns_in([held for held, _written in pairs])
@@ -254,9 +250,7 @@ def legal_ways(
             found.append((seat, offer, ways))
     if any_time and state.machine.any_time:
         for seat in state.seats if listed is None else listed:
-            found += [
-                (seat, offer, legal_values(state, seat, offer)) for offer in any_time_offers(state, seat)
-            ]
+            found += [(seat, one, legal_values(state, seat, one)) for one in any_time_offers(state, seat)]
     return found
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import compress, permutations
 
-from referee.engine.deals import ANYWHERE, Key, Lot, Router, Routes, TooManyDeals, send, with_count
+from referee.engine.deals import ANYWHERE, Key, Lot, Router, Routes, TooComplex, send, with_count
 from referee.language.model.runtime import known, refill
 from referee.language.model.types import ANY
 from referee.language.model.values import Unknown, Unseen, Value, is_known, snapshot, unknowns_in
@@ -41,10 +41,6 @@ class NotInPile(NoDeal):
     """The card can't be in the pile that was named, though the box may have another."""
 
 
-class TooComplex(Unseen):
-    """There are too many deals to try, so the value counts as unknown."""
-
-
 class Lots:
     """All the lots of a table. Tables share it, so change only a `copy`, and discard that after NoDeal.
 
@@ -78,10 +74,6 @@ class Lots:
         """The number of the lot that an unknown came out of."""
         return self._origins[id(item)][1] if id(item) in self._origins else ANYWHERE
 
-    def stock(self, lot: int) -> list[Value]:
-        """The known values that are still in a lot."""
-        return [snapshot(self._values[key]) for key in self.lots[lot].stock]
-
     def is_blurred(self, item: Value) -> bool:
         """Whether the item is an unknown about which the log may say more than the lots do."""
         return type(item) is Unknown and (item.blurred or id(item) in self._lost)
@@ -112,10 +104,7 @@ class Lots:
         for hand, deck in permutations(feeds) if not stock and len(feeds) == 2 else ():
             # A hand that is refilled from one deck can stay one lot: every card that has left it could
             # already have come from the deck, so another card from the deck allows no new deal.
-            if (
-                hand != ANYWHERE
-                and (lot := self.lots[hand]).feeds.get(deck, 0) >= self._size(lot) - feeds[hand] > 0
-            ):
+            if (lot := self.lots.get(hand)) and lot.feeds.get(deck, 0) >= lot.size - feeds[hand] > 0:
                 self.lots[hand] = lot._replace(feeds=lot.feeds | {deck: lot.feeds[deck] + feeds[deck]})
                 return hand
         rule = rule or next((self.lots[source].rule for source in feeds if source != ANYWHERE), None)
@@ -159,10 +148,6 @@ class Lots:
             self._values[key] = snapshot(value)
         return key
 
-    @staticmethod
-    def _size(lot: Lot) -> int:
-        return len(lot.stock) + sum(lot.feeds.values())
-
     # ---- Showing
 
     def learn(self, unknown: Unknown, value: Value, supposed: bool = False) -> None:
@@ -194,8 +179,6 @@ class Lots:
         self.lots[number] = lot._replace(shown=with_count(lot.shown, key, 1))
         try:
             return Router(self.lots, set(lifted)).route(self.routes, number, key)
-        except TooManyDeals:
-            raise TooComplex(Unknown()) from None
         finally:
             self.lots[number] = lot
 
@@ -330,11 +313,11 @@ class Lots:
         self.solved = set()
 
     def _hand_out(self, number: int, items: Iterable[Unknown]) -> None:
-        pairs = list(zip(items, self.stock(number), strict=False))
-        for item, value in pairs:
+        pairs = list(zip(items, stock := self.lots[number].stock, strict=False))
+        for item, key in pairs:
             del self._origins[id(item)]
-            self.learnt[id(item)] = item, value
-        self.lots[number] = self.lots[number]._replace(stock=self.lots[number].stock[len(pairs) :])
+            self.learnt[id(item)] = item, snapshot(self._values[key])
+        self.lots[number] = self.lots[number]._replace(stock=stock[len(pairs) :])
 
     @property
     def needs_pruning(self) -> bool:
@@ -368,7 +351,7 @@ class Lots:
             spare.subtract(lot.stock)
             spare.update(lot.shown)
             given = sum(lot.shown.values()) + sum(self.lots[taker].feeds[number] for taker in lot.takers)
-            found += self.unknowns_from(number, self._size(lot) - given - held[number], like)
+            found += self.unknowns_from(number, lot.size - given - held[number], like)
         found += [snapshot(self._values[key]) for key in spare.elements()]
         return found if min(spare.values()) >= 0 and len(found) + len(in_use) == len(box) else None
 

@@ -3,12 +3,12 @@
 import marshal
 import pickle
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 from itertools import product
 from math import prod
 from traceback import walk_tb
-from typing import Any, NamedTuple
+from typing import Any
 from weakref import WeakValueDictionary
 
 from referee import limits
@@ -20,7 +20,7 @@ from referee.language.model.ruleset import Field, Piece, Program, Ruleset
 from referee.language.model.runtime import MISSING, RuleBug, Runaway
 from referee.language.model.terms import Lifetime
 from referee.language.model.types import FLAG, Type
-from referee.language.model.values import Message, Unseen, Value, identical, snapshot, with_none
+from referee.language.model.values import Message, Unknown, Unseen, Value, identical, snapshot, with_none
 
 # What compiled rules can raise by their author's mistake, such as adding to none or dividing by zero.
 BUGS = (RuleBug, TypeError, LookupError, ArithmeticError, AttributeError, RecursionError)
@@ -57,19 +57,14 @@ def as_ruleset_error(error: Exception) -> Exception:
     return RulesetError([mistake._replace(message=message)])
 
 
-class NotedField(NamedTuple):
-    """A field to reset after a phase or round: only these `parts` of its pieces, or all of it if empty."""
-
-    of_player: bool
-    field: Field
-    parts: list[Field]
+# A field to reset, with whether it is a player's. If only parts of its pieces are, their indexes and values.
+NotedField = tuple[bool, Field, list[tuple[int, Value]]]
 
 
 class _NoState:
     """Stands in for the state where a function needs none."""
 
-    def __init__(self) -> None:
-        self.fuel = limits.STEPS
+    fuel = limits.STEPS
 
     def remark_if_assumed(self, member: str, *_source: object) -> str:
         return member
@@ -84,21 +79,19 @@ class Machine:
         self.finders = ruleset.fast.finders
         self.first_phase = ruleset.first_phase
         self.any_time = [kind for kind in ruleset.moves.values() if kind.any_time]
-        self.game_copiers = self._copiers(ruleset.game_fields)
-        self.player_copiers = self._copiers(ruleset.player_fields)
+        self._fields = [(name in ruleset.player_fields, field) for name, field in ruleset.fields.items()]
         # The fields that hold changeable pieces, with whether each is a player's.
-        self.piece_fields = [
-            (name in ruleset.player_fields, field)
-            for name, field in ruleset.fields.items()
-            if ruleset.is_changeable(field.type)
+        self.piece_fields = [pair for pair in self._fields if ruleset.is_changeable(pair[1].type)]
+        # Likewise the index of each field that is changed in place, and how to copy it.
+        self.copiers = [
+            (of_player, field.index, copy)
+            for of_player, field in self._fields
+            if (copy := self._copier(field.type))
         ]
         self.asks_about_pieces = any(
             ruleset.is_changeable(type_) for kind in ruleset.moves.values() for type_ in kind.about
         )
-        self.noted_for_phase = self._noted_fields(Lifetime.PHASE)
-        self.noted_for_round = self._noted_fields(Lifetime.ROUND)
         self._domains: dict[Type, list[Value]] = {}
-        self._noted_defaults: dict[int, list[tuple[int, Value]]] = {}
         # What each step offers, by the step's id.
         self.step_offers: dict[int, list[Any]] = {}
         # For each kind of move whose values don't depend on the table: what each can be, and all its forms.
@@ -133,17 +126,12 @@ class Machine:
         except BUGS as error:
             raise as_ruleset_error(error) from None
 
-    def _copiers(self, fields: dict[str, Field]) -> list[tuple[int, Callable[[Value], Value]]]:
-        """The index of each field that is changed in place (maps and pieces), and how to copy it."""
-        found: list[tuple[int, Callable[[Value], Value]]] = []
-        for field in fields.values():
-            if self.ruleset.is_changeable(field.type):
-                parts = self.ruleset.pieces[field.type.core.name].fields
-                flat = not any(part.type.is_map or self.ruleset.is_changeable(part.type) for part in parts)
-                found.append((field.index, _copy_pieces if flat and field.type.is_list else snapshot))
-            elif field.type.is_map:
-                found.append((field.index, dict.copy))
-        return found
+    def _copier(self, type_: Type) -> Callable[[Value], Value] | None:
+        if not self.ruleset.is_changeable(type_):
+            return dict.copy if type_.is_map else None
+        parts = self.ruleset.pieces[type_.core.name].fields
+        is_flat = not any(part.type.is_map or self.ruleset.is_changeable(part.type) for part in parts)
+        return _copy_pieces if is_flat and type_.is_list else snapshot
 
     def make_piece(self, piece: Piece, given: dict[str, Value]) -> list[Value]:
         """A piece with the given parts, and the rest at their defaults."""
@@ -164,28 +152,31 @@ class Machine:
         except Unseen:
             return False
 
-    def noted_defaults(self, field: Field, value: list[Value], parts: list[Field]) -> list[tuple[int, Value]]:
-        """Each noted part's index and default, which is the same for every piece in the field."""
-        if (found := self._noted_defaults.get(id(parts))) is None:
-            piece = self.ruleset.pieces[field.type.core.name]
-            found = [(part.index, self.default(piece, value, part)) for part in parts]
-            self._noted_defaults[id(parts)] = found
-        return found
-
     def check_piece(self, piece: Piece, value: list[Value]) -> Message | None:
         """The reason that this piece is invalid, or None if it is valid."""
         found: Message | None = self._call(self.fast[piece.check], *value) if piece.check else None
         return found
 
-    def _noted_fields(self, lifetime: Lifetime) -> list[NotedField]:
-        found = []
-        for of_player, fields in enumerate((self.ruleset.game_fields, self.ruleset.player_fields)):
-            for field in fields.values():
-                piece = self.ruleset.pieces.get(field.type.core.name)
-                parts = [part for part in piece.fields if part.noted is lifetime] if piece else []
-                if field.noted is lifetime or parts:
-                    found.append(NotedField(bool(of_player), field, [] if field.noted is lifetime else parts))
-        return found
+    @cached_property
+    def noted_for_phase(self) -> list[NotedField]:
+        return list(self._noted_fields(Lifetime.PHASE))
+
+    @cached_property
+    def noted_for_round(self) -> list[NotedField]:
+        return list(self._noted_fields(Lifetime.ROUND))
+
+    def _noted_fields(self, lifetime: Lifetime) -> Iterator[NotedField]:
+        for of_player, field in self._fields:
+            if field.noted is lifetime:
+                yield of_player, field, []
+            elif piece := self.ruleset.pieces.get(field.type.core.name):
+                # A noted part's default reads none of the other parts.
+                blank, noted = (
+                    [Unknown()] * len(piece.fields),
+                    [p for p in piece.fields if p.noted is lifetime],
+                )
+                if noted:
+                    yield of_player, field, [(part.index, self.default(piece, blank, part)) for part in noted]
 
     def domain(self, type_: Type) -> list[Value]:
         """Every value of a type, which mustn't be Player. Raises RuleBug if there are too many to list."""
@@ -201,11 +192,7 @@ class Machine:
         if kind := self.ruleset.kinds.get(type_.name):
             return list(kind.members)
         if piece := self.ruleset.pieces.get(type_.name):
-            parts = {
-                f.name: self.domain(f.type)
-                for f in piece.fields
-                if any(f"{{{f.name}}}" in form for form in piece.forms)
-            }
+            parts = {part.name: self.domain(part.type) for part in piece.fields if piece.is_written(part)}
             if prod(map(len, parts.values())) <= limits.LIST_LENGTH:
                 given = (dict(zip(parts, values, strict=True)) for values in product(*parts.values()))
                 made = (self.make_piece(piece, one) for one in given)
@@ -215,8 +202,12 @@ class Machine:
 
 
 def _copy_pieces(pieces: Value) -> Value:
-    """Copies a list of pieces, one level deep as their parts never mutate. Unknowns are kept as they are."""
-    return [one[:] if type(one) is list else one for one in pieces] if type(pieces) is list else pieces
+    """Copies a list of pieces, one level deep as their parts never mutate."""
+    try:
+        return [*map(list.copy, pieces)] if type(pieces) is list else pieces
+    except TypeError:
+        # Some piece is unknown.
+        return [one[:] if type(one) is list else one for one in pieces]
 
 
 # Unpickling reuses these, so that a move sent to another process and back still belongs to its game.

@@ -79,9 +79,7 @@ def has_nothing_to_draw(state: Table, kind: MoveKind) -> bool:
     """Whether the move must draw a card from a listed deck that is empty."""
     singles = [slot.deck for slot in kind.slots if slot.deck and not (slot.guessed or slot.count)]
     try:
-        return state.within_budget(
-            lambda: any(not decks.count(state, state.ruleset.decks[d]) for d in singles)
-        )
+        return not state.within_budget(all, (decks.count(state, state.ruleset.decks[d]) for d in singles))
     except Unseen:
         if not state.doubts:
             raise
@@ -121,9 +119,7 @@ def _in_order_held(slot: Slot, held: list[Value], shown: list[Value]) -> list[Va
     with suppress(Unseen):
         if _agrees(slot, shown, held):
             fresh = without(known(shown), known(held)) + [one for one in shown if type(one) is Unknown]
-            return (
-                held if not known(fresh) else [fresh.pop(0) if type(old) is Unknown else old for old in held]
-            )
+            return [fresh.pop(0) if type(old) is Unknown else old for old in held] if known(fresh) else held
     return shown
 
 
@@ -150,17 +146,17 @@ def _items_needed(slot: Slot, value: Value) -> int:
 
 def check_values(state: Table, seat: int, offer: Offer, values: Values) -> Foul | None:
     """Returns a foul if a value's source can't give it, so that only moves that are listed are accepted."""
-    kind, pairs = offer.kind, zip(offer.kind.slots, values, strict=True)
-    # Check independent values first, so that the foul names the wrong value and not one that depends on it.
-    for slot, value in sorted(pairs, key=lambda pair: len(pair[0].needs)) if kind.dependent else pairs:
-        if (slot.source or slot.type.name == PLAYER.name) and slot.supply is not Supply.GIVEN:
-            try:
-                if value is not None and (foul := _check_value(state, seat, offer, slot, value, values)):
-                    return foul
-            except Unseen:
-                # A check that depends on an unknown value is left to `_learn`, below, except past a gap.
-                if state.doubts and slot.supply is not Supply.REVEALED and not slot.guessed:
-                    state.remarks.append(Remark(RemarkKind.UNJUDGED, slot.rule))
+    kind = offer.kind
+    for at, slot in kind.sourced_slots:
+        try:
+            if values[at] is not None and (
+                foul := _check_value(state, seat, offer, slot, values[at], values)
+            ):
+                return foul
+        except Unseen:
+            # A check that depends on an unknown value is left to `_learn`, below, except past a gap.
+            if state.doubts and slot.supply is not Supply.REVEALED and not slot.guessed:
+                state.remarks.append(Remark(RemarkKind.UNJUDGED, slot.rule))
     if is_tracked(state, kind):
         try:
             _learn(state.copy(), seat, offer, values)
@@ -201,15 +197,14 @@ def _check_value(
 
 def _why_not_from(slot: Slot, value: Value, source: Value) -> Message | None:
     """Why a source can't give the value, as far as both are known."""
-    given = Fact("value", slot.type, value)
-    if slot.supply is Supply.REVEALED:
-        if source is None:
-            return Message(N_("there is nothing there to show"))
-        if _agrees(slot, value, source):
-            return None
-        return Message(N_("it was {source}, not {value}"), (given, Fact("source", slot.type, source)))
-    if not slot.type.item and value in source:
+    is_revealed = slot.supply is Supply.REVEALED
+    if is_revealed and source is None:
+        return Message(N_("there is nothing there to show"))
+    if _agrees(slot, value, source) if is_revealed else not slot.type.item and value in source:
         return None
+    given = Fact("value", slot.type, value)
+    if is_revealed:
+        return Message(N_("it was {source}, not {value}"), (given, Fact("source", slot.type, source)))
     if type(source) is list and len(source) < _items_needed(slot, value) and not is_known([value, source]):
         left = (Fact("count", NUMBER, len(source)),)
         return Message(N_("there are only {count} to take from") if source else _NOTHING_LEFT.template, left)
@@ -274,12 +269,13 @@ def apply_and_learn(state: Table, seat: int, offer: Offer, values: Values) -> No
     if kind.apply:
         state.code[kind.apply](state, seat, offer.about, values)
     # Only now, since effects that take a value out of its list do record that it was there.
-    for item in () if is_known(values) else unknowns_in(values):
+    unknowns = [] if is_known(values) else list(unknowns_in(values))
+    for item in unknowns:
         if (others := list(unknowns_in(item.among))) and not any(map(state.lots.is_blurred, others)):
             unrecorded.append(item)
     if unrecorded:
         hidden.writable_lots(state).lose_track(unrecorded)
-    if not is_known(values):
+    if unknowns:
         _learn_distinct(state, kind, values)
 
 

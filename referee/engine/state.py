@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Self
 
 from referee import limits
-from referee.engine import decks, gaps, hidden, scoring
+from referee.engine import decks, gaps, scoring
+from referee.engine.deals import ANYWHERE
 from referee.engine.lots import NoDeal
 from referee.engine.machine import BUGS, Machine, as_ruleset_error
 from referee.engine.table import OwedMove, Remark, RemarkKind, Table, Values, pieces_in
@@ -12,7 +13,7 @@ from referee.i18n import _
 from referee.language.model.ruleset import Field, Writes
 from referee.language.model.runtime import RuleBug
 from referee.language.model.types import Type
-from referee.language.model.values import Message, Unknown, Unseen, Value
+from referee.language.model.values import Message, Unknown, Unseen, Value, is_known
 
 _MADE_UP_NAMES = ("Ann", "Bo", "Cy", "Di", "Ed", "Flo")
 _STEPS_A_WARNING = 1_000
@@ -110,12 +111,17 @@ class State(Table):
         return rest
 
     def must_hold(self, items: list[Value], item: Value, type_: Type, rule: str | None) -> bool:
-        """Raises NoDeal unless some deal has the item in the list."""
-        try:
-            hidden.check_contains(self, items, item, rule)
-        except NoDeal as error:
-            error.type = type_
-            raise
+        """Raises NoDeal unless some deal has the item in the list. An unknown item is narrowed to it."""
+        if type(item) is not Unknown:
+            try:
+                self.lots.copy().take(items, item, rule, ordered=False)
+            except NoDeal as error:
+                error.type = type_
+                raise
+        elif item.among is not None and is_known(item.among) and is_known(items):
+            item.among = [one for one in item.among if one in items] or item.among
+        elif item.among is None and self.lots.lot_of(item) == ANYWHERE and not item.made_from:
+            item.among = items
         return True
 
     def deck(self, name: str, pile: Value = None) -> list[Value]:
@@ -141,15 +147,26 @@ class State(Table):
         return found
 
     def in_places(self, seat: int | None, name: str) -> list[Value]:
-        return _in_places(self.field_values(seat), self.ruleset.fields_of(seat)[name])
+        """The item in each of a list's named places (None if it is empty), and then any beyond the last."""
+        holder, field = self.field_values(seat), self.ruleset.fields_of(seat)[name]
+        items = list(holder[field.index])
+        # A flag for each place but the last says that it has been emptied.
+        for place, gap in enumerate(field.gaps):
+            if holder[gap]:
+                items.insert(place, None)
+        return items + [None] * (len(field.places) - len(items))
 
     def put(self, seat: int | None, name: str, place: int, value: Value) -> None:
         """Puts a value in one of a list's named places, or empties the place if the value is None."""
         holder, field = self.field_values(seat), self.ruleset.fields_of(seat)[name]
-        before = holder[field.index]
-        _put_in_place(holder, field, place, value)
+        old, before = holder[field.index], self.in_places(seat, name)
+        items = [*before[:place], value, *before[place + 1 :]]
+        holder[field.index] = [item for item in items if item is not None]
+        for index, gap in enumerate(field.gaps):
+            passed = holder[gap] or any(item is not None for item in (before[index], *items[index:]))
+            holder[gap] = items[index] is None and passed
         if self.trace:
-            self.trace.changed(seat, name, None, before, holder[field.index])
+            self.trace.changed(seat, name, None, old, holder[field.index])
 
     def close_up(self, seat: int | None, name: str) -> None:
         close_gaps(self.field_values(seat), self.ruleset.fields_of(seat)[name], if_empty=True)
@@ -186,8 +203,10 @@ class State(Table):
         self.fuel -= _STEPS_A_WARNING
         self.remarks.append(Remark(RemarkKind.WARNING, rule, message))
 
-    def assume(self, rule: str) -> None:
-        self.remarks.append(Remark(RemarkKind.ASSUMED_RULE, rule))
+    def remark(self, what: str, rule: str | None) -> bool:
+        """Adds a remark of the RemarkKind with this name. Gives True, so that a `possibly` passes."""
+        self.remarks.append(Remark(RemarkKind[what], rule))
+        return True
 
     def remark_if_assumed(self, member: str, assumed: set[str], kind: str, column: str) -> str:
         """Returns `member`, first adding a remark if its value in that column is only assumed."""
@@ -195,15 +214,7 @@ class State(Table):
             self.remarks.append(Remark(RemarkKind.ASSUMED_VALUE, None, None, (kind, column, member)))
         return member
 
-    def remark_unchecked(self, rule: str | None) -> bool:
-        """Remarks that a requirement couldn't be tested, and lets it pass."""
-        self.remarks.append(Remark(RemarkKind.UNCHECKED, rule))
-        return True
-
     # ---- Called only by the tolerant program
-
-    def cannot_check(self, rule: str | None) -> None:
-        self.remarks.append(Remark(RemarkKind.UNJUDGED, rule))
 
     def forget(self, cause: Unknown, seat: int | None, writes: Writes, *pieces: tuple[Type, Value]) -> None:
         assert self.doubts
@@ -215,27 +226,6 @@ class State(Table):
         if self.doubts and self.doubts.may_have_left:
             raise Unseen(self.doubts.cause)
         return value
-
-
-# ---- A list with named places. A flag for each place but the last says that it has been emptied.
-
-
-def _in_places(holder: list[Value], field: Field) -> list[Value]:
-    """The item in each named place (None if it is empty), followed by any items beyond the last place."""
-    items = list(holder[field.index])
-    for place, gap in enumerate(field.gaps):
-        if holder[gap]:
-            items.insert(place, None)
-    return items + [None] * (len(field.places) - len(items))
-
-
-def _put_in_place(holder: list[Value], field: Field, place: int, value: Value) -> None:
-    before = _in_places(holder, field)
-    items = [*before[:place], value, *before[place + 1 :]]
-    holder[field.index] = [item for item in items if item is not None]
-    for index, gap in enumerate(field.gaps):
-        passed = holder[gap] or any(item is not None for item in (before[index], *items[index:]))
-        holder[gap] = items[index] is None and passed
 
 
 def close_gaps(holder: list[Value], field: Field, if_empty: bool = False) -> None:

@@ -16,6 +16,7 @@ from referee.limits import STEPS
 # A move's values, one for each slot of its notation.
 Values = tuple[Value, ...]
 T = TypeVar("T")
+AnyTable = TypeVar("AnyTable", bound="Table")
 _NO_LOTS = Lots()
 
 
@@ -167,11 +168,9 @@ class Table:
         twin.unsettled, twin.has_unknowns = self.unsettled, self.has_unknowns
         twin.fuel, twin.steps_given, twin.code = self.fuel, self.steps_given, machine.fast
         twin.trace, twin.tally, twin.remarks = None, None, []
-        for index, copy in machine.game_copiers:
-            twin.game[index] = copy(twin.game[index])
-        for index, copy in machine.player_copiers:
-            for player in twin.players:
-                player[index] = copy(player[index])
+        for of_player, index, copy in machine.copiers:
+            for holder in twin.players if of_player else (twin.game,):
+                holder[index] = copy(holder[index])
         if self.owed and machine.asks_about_pieces:
             twin.owed = self._owed_on(twin)
         return twin
@@ -257,11 +256,11 @@ class Table:
         except Unseen:
             return if_unknown
 
-    def probe(self, work: Callable[[], T], fuel: int = STEPS) -> tuple[T | None, int]:
+    def probe(self, fuel: int, work: Callable[..., T], *args: object) -> tuple[T | None, int]:
         """Runs rules only for an explanation. Returns the result (None on failure) and the fuel left."""
         own_fuel, remarks, self.fuel = self.fuel, len(self.remarks), fuel
         try:
-            return work(), self.fuel
+            return work(*args), self.fuel
         except (Unseen, NoDeal):
             return None, self.fuel
         except BUGS:
@@ -271,15 +270,9 @@ class Table:
             self.fuel = own_fuel
             del self.remarks[remarks:]
 
-    def run_saying(
-        self, speech: str, seat: int | None, values: Sequence[Value], fuel: int = STEPS
-    ) -> tuple[Value, int]:
-        """Runs a saying. Returns its subject and message (None if it says nothing), and the fuel left."""
-        return self.probe(lambda: self.machine.fast[speech](self, seat, *values), fuel)
-
     def first_saying(self, speeches: list[str], seat: int | None, values: Sequence[Value]) -> Message | None:
         """The message of the first saying that fits, and has no unknown value in it."""
-        found = (self.run_saying(speech, seat, values)[0] for speech in speeches)
+        found = (self.probe(STEPS, self.machine.fast[one], self, seat, *values)[0] for one in speeches)
         messages = (one[1] for one in found if one)
         return next((one for one in messages if all(type(f.value) is not Unknown for f in one.facts)), None)
 
@@ -288,11 +281,8 @@ def pieces_in(value: Value, field: Field) -> list[list[Value]]:
     """The known pieces that a field of a piece type holds, whether one, a list or a map."""
     type_ = field.type
     if type_.key:
-        value = [
-            item
-            for held in value.values()
-            for item in (held if type_.inner.is_list and type(held) is list else [held])
-        ]
+        held, of_lists = value.values(), type_.inner.is_list
+        value = [item for items in held if type(items) is list for item in items] if of_lists else held
     elif type_.item is None or type(value) is not list:
         value = [value]
     return [item for item in value if type(item) is list]

@@ -134,12 +134,10 @@ class Trace:
 
     def numbers(self, type_: Type, value: Value) -> tuple[int, ...]:
         """The number of each changeable piece in a value."""
-        if type(value) is not list:
+        if type(value) is not list or type_.core.name not in self._changeable:
             return ()
         if type_.item is None:
-            return (self._number(value),) if type_.name in self._changeable else ()
-        if type_.core.name not in self._changeable:
-            return ()
+            return (self._number(value),)
         return tuple([self._number(item) for item in value if type(item) is list])
 
     def _number(self, piece: Value) -> int:
@@ -150,10 +148,9 @@ class Trace:
 
     def share_piece_numbers(self, pieces: Iterable[Value], copies: Iterable[Value]) -> None:
         """Gives each copy the number of its original."""
-        if self._changeable:
-            for piece, twin in zip(pieces, copies, strict=True):
-                self._numbers[id(twin)] = self._number(piece)
-                self._held.append(twin)
+        for piece, twin in zip(pieces, copies, strict=True):
+            self._numbers[id(twin)] = self._number(piece)
+            self._held.append(twin)
 
     def rule(self, name: str, role: Role, seat: int | None, about: _About) -> "Trace":
         """Begins a firing, which lasts for the `with` block."""
@@ -196,10 +193,8 @@ class Trace:
         return value
 
     def consulted(self, ruling: str, reading: str) -> str:
-        if self._open and not self._probing:
-            firing = self._open[-1]
-            if (ruling, reading) not in firing.consulted:
-                firing.consulted.append((ruling, reading))
+        if self._open and not self._probing and (ruling, reading) not in self._open[-1].consulted:
+            self._open[-1].consulted.append((ruling, reading))
         return reading
 
     def outranks(self, state: Any, later: list[tuple[str, Callable[[], bool]]]) -> None:
@@ -208,7 +203,7 @@ class Trace:
             return
         self._probing = True
         for name, would_fit in later:
-            fits, self._room = state.probe(would_fit, self._room)
+            fits, self._room = state.probe(self._room, would_fit)
             if fits:
                 self._open[-1].outranked.append(name)
         self._probing = False
@@ -220,16 +215,14 @@ class Trace:
         firing = self._open[-1]
         if firing.fits != if_fits or not self._keeps():
             return
-        found, self._room = state.run_saying(
-            speech, seat, [value for _name, _type, value in given], self._room
-        )
+        values = [value for _name, _type, value in given]
+        found, self._room = state.probe(self._room, state.machine.fast[speech], state, seat, *values)
         if found is None:
             return
         about, message = found
         # An unknown card can be described as unseen, but a sentence about an unknown number is useless.
-        if weight is not Weight.NEWS and any(
-            f.type.name == NUMBER.name and not is_known(f.value) for f in message.facts
-        ):
+        quantities = [fact.value for fact in message.facts if fact.type.name == NUMBER.name]
+        if weight is not Weight.NEWS and not is_known(quantities):
             return
         subject = number = owner = None
         if about:
@@ -237,12 +230,9 @@ class Trace:
             if numbers := self.numbers(*about):
                 owners = list(state.owners(about[1]))
                 number, owner = numbers[0], owners[0] if owners and seat not in owners else seat
-        pieces = {
-            name: n for name, type_, value in given if not type_.item for n in self.numbers(type_, value)
-        }
-        firing.utterances.append(
-            Utterance(len(self.firings), weight, message, subject, number, owner, pieces)
-        )
+        pieces = {name: n for name, type_, one in given if not type_.item for n in self.numbers(type_, one)}
+        utterance = Utterance(len(self.firings), weight, message, subject, number, owner, pieces)
+        firing.utterances.append(utterance)
 
     def broke(self, message: Message, requirement: int) -> None:
         self._open[-1].broke, self._open[-1].requirement = message, requirement
@@ -339,10 +329,5 @@ class Tally:
         if step and step.rule and not step.guard:
             # A rule that only says who moves has no code, unless it has a `when`.
             self.others.add((step.rule, None))
-        self.fired += self.effects
-        for rule, _seat in self.others:
-            if rule not in self.effects:
-                self.fired.append(rule)
-        self.effects.clear()
-        self.others.clear()
-        self.continued.clear()
+        self.fired += self.effects + [rule for rule, _seat in self.others if rule not in self.effects]
+        self.effects, self.others, self.continued = [], set(), []

@@ -12,7 +12,7 @@ from referee.engine.random_moves import random_choice
 from referee.engine.state import State
 from referee.errors import RulesetError
 from referee.language.codegen.emit import Emitter
-from referee.language.codegen.listing import split_into_tests
+from referee.language.codegen.listing import early_tests
 from referee.language.model.expressions import Walk
 from referee.logs.setting import load_machine, make_setting
 
@@ -83,7 +83,7 @@ def test_a_requirement_is_tested_as_soon_as_its_values_are_picked(rules):
     )
     ruleset = load_machine([str(path)]).ruleset
     check = ruleset.tree.routines[ruleset.moves["act"].check]
-    assert [test.picked for test in split_into_tests(check.move, check).tests] == [0, 1, 2, 2]
+    assert [test.picked for test in early_tests(check.move, check)[0]] == [0, 1, 2, 2]
     assert len(referee.load_rules(path).start(["Ann", "Bo"]).legal_moves()) == 4 * 3 + 4 * 5 + 1
 
 

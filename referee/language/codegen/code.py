@@ -4,9 +4,8 @@ Nothing that an author typed becomes Python: names are numbered, and texts go in
 """
 
 import marshal
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import NamedTuple
 
 from referee import limits
@@ -30,43 +29,37 @@ class Code(NamedTuple):
         return Shape(self.type, self.size).is_short
 
 
-class PythonLine(NamedTuple):
-    indent: int
-    text: str
-    place: Place | None
-    rule: str | None
+class CodeWriter:
+    """Collects lines of Python, each with the `place` and `rule` that it comes from, and their constants."""
 
-
-@dataclass(eq=False)
-class Body:
-    """One Python function being built. `place` and `rule` are the source of the lines now being emitted."""
-
-    name: str
-    parameters: list[str]
-    place: Place | None
-    rule: str | None = None
-    lines: list[PythonLine] = field(default_factory=list)
-    _indent: int = 1
-    _count: int = 0
+    def __init__(self) -> None:
+        self.lines: list[tuple[str, Place | None, str | None]] = []
+        self.place: Place | None = None
+        self.rule: str | None = None
+        self._constants: dict[object, tuple[str, Value]] = {}
+        self._indent = self._variables = 0
 
     def emit(self, text: str) -> None:
-        self.lines.append(PythonLine(self._indent, text, self.place, self.rule))
+        self.lines.append((" " * self._indent + text, self.place, self.rule))
 
-    def new_variable(self) -> str:
-        self._count += 1
-        return f"t{self._count}"
+    def constant(self, value: Value, key: object = None) -> str:
+        """The name of a global that has this value. One that can't be hashed needs a `key`."""
+        return self._constants.setdefault(key or value, (f"c{len(self._constants)}", value))[0]
+
+    def new_variable(self, value: str = "") -> str:
+        self._variables += 1
+        if value:
+            self.emit(f"t{self._variables} = {value}")
+        return f"t{self._variables}"
 
     def in_variable(self, code: Code) -> Code:
         """Puts the value in a variable, to be used more than once."""
-        if code.text.isidentifier():
-            return code
-        name = self.new_variable()
-        self.emit(f"{name} = {code.text}")
-        return code._replace(text=name)
+        return code if code.text.isidentifier() else code._replace(text=self.new_variable(code.text))
 
     def charge(self, steps: int | str) -> None:
-        self.emit(f"S.fuel -= {steps}")
-        self.emit("if S.fuel < 0: out_of_steps()")
+        if steps:
+            self.emit(f"S.fuel -= {steps}")
+            self.emit("if S.fuel < 0: out_of_steps()")
 
     def check_length(self, items: str) -> None:
         """Emits a check that a list which has just grown is within the limit on length."""
@@ -82,48 +75,25 @@ class Body:
             self.emit("pass")
         self._indent -= 1
 
+    def function(self, name: str, parameters: list[str], place: Place | None) -> AbstractContextManager[None]:
+        """Emits the block as a function, which takes the state and a seat before the `parameters`."""
+        self.place, self.rule, self._variables = place, None, 0
+        return self.block(f"def {name}({', '.join(['S', 'me', *parameters])}):")
+
     @contextmanager
-    def held_back(self) -> Iterator[list[PythonLine]]:
-        """Diverts the block's lines to a list, one indent deeper, for the caller to put under an `if`."""
-        lines, self.lines = self.lines, []
-        self._indent += 1
-        yield self.lines
-        self.lines = lines
-        self._indent -= 1
+    def if_unseen(self, statement: str) -> Iterator[None]:
+        """Emits the block, and a statement that runs if the block looks at an unknown value."""
+        with self.block("try:"):
+            yield
+        self.emit(f"except Unseen: {statement}")
 
-
-class Module:
-    """The functions of a ruleset, and the constants that they refer to."""
-
-    def __init__(self) -> None:
-        self.bodies: list[Body] = []
-        self.constants: dict[str, Value] = {}
-        self.finders: dict[str, LegalFormFinders] = {}
-        self._names: dict[object, str] = {}
-
-    def constant(self, value: Value, key: object = None) -> str:
-        name = self._names.setdefault(value if key is None else key, f"c{len(self._names)}")
-        self.constants[name] = value
-        return name
-
-    def lazy_constant(self, key: object, make: Callable[[], Value]) -> str:
-        """Gives the name of a costly constant, calling `make` only the first time for each key."""
-        return self._names.get(key) or self.constant(make(), key)
-
-    def program(self) -> Program:
-        """Compiles the functions, and notes where each line comes from."""
-        lines: list[PythonLine] = []
-        for body in self.bodies:
-            start = body.lines[0] if body.lines else PythonLine(1, "pass", body.place, None)
-            lines.append(start._replace(indent=0, text=f"def {body.name}({', '.join(body.parameters)}):"))
-            lines += body.lines or [start]
-        source = "\n".join(" " * line.indent + line.text for line in lines)
+    def compile(self, finders: dict[str, LegalFormFinders]) -> Program:
         try:
-            code = compile(source, "<rules>", "exec")
+            code = compile("\n".join(line[0] for line in self.lines), "<rules>", "exec")
         except SyntaxError as error:
-            place = lines[(error.lineno or 1) - 1].place
+            place = self.lines[(error.lineno or 1) - 1][1]
             if place is None or "too many" not in error.msg:
                 raise
             raise nested_too_deeply(place) from None
-        places = [(line.place, line.rule) for line in lines]
-        return Program(marshal.dumps(code), self.constants, places, self.finders)
+        sources = [(place, rule) for _text, place, rule in self.lines]
+        return Program(marshal.dumps(code), dict(self._constants.values()), sources, finders)

@@ -5,9 +5,10 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 
 from referee import limits
 from referee.language.codegen.code import Code
-from referee.language.codegen.listing import ListingEmitter, MoveTests, split_into_tests
+from referee.language.codegen.listing import FinderEmitter, variables
+from referee.language.codegen.loops import LoopEmitter
 from referee.language.model import lines as ln
-from referee.language.model.expressions import Expression, Parameter, Quoted
+from referee.language.model.expressions import Quoted
 from referee.language.model.ruleset import Program, Ruleset, Supply
 from referee.language.model.terms import Role, Standing
 from referee.language.model.tree import (
@@ -22,7 +23,6 @@ from referee.language.model.tree import (
     home,
     routine_name,
 )
-from referee.language.model.types import Type
 from referee.language.syntax.mistakes import MistakeFound
 
 _IF_TALLIED = "if S.tally is not None: S.tally"
@@ -37,42 +37,45 @@ def emit(ruleset: Ruleset, tree: Tree, traced: bool) -> Program:
         return Emitter(ruleset, tree, traced).program(test_early=False)
 
 
-class Emitter(ListingEmitter):
+class Emitter(LoopEmitter):
     """The whole emitter: it adds routines and rules to the emitting of lines."""
+
+    # The move whose routine is being emitted.
+    move: ln.MoveLine | None = None
 
     def program(self, test_early: bool = True) -> Program:
         """Emits every function. Without `test_early`, move finders run the full check on each form."""
         for routine in self.tree.routines.values():
             if not (self.traced and routine.outside_play):
-                self.begin_function(routine.name, _parameters(routine), routine.node.place)
-                self._routine(routine)
+                with self.function(routine.name, _parameters(routine), routine.node.place):
+                    self._routine(routine)
+        finders = {}
         for kind in () if self.traced else self.ruleset.moves.values():
-            check = self.tree.routines.get(kind.check or "")
-            if isinstance(check, Procedure) and (move := check.move):
-                tests = split_into_tests(move, check) if test_early else MoveTests(move, check, [], False)
-                self.module.finders[kind.name] = self.emit_finders(kind, tests)
-        body = self.begin_function("constants", [], None)
-        for define in self.tree.defines.values():
-            if define.constant:
-                body.place = define.place
-                body.emit(f"global k{define.id}; k{define.id} = {routine_name(define.id)}(S, me)")
-        return self.module.program()
+            if isinstance(check := self.tree.routines.get(kind.check or ""), Procedure):
+                finders[kind.name] = FinderEmitter(self, check, test_early).emit(kind)
+        with self.function("constants", [], None):
+            for define in self.tree.defines.values():
+                if define.constant:
+                    self.place = define.place
+                    self.emit(f"global k{define.id}; k{define.id} = {routine_name(define.id)}(S, me)")
+        return self.compile(finders)
 
     def _routine(self, routine: Routine) -> None:
-        body = self.body
-        if routine.charge:
-            body.charge(routine.charge)
-        if routine.move:
-            self.unpack_about(routine.move)
+        self.move, self.in_action = routine.move, isinstance(routine.node, ln.ActionLine)
+        self.charge(routine.charge)
+        if self.in_action:
+            self.emit(f"if depth > {limits.ACTION_DEPTH}: too_deep()")
+        if routine.move and routine.move.parameters:
+            self.emit(f"{variables(routine.move.parameters)} = about")
         if routine.move and isinstance(routine.node, ln.SourceLine):
             used = declarations_in([routine.node])
             for at, gap in enumerate(routine.move.slots):
                 if gap.id in used:
-                    body.emit(f"v{gap.id} = values[{at}]")
+                    self.emit(f"v{gap.id} = values[{at}]")
         match routine:
             case Formula():
                 with self.caching([routine.value], min_uses=2):
-                    body.emit(f"return {self._formula(routine)}")
+                    self.emit(f"return {self._formula(routine)}")
             case Maker():
                 self._maker(routine)
             case Speech():
@@ -81,77 +84,71 @@ class Emitter(ListingEmitter):
                 self._procedure(routine)
 
     def _formula(self, formula: Formula) -> str:
-        if formula.wanted and formula.stored:
-            return self.value_to_store(formula.value, formula.wanted)
-        code = self.value(formula.value, formula.wanted)
-        if formula.wanted:
-            code = code._replace(text=self.check_fits(code, formula.wanted))
-        return self.pay_for_comparing(code) if formula.wanted and self.is_bulky(formula.wanted) else code.text
+        if not (wanted := formula.wanted):
+            return self.text(formula.value)
+        if formula.stored:
+            return self.value_to_store(formula.value, wanted)
+        code = self.value(formula.value, wanted)
+        code = code._replace(text=self.check_fits(code, wanted))
+        return self.pay_for_comparing(code) if self.is_bulky(wanted) else code.text
 
     def _speech(self, line: ln.Saying) -> None:
-        body, subject = self.body, "None"
+        subject = "None"
         if isinstance(line, ln.SayLine) and line.subject:
-            variable = body.in_variable(self.value(line.subject)).text
-            subject = f"({self.module.constant(line.subject.type)}, {variable})"
+            variable = self.in_variable(self.value(line.subject)).text
+            subject = f"({self.constant(line.subject.type)}, {variable})"
         assert isinstance(line.message, Quoted)
-        with body.block(f"if {self.value(line.condition).text if line.condition else True}:"):
-            body.emit(f"return {subject}, {self.message(line.message)}")
+        with self.block(f"if {self.text(line.condition) if line.condition else True}:"):
+            self.emit(f"return {subject}, {self.message(line.message)}")
         if line.otherwise:
-            body.emit(f"return {subject}, {self.message(line.otherwise)}")
+            self.emit(f"return {subject}, {self.message(line.otherwise)}")
 
     def _maker(self, maker: Maker) -> None:
-        for name, shape, node in maker.parameters:
+        """Emits a piece's defaults. One that reads an unknown is unknown, unless it is a list or optional."""
+        for name, (type_, _size), node in maker.parameters:
             if default := maker.defaults.get(name):
-                self.body.place = self.tree.nodes[node].place
-                with self.body.block(f"if v{node} is MISSING:"):
-                    self._default(f"v{node}", default, shape.type)
-        self.body.emit(f"return [{', '.join(f'v{part.node}' for part in maker.parameters)}]")
-
-    def _default(self, variable: str, default: Expression, type_: Type) -> None:
-        """Emits a part's default. If it reads an unknown, the part is unknown, unless a list or optional."""
-        if type_.optional or type_.item:
-            self.body.emit(f"{variable} = {self.value_to_store(default, type_)}")
-            return
-        with self.body.block("try:"):
-            self.body.emit(f"{variable} = {self.value_to_store(default, type_)}")
-        unknown = f"unknown_from(unseen, {self.module.constant(type_)})"
-        self.body.emit(f"except Unseen as unseen: {variable} = {unknown}")
+                self.place = self.tree.nodes[node].place
+                with self.block(f"if v{node} is MISSING:"):
+                    with self.block("try:"):
+                        self.emit(f"v{node} = {self.value_to_store(default, type_)}")
+                    unknown = f"v{node} = unknown_from(unseen, {self.constant(type_)})"
+                    self.emit(
+                        f"except Unseen as unseen: {'raise' if type_.optional or type_.item else unknown}"
+                    )
+        self.emit(f"return [{', '.join(f'v{part.node}' for part in maker.parameters)}]")
 
     def _procedure(self, procedure: Procedure) -> None:
-        body, role = self.body, procedure.role
-        self.slot_rules = {}
+        role, self.slot_rules = procedure.role, {}
         if procedure.move and procedure.move.slots:
             self._unpack_values(procedure.move, role)
-        if isinstance(procedure.node, ln.ActionLine):
-            body.emit(f"if depth > {limits.ACTION_DEPTH}: too_deep()")
         if isinstance(procedure, Adjusted):
             value = Code(f"v{procedure.value.node}", *procedure.value.shape)
-            body.emit(f"{value.text} = {procedure.own}({', '.join(body.parameters)})")
+            self.emit(f"{value.text} = {procedure.own}({', '.join(['S', 'me', *_parameters(procedure)])})")
             if value.type.is_map:
-                body.emit(f"{value.text} = snapshot({self.pay_for_deep_size(value)})")
+                self.emit(f"{value.text} = snapshot({self.pay_for_deep_size(value)})")
         self.emit_block(procedure, procedure.lines)
         probed = self._emit_probes(procedure) if self.traced and procedure.first_fit else []
         if self.traced and procedure.clauses:
             facts = (
-                f"({name!r}, {self.module.constant(shape.type)}, v{node}, {node})"
+                f"({name!r}, {self.constant(shape.type)}, v{node}, {node})"
                 for name, shape, node in procedure.about
             )
-            body.emit(f"facts = [{', '.join(facts)}]")
+            self.emit(f"facts = [{', '.join(facts)}]")
         passed = 0
         for index, (part, lines) in enumerate(procedure.clauses):
             passed += part in probed
             with self.around_rule(procedure, index), self._if_rule_fits(part, role):
                 if passed < len(probed):
-                    body.emit(f"S.trace.outranks(S, probes[{passed}:])")
+                    self.emit(f"S.trace.outranks(S, probes[{passed}:])")
                 self.emit_block(procedure, lines)
                 if role in (Role.STEP, Role.SCORE):
-                    body.emit("return True")
+                    self.emit("return True")
                 elif procedure.first_fit and role is Role.EFFECT:
-                    body.emit("return")
+                    self.emit("return")
                 elif isinstance(procedure, Adjusted) and self.traced:
-                    body.emit(f"S.trace.gave({self.module.constant(value.type)}, {value.text})")
+                    self.emit(f"S.trace.gave({self.constant(value.type)}, {value.text})")
         if isinstance(procedure, Adjusted):
-            body.emit(f"return {value.text}")
+            self.emit(f"return {value.text}")
 
     def around_rule(self, procedure: Procedure, index: int) -> AbstractContextManager[None]:
         """Emits what goes around one of a procedure's rules. Only the tolerant program has anything."""
@@ -163,25 +160,25 @@ class Emitter(ListingEmitter):
 
     def _unpack_values(self, move: ln.MoveLine, role: Role) -> None:
         """Unpacks a move's values. For effects, a mutable piece is looked up on the table, or copied."""
-        body, slots = self.body, self.ruleset.moves[move.name].slots
-        variables = [f"v{gap.id}" if isinstance(gap, Parameter) else "_" for gap in move.slots]
-        body.emit(f"{', '.join(variables)}, = values")
+        slots = self.ruleset.moves[move.name].slots
+        self.emit(f"{variables(move.slots)} = values")
         self.slot_rules = {gap.id: slot.rule for gap, slot in zip(move.slots, slots, strict=True)}
-        for slot, piece in zip(slots, variables, strict=True) if role is Role.EFFECT else ():
+        for gap, slot in zip(move.slots, slots, strict=True) if role is Role.EFFECT else ():
             if slot.supply is not Supply.GIVEN and self.ruleset.is_changeable(slot.type):
-                body.emit(f"{piece} = snapshot({piece})")
+                piece = f"v{gap.id}"
+                self.emit(f"{piece} = snapshot({piece})")
                 if slot.supply is Supply.CHOSEN and slot.source:
                     find = "find_pieces" if slot.type.is_list else "find_piece"
-                    body.emit(f"try: {piece} = {find}({slot.source}(S, me, about, values), {piece})")
-                    body.emit("except Unseen: pass")
+                    self.emit(f"try: {piece} = {find}({slot.source}(S, me, about, values), {piece})")
+                    self.emit("except Unseen: pass")
 
     def _emit_probes(self, procedure: Procedure) -> list[ln.RulePart]:
         """Emits a probe function for each conditional rule, so the trace can ask which others would fit."""
         probed = [part for part, _lines in procedure.clauses if part.whens or part.changed_by]
         for part in probed:
-            with self.body.block(f"def probe{part.id}():"), self._if_rule_fits(part, None):
-                self.body.emit("return True")
-        self.body.emit(f"probes = [{', '.join(f'({str(part.name)!r}, probe{part.id})' for part in probed)}]")
+            with self.block(f"def probe{part.id}():"), self._if_rule_fits(part, None):
+                self.emit("return True")
+        self.emit(f"probes = [{', '.join(f'({str(part.name)!r}, probe{part.id})' for part in probed)}]")
         return probed
 
     @contextmanager
@@ -190,57 +187,53 @@ class Emitter(ListingEmitter):
 
         The rule and its exceptions are traced only if `role` is given.
         """
-        body, outer = self.body, self.body.rule
-        body.rule, body.place = str(part.name), part.place
+        outer, self.rule, self.place = self.rule, str(part.name), part.place
         exceptions = () if part.keeps_effects and role is Role.EFFECT else part.changed_by
-        if exceptions:
-            body.emit(f"excepted{part.id} = False")
+        excepted = self.new_variable("False") if exceptions else ""
         with ExitStack() as firing:
             if self.traced and role:
-                opened = f"with S.trace.rule({body.rule!r}, {self.module.constant(role)}, me, facts):"
-                firing.enter_context(body.block(opened))
+                opened = f"with S.trace.rule({self.rule!r}, {self.constant(role)}, me, facts):"
+                firing.enter_context(self.block(opened))
             with ExitStack() as whens:
                 for line in part.opening:
                     if isinstance(line, ln.WhenLine):
-                        body.place = line.place
-                        whens.enter_context(body.block(f"if {self.traced_value(line.condition).text}:"))
+                        self.place = line.place
+                        whens.enter_context(self.block(f"if {self.traced_text(line.condition)}:"))
                     else:
                         self.emit_lines([line])
                 for exception in exceptions:
-                    self._exception(
-                        exception, part, bool(role) and not isinstance(exception, ln.ExceptionCopy)
-                    )
+                    self._exception(exception, excepted, role)
                 if exceptions:
-                    whens.enter_context(body.block(f"if not excepted{part.id}:"))
+                    whens.enter_context(self.block(f"if not {excepted}:"))
                 if role:
                     self._note_fit(part, role)
                 yield
             sayings = part.under(ln.SayLine) if role in (Role.EFFECT, Role.VALUE) else []
             for saying in (saying for saying in sayings if saying.if_not):
-                with body.block(f"if not excepted{part.id}:") if exceptions else nullcontext():
+                with self.block(f"if not {excepted}:") if exceptions else nullcontext():
                     self.emit_saying(saying)
-        body.rule = outer
+        self.rule = outer
 
     def _note_fit(self, part: ln.RulePart, role: Role) -> None:
         """Emits code to record that the rule fits: in the trace or Tally, and in the state if assumed."""
-        rule = self.ruleset.rules[part.name]
+        rule, move = self.ruleset.rules[part.name], self.move
         if self.traced:
-            self.body.emit("S.trace.fits()")
+            self.emit("S.trace.fits()")
         elif role is Role.EFFECT:
-            move = self.tree.routines[self.body.name].move
             continues = move and self.ruleset.moves[move.name].rule == rule.name and rule.home != home(move)
-            self.body.emit(f"{_IF_TALLIED}.{'continued' if continues else 'effects'}.append({rule.name!r})")
+            self.emit(f"{_IF_TALLIED}.{'continued' if continues else 'effects'}.append({rule.name!r})")
         else:
             seat = "me" if role in (Role.STEP, Role.SCORE) else None
-            self.body.emit(f"{_IF_TALLIED}.others.add(({rule.name!r}, {seat}))")
+            self.emit(f"{_IF_TALLIED}.others.add(({rule.name!r}, {seat}))")
         if rule.standing is Standing.ASSUMED and role not in (Role.CHECK, Role.STEP):
-            self.body.emit(f"S.assume({rule.name!r})")
+            self.emit(f"S.remark('ASSUMED_RULE', {rule.name!r})")
 
-    def _exception(self, exception: ln.RulePart, to: ln.RulePart, is_traced: bool) -> None:
-        role = Role.EFFECT if is_traced else None
-        with self.body.block(f"if not excepted{to.id}:"), self._if_rule_fits(exception, role):
-            self.emit_lines(exception.rest if is_traced else [])
-            self.body.emit(f"excepted{to.id} = True")
+    def _exception(self, exception: ln.RulePart, excepted: str, role: Role | None) -> None:
+        """Emits an exception to a rule that is run for `role`. It sets the variable `excepted` if it fits."""
+        role = Role.EFFECT if role and not isinstance(exception, ln.ExceptionCopy) else None
+        with self.block(f"if not {excepted}:"), self._if_rule_fits(exception, role):
+            self.emit_lines(exception.rest if role else [])
+            self.emit(f"{excepted} = True")
 
 
 def _parameters(routine: Routine) -> list[str]:

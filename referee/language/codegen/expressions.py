@@ -3,13 +3,11 @@
 In the Python, `S` is the state and `me` the player's seat. `vN` is the name that node N declares.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
-from referee.errors import Place
-from referee.language.codegen.code import Body, Code, Module
+from referee.language.codegen.code import Code, CodeWriter
 from referee.language.model import expressions as ex
-from referee.language.model.grid import TABLES
 from referee.language.model.nodes import Meaning, Node
 from referee.language.model.ruleset import Ruleset
 from referee.language.model.terms import PLACEHOLDER
@@ -19,21 +17,15 @@ from referee.language.model.values import Message
 
 _FEW_PARTS = 10
 # The values of these names are too obvious to be worth tracing.
-_NOT_TRACED = (
-    *(Meaning.LOCAL, Meaning.BUILT_IN),
-    *(Meaning.MEMBER, Meaning.KIND, Meaning.TABLE, Meaning.EDGE, Meaning.LANDMARK),
-)
+_NOT_TRACED = (Meaning.LOCAL, Meaning.BUILT_IN, Meaning.MEMBER, Meaning.KIND, Meaning.EDGE, Meaning.LANDMARK)
 
 
-class ExpressionEmitter:
+class ExpressionEmitter(CodeWriter):
     """Emits expressions. The method `_FORM` gives the Python for a node, and may emit lines before it."""
 
     def __init__(self, ruleset: Ruleset, tree: Tree, traced: bool) -> None:
-        self.ruleset = ruleset
-        self.tree = tree
-        self.traced = traced
-        self.module = Module()
-        self.body = Body("", [], None)
+        super().__init__()
+        self.ruleset, self.tree, self.traced = ruleset, tree, traced
         # Whether the expressions now being emitted report their values to the trace.
         self.traces_values = False
         # What `runtime.without` needs for each `without` that takes items out of a list on the table.
@@ -42,12 +34,6 @@ class ExpressionEmitter:
         self.required: set[Node] = set()
         # For each loop that may lose items on its way, the Python that finds them on the table.
         self.on_table: dict[Node, str] = {}
-
-    def begin_function(self, name: str, parameters: list[str], place: Place | None) -> Body:
-        """Starts the function that lines go into from now on. It takes the state and a seat first."""
-        self.body = Body(name, ["S", "me", *parameters], place)
-        self.module.bodies.append(self.body)
-        return self.body
 
     @contextmanager
     def tracing_values(self, on: bool) -> Iterator[None]:
@@ -59,31 +45,34 @@ class ExpressionEmitter:
         """The Python for an expression. When tracing, it also reports values that are worth seeing."""
         if wanted and not wanted.optional:
             self.required.add(node)
-        emit: Callable[[ex.Expression], str] = getattr(self, f"_{node.form}")
-        code = Code(emit(node), *node.shape)
+        text = getattr(self, f"_{node.form}")(node)
         if self.traces_values and _is_worth_tracing(node):
-            return code._replace(text=self.trace_value(node.text, code, node))
-        return code
+            text = self.trace_value(node.text, node.type, text, node)
+        return Code(text, *node.shape)
 
-    def trace_value(self, label: str, code: Code, node: Node) -> str:
-        return f"S.trace.saw({str(label)!r}, {self.module.constant(code.type)}, {code.text}, {node.id})"
+    def text(self, node: ex.Expression) -> str:
+        return self.value(node).text
+
+    def trace_value(self, label: str, type_: Type, value: str, node: Node) -> str:
+        return f"S.trace.saw({str(label)!r}, {self.constant(type_)}, {value}, {node.id})"
 
     def as_list(self, code: Code) -> Code:
         if code.type.is_list:
             return code
         if not code.type.optional:
             return Code(f"[{code.text}]", list_of(code.type), 1)
-        code = self.body.in_variable(code)
-        item = ANY if code.type == NONE else code.type
-        return Code(f"([] if {code.text} is None else [{code.text}])", list_of(item), 1)
+        name, item = self.in_variable(code).text, ANY if code.type == NONE else code.type
+        return Code(f"([] if {name} is None else [{name}])", list_of(item), 1)
 
     def arguments(self, nodes: list[ex.Expression], wanted: list[Type]) -> list[str]:
-        codes = [self.value(node, type_) for node, type_ in zip(nodes, wanted, strict=False)]
-        return [self.check_fits(code, type_) for code, type_ in zip(codes, wanted, strict=False)]
+        return [*map(self.check_fits, [*map(self.value, nodes, wanted)], wanted)]
 
     def check_fits(self, code: Code, wanted: Type) -> str:
         """Wraps the code in run-time checks for none and for bounds, where `wanted` calls for them."""
-        text = f"check_not_none({code.text})" if code.type.optional and not wanted.optional else code.text
+        text = code.text
+        if code.type.optional and not wanted.optional:
+            call = f"check_not_none({text})"
+            text = f"({call} if {text} is None else {text})" if text.isidentifier() else call
         if wanted.bounds and wanted.bounds != code.type.bounds:
             return f"check_bounds({text}, {wanted.bounds[0]}, {wanted.bounds[1]})"
         if wanted.item and (bounds := wanted.core.bounds) and code.size != 0:
@@ -91,36 +80,30 @@ class ExpressionEmitter:
             return f"check_all_bounds({paid}, {bounds[0]}, {bounds[1]})"
         return text
 
-    def grid_constant(self, name: str) -> str:
-        grid = self.ruleset.grid
-        assert grid
-        return self.module.lazy_constant(name, lambda: TABLES[name](grid))
+    def grid_table(self, name: str) -> str:
+        """The constant for one of the Grid's lookup tables."""
+        return self.constant(getattr(self.ruleset.grid, name), name)
 
     def message(self, node: ex.Quoted) -> str:
         """The Python that makes a Message from a quoted text and its {values}."""
-        body, facts = self.body, ""
-        for label, gap in zip(PLACEHOLDER.findall(node.word), node.gaps, strict=True):
-            variable = body.new_variable()
-            with body.block("try:"), self.tracing_values(False):
-                body.emit(f"{variable} = {self.pay_for_deep_size(self.value(gap))}")
-            body.emit(f"except Unseen: {variable} = Unknown()")
-            facts += f", ({label!r}, {self.module.constant(gap.type)}, {variable})"
-        text = str(node.word)
-        return f"message({text!r}{facts})" if facts else self.module.constant(Message(text))
+        text, facts = str(node.word), ""
+        for label, gap in zip(PLACEHOLDER.findall(text), node.gaps, strict=True):
+            variable = self.new_variable()
+            with self.if_unseen(f"{variable} = Unknown()"), self.tracing_values(False):
+                self.emit(f"{variable} = {self.pay_for_deep_size(self.value(gap))}")
+            facts += f", ({label!r}, {self.constant(gap.type)}, {variable})"
+        return f"message({text!r}{facts})" if facts else self.constant(Message(text))
 
     # ---- Loops
 
     @contextmanager
     def loop(self, items: Code, node: ex.Walk | ex.Dot, also: str = "") -> Iterator[Code]:
         """Emits a loop around the block. If the items are pairs, `also` names the second variable."""
-        items = self.body.in_variable(items)
-        if node.charge:
-            self.body.charge(f"len({items.text}) * {node.charge}")
-        names = f"v{node.id}, {also}" if also else f"v{node.id}"
-        walked = items.text
-        if on_table := self.on_table.get(node):
-            walked = f"still_there({walked}, {on_table})"
-        with self.body.block(f"for {names} in {walked}:"), self.tracing_values(False):
+        walked, names = self.in_variable(items).text, f"v{node.id}, {also}" if also else f"v{node.id}"
+        self.charge(node.charge and f"len({walked}) * {node.charge}")
+        if node in self.on_table:
+            walked = f"still_there({walked}, {self.on_table[node]})"
+        with self.block(f"for {names} in {walked}:"), self.tracing_values(False):
             yield Code(f"v{node.id}", items.type.inner)
 
     def loop_over_source(self, node: ex.Walk) -> AbstractContextManager[Code]:
@@ -131,29 +114,24 @@ class ExpressionEmitter:
         """Emits a loop whose block runs for each item that meets the condition (fails it, if `negated`)."""
         with self.loop(self.value(node.source), node) if negated else self.loop_over_source(node) as item:
             if node.condition and negated:
-                self.body.emit(f"if {self.value(node.condition).text}: continue")
+                self.emit(f"if {self.text(node.condition)}: continue")
             elif node.condition:
                 for part in ex.conjuncts(node.condition):
-                    self.body.emit(f"if not {self.value(part).text}: continue")
+                    self.emit(f"if not {self.text(part)}: continue")
             yield item
-
-    def new_list(self) -> str:
-        self.body.emit(f"{(result := self.body.new_variable())} = []")
-        return result
 
     def collect(self, result: str, code: Code) -> None:
         """Emits an append to the list `result`. A list is flattened into it, and `none` is skipped."""
-        body = self.body
         if code.type.is_list:
-            body.emit(f"{result} += {self.pay_for_scan(code).text}")
-            body.check_length(result)
+            self.emit(f"{result} += {self.pay_for_scan(code)}")
+            self.check_length(result)
         elif code.type.optional:
-            code = body.in_variable(code)
-            body.emit(f"if {code.text} is not None: {result}.append({code.text})")
+            item = self.in_variable(code).text
+            self.emit(f"if {item} is not None: {result}.append({item})")
         else:
-            body.emit(f"{result}.append({code.text})")
+            self.emit(f"{result}.append({code.text})")
 
-    # ---- Charging fuel at run time, for values whose size isn't known at compile time
+    # ---- Charging fuel at run time, where a value's size isn't known. Each gives the Python for the value.
 
     def is_bulky(self, type_: Type) -> bool:
         """Whether a value can be far larger than its length suggests: a map, or pieces with much in them."""
@@ -168,29 +146,28 @@ class ExpressionEmitter:
         deep = code.type.is_map or code.type.core.name in self.ruleset.pieces
         return f"{'pay_for_deep_size' if deep else 'pay_per_item'}(S, {code.text})"
 
-    def join_lists(self, one: str, other: str, type_: Type) -> str:
-        both = self.body.in_variable(Code(f"({one} + {other})", type_))
-        self.body.check_length(both.text)
-        return self.pay_for_scan(both).text
-
-    def pay_for_scan(self, items: Code) -> Code:
-        """Emits a fuel charge for one pass over a list, unless the list is known to be short."""
+    def pay_for_scan(self, items: Code) -> str:
+        """Emits a charge for one pass over a list, unless the list is known to be short."""
         if not items.is_short:
-            items = self.body.in_variable(items)
-            self.body.charge(f"len({items.text})")
-        return items
+            items = self.in_variable(items)
+            self.charge(f"len({items.text})")
+        return items.text
 
     def pay_for_comparing(self, code: Code) -> str:
-        """Charges fuel for comparing a value, or a list's items, and gives the Python for the value."""
         if self.is_bulky(code.type):
             return self.pay_for_deep_size(code)
-        return self.pay_for_scan(code).text if code.type.is_list else code.text
+        return self.pay_for_scan(code) if code.type.is_list else code.text
 
-    def remove_items(self, whole: Code, gone: Code, taking: str = "") -> str:
-        whole, gone = self.body.in_variable(whole), self.body.in_variable(gone)
-        self.body.charge(f"(1 + len({whole.text})) * (1 + len({gone.text})) // 2")
+    def join_lists(self, one: str, other: str) -> str:
+        self.check_length(both := self.new_variable(f"({one} + {other})"))
+        self.charge(f"len({both})")
+        return both
+
+    def remove_items(self, whole: Code, gone: Code, taking: str) -> str:
+        whole, gone = self.in_variable(whole), self.in_variable(gone)
+        self.charge(f"(1 + len({whole.text})) * (1 + len({gone.text})) // 2")
         if self.is_bulky(whole.type):
-            self.body.emit(f"for _ in {gone.text}: {self.pay_for_deep_size(whole)}")
+            self.emit(f"for _ in {gone.text}: {self.pay_for_deep_size(whole)}")
         return f"without({whole.text}, {gone.text}{taking})"
 
     # ---- Arithmetic, comparisons and logic
@@ -200,12 +177,11 @@ class ExpressionEmitter:
         return form.format(self.value(node.left, wanted).text, self.value(node.right, wanted).text)
 
     def _plus(self, node: ex.Plus) -> str:
+        if node.type.is_list:
+            return self.join_lists(self.text(node.left), self.as_list(self.value(node.right)).text)
         if node.type.name == CELL.name:
-            return self._binary(self.grid_constant("step") + "[{}][{}]", node)
-        if not node.type.is_list:
-            return self._binary("check_bounds({} + {})", node)
-        left, right = self.value(node.left), self.as_list(self.value(node.right))
-        return self.join_lists(left.text, right.text, node.type)
+            return self._binary(self.grid_table("step") + "[{}][{}]", node)
+        return self._binary("check_bounds({} + {})", node)
 
     def _minus(self, node: ex.Minus) -> str:
         return self._binary("check_bounds({} - {})", node)
@@ -217,18 +193,19 @@ class ExpressionEmitter:
         return self._binary("({} // {})", node)
 
     def _negative(self, node: ex.Negative) -> str:
-        return f"(-{self.value(node.operand).text})"
+        return f"(-{self.text(node.operand)})"
 
     def _compare(self, node: ex.Compare) -> str:
         """Emits a comparison. A sum with unknown terms can still be compared, if their bounds decide it."""
+        form = f"({{}} {node.sign} {{}})"
         if not (terms := self._bounded_terms(node.left)):
-            return self._binary(f"({{}} {node.sign} {{}})", node)
-        body, (items, part, bounds), result = self.body, terms, self.body.new_variable()
-        with body.block("try:"):
-            body.emit(f"{result} = {self._binary(f'({{}} {node.sign} {{}})', node)}")
-        with body.block("except Unseen:"):
-            listed, other = self.pay_for_scan(self.value(items)).text, self.value(node.right).text
-            body.emit(f"{result} = compare_sum({listed}, {part}, {bounds}, {str(node.sign)!r}, {other})")
+            return self._binary(form, node)
+        (items, part, bounds), result = terms, self.new_variable()
+        with self.block("try:"):
+            self.emit(f"{result} = {self._binary(form, node)}")
+        with self.block("except Unseen:"):
+            listed, other = self.pay_for_scan(self.value(items)), self.text(node.right)
+            self.emit(f"{result} = compare_sum({listed}, {part}, {bounds}, {str(node.sign)!r}, {other})")
         return result
 
     def _bounded_terms(self, node: ex.Expression) -> tuple[ex.Expression, int | None, tuple[int, int]] | None:
@@ -246,14 +223,14 @@ class ExpressionEmitter:
     def _is(self, node: ex.Is) -> str:
         left, right = self.value(node.left), self.value(node.right)
         if NONE in (left.type, right.type):
-            other = self.body.in_variable(left if right.type == NONE else right)
+            other = self.in_variable(left if right.type == NONE else right)
             return f"({other.text} is {_not_if(node.negated)}None)"
         if left.type.is_list:
             return f"({_not_if(node.negated)}equal({self.pay_for_comparing(left)}, {right.text}))"
         return f"({self.pay_for_comparing(left)} {'!=' if node.negated else '=='} {right.text})"
 
     def _is_empty(self, node: ex.IsEmpty) -> str:
-        return f"({_not_if(node.negated)}not {self.value(node.subject).text})"
+        return f"({_not_if(node.negated)}not {self.text(node.subject)})"
 
     def _is_unknown(self, node: ex.IsUnknown) -> str:
         return f"({_not_if(not node.negated)}is_known({self.pay_for_deep_size(self.value(node.subject))}))"
@@ -264,70 +241,69 @@ class ExpressionEmitter:
 
     def _in(self, node: ex.In) -> str:
         if isinstance(source := node.source, ex.Range):
-            low, number, high = (self.value(part).text for part in (source.left, node.subject, source.right))
+            low, number, high = map(self.text, (source.left, node.subject, source.right))
             return f"({_not_if(node.negated)}{low} <= {number} <= {high})"
-        if node.lenient:
-            body, result = self.body, self.body.new_variable()
-            item, items = body.in_variable(self.value(node.subject)), body.in_variable(self.value(source))
-            compared = self.pay_for_comparing(items)
-            body.emit(f"try: {result} = {item.text} in {compared}")
-            about = f"{items.text}, {item.text}, {self.module.constant(item.type)}, {body.rule!r}"
-            body.emit(f"except Unseen: {result} = S.must_hold({about})")
-            return result
-        subject = self.value(node.subject).text
-        return f"({subject} {_not_if(node.negated)}in {self.pay_for_comparing(self.value(source))})"
+        if not node.lenient:
+            subject = self.text(node.subject)
+            return f"({subject} {_not_if(node.negated)}in {self.pay_for_comparing(self.value(source))})"
+        result = self.new_variable()
+        item, items = self.in_variable(self.value(node.subject)), self.in_variable(self.value(source))
+        self.emit(f"try: {result} = {item.text} in {self.pay_for_comparing(items)}")
+        about = f"{items.text}, {item.text}, {self.constant(item.type)}, {self.rule!r}"
+        self.emit(f"except Unseen: {result} = S.must_hold({about})")
+        return result
 
     def _not(self, node: ex.Not) -> str:
-        return f"(not {self.value(node.operand).text})"
+        return f"(not {self.text(node.operand)})"
 
     def _and(self, node: ex.Operation) -> str:
-        body, left = self.body, self.value(node.left).text
-        with body.held_back() as lines:
-            right = self.value(node.right).text
-        if not lines:
+        left, start = self.text(node.left), len(self.lines)
+        right = self.text(node.right)
+        if len(self.lines) == start:
             return f"({left} {node.form} {right})"
-        body.emit(f"{(result := body.new_variable())} = {left}")
-        with body.block(f"if {_not_if(isinstance(node, ex.Or))}{result}:"):
-            body.lines += lines
-            body.emit(f"{result} = {right}")
+        # The right side needs lines of its own, which mustn't run if the left side settles it.
+        self.lines, lines = self.lines[:start], self.lines[start:]
+        result = self.new_variable(left)
+        with self.block(f"if {_not_if(isinstance(node, ex.Or))}{result}:"):
+            self.lines += [(f" {text}", place, rule) for text, place, rule in lines]
+            self.emit(f"{result} = {right}")
         return result
 
     _or = _and
 
     def _if_else(self, node: ex.IfElse) -> str:
-        body, result = self.body, self.body.new_variable()
-        with body.block(f"if {self.value(node.condition).text}:"):
-            body.emit(f"{result} = {self.value(node.then).text}")
-        with body.block("else:"):
-            body.emit(f"{result} = {self.value(node.otherwise).text}")
+        result = self.new_variable()
+        with self.block(f"if {self.text(node.condition)}:"):
+            self.emit(f"{result} = {self.text(node.then)}")
+        with self.block("else:"):
+            self.emit(f"{result} = {self.text(node.otherwise)}")
         return result
 
     def _possibly(self, node: ex.Possibly) -> str:
-        body, result = self.body, self.body.new_variable()
-        with body.block("try:"):
-            body.emit(f"{result} = not not {self.value(node.operand).text}")
-        body.emit(f"except Unseen: {result} = S.remark_unchecked({body.rule!r})")
+        result = self.new_variable()
+        with self.if_unseen(f"{result} = S.remark('UNCHECKED', {self.rule!r})"):
+            self.emit(f"{result} = not not {self.text(node.operand)}")
         return result
 
     # ---- Lists
 
     def _list_of(self, node: ex.ListOf) -> str:
-        listed = f"[{', '.join([self.value(item).text for item in node.items])}]"
+        listed = f"[{', '.join(map(self.text, node.items))}]"
         return f"without_nones({listed})" if any(item.type.optional for item in node.items) else listed
 
     def _range(self, node: ex.Range) -> str:
-        return self.pay_for_scan(Code(self._binary("number_range({}, {})", node), *node.shape)).text
+        return self.pay_for_scan(Code(self._binary("number_range({}, {})", node), *node.shape))
 
     def _copies(self, node: ex.Copies) -> str:
-        count, copied = self.value(node.left), self.as_list(self.value(node.right))
-        return self.pay_for_scan(Code(f"copies({count.text}, {copied.text})", node.type)).text
+        count, copied = self.text(node.left), self.as_list(self.value(node.right))
+        return self.pay_for_scan(Code(f"copies({count}, {copied.text})", node.type))
 
     def _without(self, node: ex.Without) -> str:
         whole, gone = self.value(node.left), self.as_list(self.value(node.right))
         return self.remove_items(whole, gone, self.take_arguments.get(node, ""))
 
     def _each(self, node: ex.Each | ex.ForEach) -> str:
-        result = self.new_list()
+        result = self.new_variable("[]")
         with self.walk(node.over) as item:
             self.collect(result, self.value(node.value) if isinstance(node, ex.ForEach) else item)
         return result
@@ -336,20 +312,19 @@ class ExpressionEmitter:
 
     def _some(self, node: ex.Search) -> str:
         """Emits a search, which stops at the first item that settles it."""
-        body, result, is_traced = self.body, self.body.new_variable(), self.traces_values
         unless_found = None if isinstance(node, ex.The) else not isinstance(node, ex.Some)
-        body.emit(f"{result} = {unless_found}")
+        result, is_traced = self.new_variable(str(unless_found)), self.traces_values
         with self.walk(node.over, negated=isinstance(node, ex.Every)) as item:
-            body.emit(f"{result} = {item.text if unless_found is None else not unless_found}")
+            self.emit(f"{result} = {item.text if unless_found is None else not unless_found}")
             if is_traced:
-                body.emit(self.trace_value(node.over.name, item, node.over))
-            body.emit("break")
+                self.emit(self.trace_value(node.over.name, item.type, item.text, node.over))
+            self.emit("break")
         return result
 
     _none_of = _every = _the = _some
 
 
-def _is_worth_tracing(node: Node) -> bool:
+def _is_worth_tracing(node: ex.Expression) -> bool:
     if isinstance(node, ex.Name) and node.binding.meaning in _NOT_TRACED:
         return node.name == "round"
     return isinstance(node, ex.Reference | ex.Lookup) and not node.type.is_map

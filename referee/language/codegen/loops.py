@@ -10,7 +10,6 @@ of that sort more than a tenth of its time.
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from typing import NamedTuple
 
 from referee.language.codegen.code import Code
 from referee.language.codegen.statements import LineEmitter
@@ -29,18 +28,13 @@ _NEVER_SKIPPED = (Meaning.RANKING, Meaning.PIECE, Meaning.PLACE)
 _ANY_PIECE, _ANY_MAP = "a piece", "a map"
 
 
-class _Cached(NamedTuple):
-    variable: str
-    reads: set[str]
-
-
 class LoopEmitter(LineEmitter):
     """Emits loops in the cheaper forms where it can, and otherwise as LineEmitter does."""
 
     def __init__(self, ruleset: Ruleset, tree: Tree, traced: bool) -> None:
         super().__init__(ruleset, tree, traced)
-        # The defines that the enclosing loops cache, by `_cache_key`.
-        self._cached: dict[object, _Cached] = {}
+        # The variable of each define that the enclosing loops cache, and what it reads, by `_cache_key`.
+        self._cached: dict[object, tuple[str, set[str]]] = {}
         # For each `cell + way` of a loop over neighbours, the variable that has its value.
         self._neighbours: dict[Node, Code] = {}
         self._define_reads: dict[str, set[str] | None] = {}
@@ -98,12 +92,12 @@ class LoopEmitter(LineEmitter):
             if isinstance(node, ex.Reference) and (key := self._cache_key(node)) and key not in self._cached:
                 uses[key].append(node)
         new = {
-            key: _Cached(f"r{same[0].id}", reads)
+            key: (f"r{same[0].id}", reads)
             for key, same in uses.items()
             if len(same) >= min_uses and declarations_in(same[:1]).isdisjoint(inside)
             if (reads := self._reads(same[0])) is not None
         }
-        self._forget(new.values())
+        self._forget(variable for variable, _reads in new.values())
         outer, self._cached = self._cached, self._cached | new
         yield
         self._cached = outer
@@ -119,26 +113,24 @@ class LoopEmitter(LineEmitter):
 
     def _call_routine(self, node: ex.Reference, arguments: list[ex.Expression], seat: str) -> str:
         call = super()._call_routine(node, arguments, seat)
-        if (cached := self._cached.get(self._cache_key(node))) is None:
-            return call
-        return f"({cached.variable} if {cached.variable} is not MISSING else ({cached.variable} := {call}))"
+        variable, _reads = self._cached.get(self._cache_key(node), (None, None))
+        return f"({variable} if {variable} is not MISSING else ({variable} := {call}))" if variable else call
 
     def emit_lines(self, lines: Iterable[ln.Line]) -> None:
         for line in lines:
             super().emit_lines([line])
-            self._forget(cached for cached in self._cached.values() if _may_change(line, cached.reads))
+            self._forget(variable for variable, reads in self._cached.values() if _may_change(line, reads))
 
-    def _forget(self, stale: Iterable[_Cached]) -> None:
-        if variables := "".join(f"{cached.variable} = " for cached in stale):
-            self.body.emit(f"{variables}MISSING")
+    def _forget(self, stale: Iterable[str]) -> None:
+        if variables := " = ".join(stale):
+            self.emit(f"{variables} = MISSING")
 
     # ---- Neighbours
 
     def loop_over_source(self, node: ex.Walk) -> AbstractContextManager[Code]:
         if not (steps := self.steps_to_neighbours(node)):
             return super().loop_over_source(node)
-        table = self.grid_constant("neighbours")
-        pairs = Code(f"{table}[{self.value(steps[0].left).text}]", list_of(DIRECTION))
+        pairs = Code(f"{self.grid_table('neighbours')}[{self.text(steps[0].left)}]", list_of(DIRECTION))
         self._neighbours |= dict.fromkeys(steps, Code(f"n{node.id}", CELL))
         return self.loop(pairs, node, f"n{node.id}")
 

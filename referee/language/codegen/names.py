@@ -41,7 +41,7 @@ class NameEmitter(ExpressionEmitter):
             case Meaning.LANDMARK:
                 return repr(self.ruleset.landmarks[name])
             case Meaning.EDGE if grid := self.ruleset.grid:
-                return self.module.lazy_constant(("edge", name), lambda: grid.edge(name))
+                return self.constant(grid.edge(name), ("edge", name))
             case Meaning.KIND:
                 return self.members_of(name)
             case Meaning.GAME_STATE:
@@ -50,8 +50,8 @@ class NameEmitter(ExpressionEmitter):
                 return _BUILT_IN_VALUES[name]
             case Meaning.TABLE:
                 table = self.ruleset.tables[name]
-                rows, keys = table.rows, self.ruleset.kinds[table.keys[0].name].members
-                return self.module.lazy_constant(("map", name), lambda: {key: rows.get(key) for key in keys})
+                keys = self.ruleset.kinds[table.keys[0].name].members
+                return self.constant({key: table.rows.get(key) for key in keys}, ("map", name))
         return self._for_seat(node, [], "me")
 
     def _for_seat(self, node: ex.Reference, arguments: list[ex.Expression], seat: str) -> str:
@@ -69,7 +69,7 @@ class NameEmitter(ExpressionEmitter):
     def members_of(self, kind: str) -> str:
         if kind == PLAYER.name:
             return "number_range(0, len(S.players) - 1)"
-        return self.module.constant(self.ruleset.kinds[kind].members, ("kind", kind))
+        return self.constant(self.ruleset.kinds[kind].members, ("kind", kind))
 
     def place_of(self, node: ex.Reference, seat: str) -> tuple[str, Field, int]:
         """Locates a named place: the code for its seat ("None" for the game), its field, and its index."""
@@ -111,28 +111,27 @@ class NameEmitter(ExpressionEmitter):
         name, given = node.name, node.arguments
         match name:
             case "count":
-                return f"len({self.value(given[0]).text})"
+                return f"len({self.text(given[0])})"
             case "sum":
-                return f"check_bounds(sum({self.pay_for_scan(self.value(given[0])).text}))"
+                return f"check_bounds(sum({self.pay_for_scan(self.value(given[0]))}))"
             case "min" | "max" if len(given) > 1:
                 return f"{name}({', '.join(self.arguments(given, [NUMBER] * len(given)))})"
             case "min" | "max":
-                items = self.body.in_variable(self.pay_for_scan(self.value(given[0]))).text
+                items = self.pay_for_scan(self.in_variable(self.value(given[0])))
                 return f"({name}({items}) if {items} else None)"
             case "first" | "last":
-                items = self.body.in_variable(self.value(given[0])).text
+                items = self.in_variable(self.value(given[0])).text
                 return f"({items}[{0 if name == 'first' else -1}] if {items} else None)"
             case "known":
-                return f"known({self.pay_for_scan(self.value(given[0])).text})"
+                return f"known({self.pay_for_scan(self.value(given[0]))})"
             case "remainder":
                 return "({} % {})".format(*self.arguments(given, [NUMBER, NUMBER]))
             case "next" | "previous":
-                (seat,) = self.arguments(given, [PLAYER])
-                return f"neighbour(S.seats, {seat}, {1 if name == 'next' else -1})"
+                return f"neighbour(S.seats, {self.arguments(given, [PLAYER])[0]}, {name == 'next'})"
             case "neighbour":
                 return f"on_side(S.seats, me, {self.arguments(given, [DIRECTION])[0]})"
-        table, keys = self.grid_constant(name), self.arguments(given, SIGNATURES[name][0])
-        return table + "".join(f"[{key}]" for key in keys)
+        table = self.grid_table("rays" if name == "ray" else name)
+        return table + "".join(f"[{key}]" for key in self.arguments(given, SIGNATURES[name][0]))
 
     # ---- Lookups and attribute access
 
@@ -141,15 +140,15 @@ class NameEmitter(ExpressionEmitter):
         if isinstance(holder, ex.Name) and holder.binding.meaning is Meaning.TABLE:
             table = self.ruleset.tables[holder.name]
             key = ", ".join(self.arguments(node.keys, [type_.or_none() for type_ in table.keys]))
-            rows = self.module.constant(table.rows, ("table", table.name))
+            rows = self.constant(table.rows, ("table", table.name))
             if node in self.required:
                 return f"table_row({rows}, ({key}), {table.name!r})"
             return f"{rows}.get(({key}))"
         if holder.type.is_list and node.type.is_list:
-            return f"S.deck({holder.text!r}, {self.value(node.keys[0]).text})"
+            return f"S.deck({holder.text!r}, {self.text(node.keys[0])})"
         if holder.type.is_list:
-            return f"item_at({self.value(holder).text}, {self.arguments(node.keys, [NUMBER])[0]})"
-        values, at = self.value(holder).text, self.value(node.keys[0])
+            return f"item_at({self.text(holder)}, {self.arguments(node.keys, [NUMBER])[0]})"
+        values, at = self.text(holder), self.value(node.keys[0])
         if not at.type.optional:
             return f"{values}[{at.text}]"
         return f"{values}.get({at.text}, [])" if node.type.is_list else f"{values}.get({at.text})"
@@ -159,16 +158,16 @@ class NameEmitter(ExpressionEmitter):
             owner = self.value(node.owner)
         if not owner.type.is_list:
             return self.part_of(owner, node)
-        result = self.new_list()
+        result = self.new_variable("[]")
         # When joining a few long lists, charge fuel once for the result, and not for each list.
         few_lists = owner.is_short and node.each.type.is_list and not node.each.is_short
         with self.loop(owner, node) as item:
             if few_lists:
-                self.body.emit(f"{result} += {self.part_of(item, node)}")
+                self.emit(f"{result} += {self.part_of(item, node)}")
             else:
                 self.collect(result, Code(self.part_of(item, node), *node.each))
         if few_lists:
-            self.body.check_length(self.pay_for_scan(Code(result, node.type)).text)
+            self.check_length(self.pay_for_scan(Code(result, node.type)))
         return result
 
     def part_of(self, owner: Code, node: ex.Dot) -> str:
@@ -176,16 +175,16 @@ class NameEmitter(ExpressionEmitter):
             return self._column(owner, str(node.name))
         if not owner.type.optional:
             return self._part(owner, node)
-        owner = self.body.in_variable(owner)
+        owner = self.in_variable(owner)
         nothing = "[]" if node.type.is_list else "None"
         return f"({nothing} if {owner.text} is None else {self._part(owner, node)})"
 
     def _column(self, owner: Code, name: str) -> str:
         kind, member = self.ruleset.kinds[owner.type.name], owner.text
         if assumed := {member for column, member in kind.assumed if column == name}:
-            members = self.module.constant(assumed, ("assumed", kind.name, name))
+            members = self.constant(assumed, ("assumed", kind.name, name))
             member = f"S.remark_if_assumed({member}, {members}, {kind.name!r}, {name!r})"
-        return f"{self.module.constant(kind.values[name], ('column', kind.name, name))}[{member}]"
+        return f"{self.constant(kind.values[name], ('column', kind.name, name))}[{member}]"
 
     def _part(self, owner: Code, node: ex.Dot) -> str:
         if node.binding.meaning is not Meaning.PART:

@@ -1,6 +1,6 @@
 """Emits the lines of a rule: conditions, effects, scores and drawings."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from referee import limits
@@ -16,6 +16,8 @@ from referee.language.model.tree import routine_name
 from referee.language.model.types import NUMBER, PLAYER, Type
 
 _NOT_FROM_THE_TABLE = (Meaning.MEMBER, Meaning.PIECE, Meaning.LANDMARK)
+# A thing is drawn without these looks if they are unknown. Other unknowns raise, so nothing is misplaced.
+_DRAWN_WITHOUT = (*terms.DRAW_CHOICES, *terms.DRAW_ICONS, *terms.METER_LOOKS)
 _WEIGHTS = {"mention": Weight.DETAIL, "say": Weight.PLAIN, "announce": Weight.NEWS}
 
 
@@ -37,34 +39,32 @@ class LineEmitter(NameEmitter):
 
     # While emitting a move: the rule to cite for the source of each slot's value, by the id of the slot.
     slot_rules: Mapping[int | None, str | None] = {}
+    in_action = False
 
     def emit_lines(self, lines: Iterable[ln.Line]) -> None:
         for line in lines:
-            self.body.place = line.place
-            emit: Callable[[ln.Line], None] = getattr(self, f"_{line.form}")
-            emit(line)
+            self.place = line.place
+            getattr(self, f"_{line.form}")(line)
 
-    def traced_value(self, node: ex.Expression) -> Code:
+    def traced_text(self, node: ex.Expression) -> str:
         """The Python for an expression, with the values that it reads traced if it is inside a rule."""
-        with self.tracing_values(self.body.rule is not None):
-            return self.value(node)
+        with self.tracing_values(self.rule is not None):
+            return self.text(node)
 
     def value_to_store(self, node: ex.Expression, wanted: Type, old: str = "None") -> str:
         """The Python for a value to be stored. A single value given for a map is used for every key."""
         code = self.value(node, wanted.inner if wanted.key else wanted)
         if wanted.key and not code.type.is_map:
-            keys, item = self.members_of(wanted.key.name), self._storable(code, wanted.inner)
+            keys, item = self.members_of(wanted.key.name), self._storable(code, wanted.inner, "None")
             return f"snapshot(pay_for_deep_size(S, dict.fromkeys({keys}, {item})))"
         return self._storable(code, wanted, old)
 
-    def _storable(self, code: Code, wanted: Type, old: str = "None") -> str:
+    def _storable(self, code: Code, wanted: Type, old: str) -> str:
         """Wraps the code so that its value is safe to store: within bounds, and copied if mutable."""
         text = self.check_fits(code, wanted)
         if wanted.item or wanted.name in self.ruleset.pieces:
             text = self.pay_for_deep_size(Code(text, wanted, code.size))
-        if wanted.is_map:
-            return f"snapshot({text})"
-        if self.ruleset.is_changeable(wanted):
+        if wanted.is_map or self.ruleset.is_changeable(wanted):
             return f"copy_newcomers({text}, {old})" if wanted.is_list else f"snapshot({text})"
         return text
 
@@ -72,16 +72,16 @@ class LineEmitter(NameEmitter):
         code, variable = self.value(line.value), f"v{line.id}"
         # Maps are changed in place, so copy one: the name must keep the value that it has now.
         text = f"snapshot({self.pay_for_deep_size(code)})" if code.type.is_map else code.text
-        self.body.emit(f"{variable} = {text}")
-        if self.traced and self.body.rule and not code.type.is_map:
-            self.body.emit(self.trace_value(line.name, code._replace(text=variable), line))
+        self.emit(f"{variable} = {text}")
+        if self.traced and self.rule and not code.type.is_map:
+            self.emit(self.trace_value(line.name, code.type, variable, line))
 
     def _if_line(self, line: ln.IfLine) -> None:
-        with self.body.block(f"if {self.traced_value(line.condition).text}:"):
+        with self.block(f"if {self.traced_text(line.condition)}:"):
             self.emit_lines(line.body)
 
     def _otherwise_line(self, line: ln.OtherwiseLine) -> None:
-        with self.body.block("else:"):
+        with self.block("else:"):
             self.emit_lines(line.body)
 
     def _for_line(self, line: ln.ForLine) -> None:
@@ -100,34 +100,34 @@ class LineEmitter(NameEmitter):
             case ex.Dot(_, owner) if node.binding.meaning is Meaning.PLAYER_STATE and node.each.type.is_list:
                 own = self.part_of(Code("seat", owner.type.inner), node)
                 # A cached define is read with `:=`, which Python doesn't allow in what a generator walks.
-                seats = self.body.in_variable(self.value(owner)).text
+                seats = self.in_variable(self.value(owner)).text
                 return f"*((len({own}), lambda seat=seat: {own}) for seat in {seats})"
-        size, item = size or f"len({self.value(node).text})", node.type.core.name
+        size, item = size or f"len({self.text(node)})", node.type.core.name
         if source := _list_on_table(node):
             return f"({size}, lambda: {self._target(source).code.text})"
         return f"({size}, lambda: S.all_of({item!r}))" if item in self.ruleset.pieces else f"({size}, None)"
 
     def _require_line(self, line: ln.RequireLine) -> None:
-        body = self.body
-        with body.block(f"if not {self.traced_value(line.condition).text}:"):
-            if body.rule and self.traced:
-                body.emit(f"S.fuel = {limits.STEPS}")
-                body.emit(f"S.trace.broke({self.message(line.message)}, {line.id})")
-            body.emit(f"return {repr(body.rule) if body.rule else self.message(line.message)}")
+        with self.block(f"if not {self.traced_text(line.condition)}:"):
+            if self.rule and self.traced:
+                self.emit(f"S.fuel = {limits.STEPS}")
+                self.emit(f"S.trace.broke({self.message(line.message)}, {line.id})")
+            self.emit(f"return {repr(self.rule) if self.rule else self.message(line.message)}")
 
     _owed_line = _require_line
 
     def _gives_line(self, line: ln.GivesLine) -> None:
-        text = self.traced_value(line.value).text
-        traced = f"S.trace.gave({self.module.constant(line.value.type)}, {text})" if self.traced else None
-        self.body.emit(f"return {traced or text}")
+        text = self.traced_text(line.value)
+        if self.traced:
+            text = f"S.trace.gave({self.constant(line.value.type)}, {text})"
+        self.emit(f"return {text}")
 
     def _target(self, target: ex.Expression) -> Target:
         node, keys = (target.holder, target.keys) if isinstance(target, ex.Lookup) else (target, [])
         assert isinstance(node, ex.Reference)
         if isinstance(node, ex.Dot):
             type_ = node.owner.type.or_none(False)
-            owner = self.body.in_variable(Code(self.check_fits(self.value(node.owner), type_), type_))
+            owner = self.in_variable(Code(self.check_fits(self.value(node.owner), type_), type_))
             seat, code = owner.text, Code(self.part_of(owner, node), node.type)
             if node.binding.meaning is Meaning.PART:
                 return Target(code, piece=owner)
@@ -135,7 +135,7 @@ class LineEmitter(NameEmitter):
             seat, code = "None" if node.binding.meaning is Meaning.GAME_STATE else "me", self.value(node)
         at = "None"
         if keys and (key := code.type.key):
-            at = self.body.in_variable(Code(self.check_fits(self.value(keys[0]), key), key)).text
+            at = self.in_variable(Code(self.check_fits(self.value(keys[0]), key), key)).text
             code = Code(f"{code.text}[{at}]", code.type.inner)
         if node.binding.meaning is Meaning.LOCAL:
             return Target(code)
@@ -150,28 +150,28 @@ class LineEmitter(NameEmitter):
             # Nothing says that the list has a value which the rule names outright.
             return ", None"
         rule = self.slot_rules.get(gone.binding.node) if isinstance(gone, ex.Name) else None
-        return f", S, {rule or self.body.rule!r}, {target.field.ordered}"
+        return f", S, {rule or self.rule!r}, {target.field.ordered}"
 
     def _assign(self, target: Target, new: str) -> None:
-        body, (code, where, piece, field, seat) = self.body, target
+        code, where, piece, field, seat = target
         if self.traced and (piece or where):
-            body.emit(f"old = S.trace.copy({piece.text})" if piece else f"old = {code.text}")
-        body.emit(f"{code.text} = {new}")
+            self.emit(f"old = S.trace.copy({piece.text})" if piece else f"old = {code.text}")
+        self.emit(f"{code.text} = {new}")
         if field and field.gaps:
             holder = "S.game" if seat == "None" else f"S.players[{seat}]"
             any_gap = " or ".join(f"{holder}[{gap}]" for gap in field.gaps)
-            body.emit(f"if {any_gap}: S.close_up({seat}, {field.name!r})")
+            self.emit(f"if {any_gap}: S.close_up({seat}, {field.name!r})")
         if self.traced and piece:
-            body.emit(f"S.trace.altered(S, {self.module.constant(piece.type)}, {piece.text}, old)")
+            self.emit(f"S.trace.altered(S, {self.constant(piece.type)}, {piece.text}, old)")
         elif self.traced and where:
-            body.emit(f"S.trace.changed({where}, old, {code.text})")
+            self.emit(f"S.trace.changed({where}, old, {code.text})")
 
     def _set_line(self, line: ln.SetLine) -> None:
         target, node = self._target(line.target), line.value
         type_ = target.code.type
         if isinstance(line.target, ex.Reference) and line.target.binding.meaning is Meaning.PLACE:
             seat, field, place = self.place_of(line.target, target.seat)
-            self.body.emit(f"S.put({seat}, {field.name!r}, {place}, {self.value_to_store(node, type_)})")
+            self.emit(f"S.put({seat}, {field.name!r}, {place}, {self.value_to_store(node, type_)})")
             return
         if not (target.where or target.piece or type_.is_map):
             # A define's value isn't stored, so don't copy it: a piece must stay the one on the table.
@@ -201,7 +201,7 @@ class LineEmitter(NameEmitter):
                 added = f"snapshot({self.pay_for_deep_size(given)})"
             elif self.is_bulky(held.type):
                 added = self.pay_for_deep_size(given)
-            new = self.join_lists(held.text, added, held.type)
+            new = self.join_lists(held.text, added)
         self._assign(target, new)
 
     _take_line = _add_line
@@ -212,14 +212,13 @@ class LineEmitter(NameEmitter):
         if deck.listed and (field := deck.discards):
             held = Code(f"S.game[{field.index}]", field.type)
             cards = f"snapshot({self.pay_for_deep_size(self.as_list(self.value(line.value)))})"
-            joined = self.join_lists(held.text, cards, field.type)
-            self._assign(Target(held, f"None, {field.name!r}, None"), joined)
+            self._assign(Target(held, f"None, {field.name!r}, None"), self.join_lists(held.text, cards))
 
     def _do_line(self, line: ln.DoLine) -> None:
         action = self.tree.routines[routine_name(line.action.binding.node)]
-        depth = "depth + 1" if "depth" in self.body.parameters else "1"
+        depth = "depth + 1" if self.in_action else "1"
         given = self.arguments(line.action.arguments, action.types)
-        self.body.emit(f"{action.name}({', '.join(['S', 'me', depth, *given])})")
+        self.emit(f"{action.name}({', '.join(['S', 'me', depth, *given])})")
 
     def _ask_line(self, line: ln.AskLine) -> None:
         seat, choices = self.check_fits(self.value(line.player), PLAYER), ""
@@ -228,10 +227,10 @@ class LineEmitter(NameEmitter):
             given = zip(self.arguments(choice.arguments, move.about), move.about, strict=True)
             about = "".join(f"{self.pay_for_deep_size(Code(text, type_))}, " for text, type_ in given)
             choices += f"({move.name!r}, ({about})), "
-        self.body.emit(f"S.ask({seat}, ({choices}))")
+        self.emit(f"S.ask({seat}, ({choices}))")
 
     def _warn_line(self, line: ln.WarnLine) -> None:
-        self.body.emit(f"S.warn({self.body.rule!r}, {self.message(line.message)})")
+        self.emit(f"S.warn({self.rule!r}, {self.message(line.message)})")
 
     def _say_line(self, line: ln.SayLine) -> None:
         if not line.if_not:
@@ -240,44 +239,40 @@ class LineEmitter(NameEmitter):
     def emit_saying(self, line: ln.SayLine) -> None:
         if self.traced and (speech := self.tree.routines.get(routine_name(line.id))):
             given = "".join(
-                f"({name!r}, {self.module.constant(shape.type)}, v{node}), "
+                f"({name!r}, {self.constant(shape.type)}, v{node}), "
                 for name, shape, node in speech.parameters
             )
-            weight = self.module.constant(_WEIGHTS[line.verb], ("weight", str(line.verb)))
-            self.body.emit(f"S.trace.say(S, me, {speech.name!r}, ({given}), {weight}, {not line.if_not})")
+            weight = self.constant(_WEIGHTS[line.verb])
+            self.emit(f"S.trace.say(S, me, {speech.name!r}, ({given}), {weight}, {not line.if_not})")
 
     def _drop_out_line(self, line: ln.DropOutLine) -> None:
-        self.body.emit(f"S.drop_out(me, {self.body.rule or ''!r})")
+        self.emit(f"S.drop_out(me, {self.rule or ''!r})")
 
     def _end_line(self, line: ln.EndLine) -> None:
-        self.body.emit(f"raise GameOver({self.body.rule!r})")
+        self.emit(f"raise GameOver({self.rule!r})")
 
     def _score_line(self, line: ln.ScoreLine) -> None:
-        points = self.body.in_variable(Code(self.check_fits(self.value(line.points, NUMBER), NUMBER), NUMBER))
-        self.body.emit(f"out.append(({self.body.rule!r}, {self.message(line.label)}, {points.text}))")
+        points = self.in_variable(Code(self.check_fits(self.value(line.points, NUMBER), NUMBER), NUMBER))
+        self.emit(f"out.append(({self.rule!r}, {self.message(line.label)}, {points.text}))")
 
     def _draw_line(self, line: ln.DrawLine) -> None:
         if isinstance(line.subject, ex.Quoted):
             parts = [f"'subject': (None, {self.message(line.subject)})"]
         else:
             subject = self.value(line.subject)
-            parts = [f"'subject': ({self.module.constant(subject.type)}, {self.pay_for_deep_size(subject)})"]
+            parts = [f"'subject': ({self.constant(subject.type)}, {self.pay_for_deep_size(subject)})"]
         for look in (look for look in line.looks if look.name != "follows"):
-            variable, node = self.body.new_variable(), look.value
-            with self.body.block("try:"):
-                text = self._label(node) if look.name in terms.DRAW_LABELS else self.value(node).text
-                self.body.emit(f"{variable} = {text}")
-            # These do without what is unknown. Other unknowns raise, so nothing is misplaced.
-            may_lack = (*terms.DRAW_CHOICES, *terms.DRAW_ICONS, *terms.METER_LOOKS)
-            if_unknown = f"{variable} = None" if look.name in may_lack else "raise"
-            self.body.emit(f"except Unseen: {if_unknown}")
+            variable, node = self.new_variable(), look.value
+            with self.if_unseen(f"{variable} = None" if look.name in _DRAWN_WITHOUT else "raise"):
+                text = self._label(node) if look.name in terms.DRAW_LABELS else self.text(node)
+                self.emit(f"{variable} = {text}")
             parts.append(f"{str(look.name)!r}: {variable}")
-        self.body.emit(f"out.append({{{', '.join(parts)}}})")
+        self.emit(f"out.append({{{', '.join(parts)}}})")
 
     def _label(self, node: ex.Expression) -> str:
         if isinstance(node, ex.Quoted):
             return self.message(node)
-        type_, text = self.module.constant(node.type), self.pay_for_deep_size(self.value(node))
+        type_, text = self.constant(node.type), self.pay_for_deep_size(self.value(node))
         return f"message('{{it}}', ('it', {type_}, {text}))"
 
 

@@ -50,13 +50,13 @@ class _TolerantEmitter(Emitter):
         if not _plays_on(procedure):
             yield
             return
-        with self.body.block("try:"):
+        with self.block("try:"):
             yield
         # If it isn't known whether this rule fits, then any of the later ones may be the first that does.
         clauses = procedure.clauses[index : None if procedure.first_fit else index + 1]
-        with self.body.block("except Unseen as unseen:"):
+        with self.block("except Unseen as unseen:"):
             self._give_up(procedure, str(clauses[0].rule.name), [one for c in clauses for one in c.lines])
-            self.body.emit("return" if procedure.first_fit else "pass")
+            self.emit("return" if procedure.first_fit else "pass")
 
     def emit_block(self, procedure: Procedure, lines: list[ln.Line]) -> None:
         if not _plays_on(procedure):
@@ -64,17 +64,17 @@ class _TolerantEmitter(Emitter):
             return
         starts = [at for at, line in enumerate(lines) if not isinstance(line, ln.OtherwiseLine)]
         for start, stop in zip(starts, [*starts[1:], None], strict=False):
-            with self.body.block("try:"):
+            with self.block("try:"):
                 self.emit_lines(group := lines[start:stop])
-            with self.body.block("except Unseen as unseen:"):
+            with self.block("except Unseen as unseen:"):
                 if isinstance(group[0], ln.LetLine):
-                    self.body.emit(f"v{group[0].id} = forgotten(unseen.unknown)")
+                    self.emit(f"v{group[0].id} = forgotten(unseen.unknown)")
                 else:
-                    self._give_up(procedure, self.body.rule, group)
+                    self._give_up(procedure, self.rule, group)
 
     def _give_up(self, procedure: Procedure, rule: str | None, lines: list[ln.Line]) -> None:
         if procedure.role is Role.CHECK:
-            self.body.emit(f"S.cannot_check({rule!r})" if procedure.move else "pass")
+            self.emit(f"S.remark('UNJUDGED', {rule!r})" if procedure.move else "pass")
             return
         writes = self.writes.of_lines(lines)
         # The lines may change a piece that isn't on the table, but that later lines still read.
@@ -83,23 +83,21 @@ class _TolerantEmitter(Emitter):
             name for name, one in self.ruleset.pieces.items() if writes.parts & {f.name for f in one.fields}
         }
         pieces = "".join(
-            f", ({self.module.constant(shape.type)}, v{node})"
+            f", ({self.constant(shape.type)}, v{node})"
             for _name, shape, node in procedure.about
             if node in used and shape.type.name in changed
         )
-        self.body.emit(f"S.forget(unseen.unknown, me, {self.module.constant(writes)}{pieces})")
+        self.emit(f"S.forget(unseen.unknown, me, {self.constant(writes)}{pieces})")
 
     def _for_line(self, line: ln.ForLine) -> None:
         if not any(isinstance(inner, ln.DrawLine) for inner in line.lines()):
             super()._for_line(line)
             return
         # One thing that can't be drawn mustn't hide the others.
-        with self.loop(self.value(line.over.source), line.over):
-            with self.body.block("try:"):
-                if line.over.condition:
-                    self.body.emit(f"if not {self.value(line.over.condition).text}: continue")
-                self.emit_lines(line.body)
-            self.body.emit("except Unseen: pass")
+        with self.loop(self.value(line.over.source), line.over), self.if_unseen("pass"):
+            if line.over.condition:
+                self.emit(f"if not {self.text(line.over.condition)}: continue")
+            self.emit_lines(line.body)
 
     # ---- Reading
 
@@ -143,20 +141,19 @@ class _TolerantEmitter(Emitter):
     def _some(self, node: ex.Search) -> str:
         if not (condition := (walk := node.over).condition):
             return super()._some(node)
-        items = self.body.in_variable(self.value(walk.source)).text
-        self.body.charge(f"len({items}) * {walk.charge}")
+        items = self.in_variable(self.value(walk.source)).text
+        self.charge(f"len({items}) * {walk.charge}")
         with self.tracing_values(False):
-            found = (
-                f"settle({not isinstance(node, ex.Every)}, {items}, {self._test(condition, f'v{walk.id}')})"
-            )
+            test = self._test(condition, f"v{walk.id}")
+        found = f"settle({not isinstance(node, ex.Every)}, {items}, {test})"
         return f"(not {found})" if isinstance(node, ex.NoneOf) else found
 
     _none_of = _every = _some
 
     def _test(self, condition: ex.Expression, parameter: str) -> str:
         """Emits a function that gives the condition's value, and returns its name."""
-        with self.body.block(f"def {(name := self.body.new_variable())}({parameter}):"):
-            self.body.emit(f"return {self.value(condition).text}")
+        with self.block(f"def {(name := self.new_variable())}({parameter}):"):
+            self.emit(f"return {self.text(condition)}")
         return name
 
 
@@ -167,10 +164,9 @@ def _plays_on(procedure: Procedure) -> bool:
 
 def _of_players(node: ex.Reference, text: str) -> str:
     meaning = node.binding.meaning
-    is_about_players = meaning is Meaning.RANKING or (
-        meaning is Meaning.BUILT_IN and node.name in _ABOUT_PLAYERS
-    )
-    return f"S.if_all_stayed({text})" if is_about_players else text
+    if meaning is Meaning.RANKING or (meaning is Meaning.BUILT_IN and node.name in _ABOUT_PLAYERS):
+        return f"S.if_all_stayed({text})"
+    return text
 
 
 def _unread(text: str) -> str:

@@ -12,7 +12,7 @@ from referee.i18n import _
 from referee.language.model.blame import OwnLines
 from referee.language.model.grid import Grid
 from referee.language.model.terms import Function, Home, Icon, Lifetime, Note, Standing
-from referee.language.model.types import Type
+from referee.language.model.types import PLAYER, Type
 from referee.language.model.values import Value
 
 if TYPE_CHECKING:
@@ -145,6 +145,10 @@ class Piece:
     def part(self, name: str) -> Field:
         return next(part for part in self.fields if part.name == name)
 
+    def is_written(self, part: Field) -> bool:
+        """Whether one of the piece's written forms has a gap for the part."""
+        return any(f"{{{part.name}}}" in form for form in self.forms)
+
 
 class Option(NamedTuple):
     name: str
@@ -222,6 +226,18 @@ class MoveKind:
     # The routines of its `spoken` lines (what a player who owes it must do) and `asked` lines (prompts).
     spoken: list[Function] = field(default_factory=list)
     asked: list[Function] = field(default_factory=list)
+
+    @cached_property
+    def given_slots(self) -> list[tuple[int, Slot]]:
+        """The slots that say what an owed move is about, with their indexes."""
+        return [(at, slot) for at, slot in enumerate(self.slots) if slot.supply is Supply.GIVEN]
+
+    @cached_property
+    def sourced_slots(self) -> list[tuple[int, Slot]]:
+        """The other slots that have a source or name a player. Those that depend on others come last."""
+        slots = sorted(enumerate(self.slots), key=lambda pair: len(pair[1].needs))
+        own = [(at, slot) for at, slot in slots if slot.supply is not Supply.GIVEN]
+        return [(at, slot) for at, slot in own if slot.source or slot.type.name == PLAYER.name]
 
 
 class Step(NamedTuple):

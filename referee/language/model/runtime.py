@@ -11,6 +11,7 @@ from referee import limits
 from referee.i18n import _
 from referee.language.model.types import Type
 from referee.language.model.values import (
+    HOLDERS,
     Fact,
     Message,
     Unknown,
@@ -27,7 +28,6 @@ from referee.language.model.values import (
 MISSING = object()
 OnTable = Callable[[], list[Value]]
 _SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_HOLDERS = frozenset((list, dict, tuple))
 
 
 class GameOver(Exception):
@@ -87,12 +87,12 @@ def pay_per_item(state: Any, items: Value) -> Value:
 
 def pay_for_deep_size(state: Any, value: Value) -> Value:
     """Takes a step from the budget for everything in a value, at any depth."""
-    if type(value) in _HOLDERS:
+    if type(value) in HOLDERS:
         state.fuel -= 5 + len(value)
         if state.fuel < 0:
             out_of_steps()
         for item in value.values() if type(value) is dict else value:
-            if type(item) in _HOLDERS:
+            if type(item) in HOLDERS:
                 pay_for_deep_size(state, item)
     return value
 
@@ -160,10 +160,8 @@ def without(items: list[Value], gone: list[Value], *taking: Any) -> list[Value]:
     """
     rest = list(items)
     for item in gone:
-        # Prefer to remove the very same piece object, and not another that is merely equal to it.
-        same = [at for at, other in enumerate(rest) if other is item] if type(item) is list else []
         try:
-            del rest[same[0] if same else rest.index(item)]
+            del rest[_index_of_piece(rest, item) if type(item) is list else rest.index(item)]
         except ValueError:
             pass
         except Unseen:
@@ -172,6 +170,14 @@ def without(items: list[Value], gone: list[Value], *taking: Any) -> list[Value]:
             is_tracked = taking and taking[0]
             rest = taking[0].take(rest, item, *taking[1:]) if is_tracked else _without_unsure(rest, item)
     return rest
+
+
+def _index_of_piece(pieces: list[Value], piece: Value) -> int:
+    """Where that very piece is, or else the first that is equal to it."""
+    for at, other in enumerate(pieces):
+        if other is piece:
+            return at
+    return pieces.index(piece)
 
 
 def _without_unsure(items: list[Value], item: Value) -> list[Value]:
@@ -308,18 +314,18 @@ def copy_newcomers(items: Value, held: Value) -> Value:
     return [staying.pop(id(item), None) if id(item) in staying else snapshot(item) for item in items]
 
 
-def neighbour(seats: list[int], seat: int, way: int) -> int:
-    """The next (1) or previous (-1) player who is still in the game; with nobody left, the same one."""
+def neighbour(seats: list[int], seat: int, is_next: bool) -> int:
+    """The next or the previous player who is still in the game; with nobody left, the same one."""
     if not seats:
         return seat
-    return seats[bisect_right(seats, seat) % len(seats) if way > 0 else bisect_left(seats, seat) - 1]
+    return seats[bisect_right(seats, seat) % len(seats) if is_next else bisect_left(seats, seat) - 1]
 
 
 def on_side(seats: list[int], seat: int, side: str) -> int:
     """The player on the left or the right. Players sit clockwise, so the next is on the left."""
     if side not in ("left", "right"):
         raise RuleBug(_("a player has neighbours only to the left and to the right"))
-    return neighbour(seats, seat, 1 if side == "left" else -1)
+    return neighbour(seats, seat, side == "left")
 
 
 def message(template: str, *facts: tuple[str, Any, Value]) -> Message:

@@ -11,6 +11,9 @@ from typing import Any, NamedTuple, NoReturn
 from referee.language.model.types import ANY, Type
 
 Value = Any
+# The types of the values that hold others, and of those that can neither be nor hold an unknown.
+HOLDERS = frozenset((list, tuple, dict))
+_PLAIN = frozenset((str, int, bool, type(None)))
 
 
 class Unseen(Exception):
@@ -113,18 +116,17 @@ def snapshot(value: Value) -> Value:
 def unknowns_in(value: Value) -> Iterator[Unknown]:
     if type(value) is Unknown:
         yield value
-    elif type(value) in (list, tuple, dict):
+    elif type(value) in HOLDERS:
         for item in value.values() if type(value) is dict else value:
             yield from unknowns_in(item)
 
 
 def is_known(value: Value) -> bool:
     # A plain loop, since `unknowns_in` or `all` would make checking a game with secrets up to 10% slower.
-    kind = type(value)
-    if kind is not list and kind is not tuple and kind is not dict:
+    if (kind := type(value)) not in HOLDERS:
         return kind is not Unknown
     for item in value.values() if kind is dict else value:  # noqa: SIM110
-        if type(item) is not str and type(item) is not int and not is_known(item):
+        if type(item) not in _PLAIN and not is_known(item):
             return False
     return True
 
@@ -167,8 +169,8 @@ def mask(value: Value, type_: Type) -> Value:
 
 def identical(one: Value, other: Value) -> bool:
     """Whether two values are equal, counting any two unknowns as equal. It never raises Unseen."""
-    if type(one) is not type(other):
-        return False
+    if one is other or type(one) is not type(other):
+        return one is other
     if type(one) in (list, tuple):
         return len(one) == len(other) and all(map(identical, one, other))
     if type(one) is dict:
