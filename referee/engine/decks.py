@@ -135,11 +135,8 @@ def draw(state: Table, seat: int, deck: Deck, pile: Value, drawn: list[Value]) -
                 _check_pile(state, deck, pile, card)
             taken = state.game[deck.taken.index]
             taken[pile] = join(taken[pile], [snapshot(card)])
-    if deck.listed:
-        _draw_listed(state, seat, deck, drawn)
-
-
-def _draw_listed(state: Table, seat: int, deck: Deck, drawn: list[Value]) -> None:
+    if not deck.listed:
+        return
     lots = writable_lots(state)
     left, under = _deck_cards(state, deck, lots), list[Value]()
     if len(drawn) > len(left) and deck.reshuffle and (discards := _discards(state, deck)):
@@ -168,10 +165,8 @@ def _reshuffle(state: Table, seat: int, deck: Deck) -> None:
 
 def _sorted_piles(state: Table, deck: Deck) -> dict[str, tuple[int, list[Value]]]:
     """For each pile except the remainder: its starting size, and the cards that it is made up from."""
-    piles = {name: (pile.size, _call(state, pile.among)) for name, pile in deck.piles.items() if pile}
-    return {
-        name: (min(size, len(among)) if deck.listed else size, among) for name, (size, among) in piles.items()
-    }
+    piles = [(name, pile.size, _call(state, pile.among)) for name, pile in deck.piles.items() if pile]
+    return {name: (min(size, len(among)) if deck.listed else size, among) for name, size, among in piles}
 
 
 def _taken_from(state: Table, deck: Deck, pile: str) -> list[Value]:

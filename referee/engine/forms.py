@@ -94,11 +94,9 @@ def _choices(state: State, seat: int, offer: Offer, at: int, values: Values, siz
     try:
         return _from_source(state, seat, offer, at, values, sized)
     except RulesetError:
-        needs = offer.kind.slots[at].needs
-        rest = tuple(values[one] if one in needs else Unknown() for one in range(len(offer.kind.slots)))
-        if offer.kind.check and try_shortcut(
-            state, state.machine.fast[offer.kind.check], seat, offer.about, rest
-        ):
+        slots, check = offer.kind.slots, offer.kind.check
+        rest = tuple(values[one] if one in slots[at].needs else Unknown() for one in range(len(slots)))
+        if check and try_shortcut(state, state.machine.fast[check], seat, offer.about, rest):
             return []
         raise
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 
 from referee.engine import hidden
 from referee.engine.machine import Machine, Namespace
 from referee.engine.table import AnyTable, Doubts, PossibleMove, Table, pieces_in
-from referee.language.model.ruleset import Field, MoveKind, Program, Reaction, Ruleset, Step, Writes
+from referee.language.model.ruleset import Field, MoveKind, Reaction, Ruleset, Step, Writes
 from referee.language.model.terms import Lifetime
 from referee.language.model.types import Type
 from referee.language.model.values import (
@@ -27,22 +27,19 @@ class TolerantMachine(Machine):
 
     def __init__(self, usual: Machine) -> None:
         # These are imported late, as a log with no gap needs neither the tree nor an emitter.
+        from referee.language.codegen.tolerant import emit_tolerant
         from referee.language.model.writes import WritesFinder
 
         self.usual, ruleset = usual, usual.ruleset
         self.writes = finder = WritesFinder(ruleset)
         self.move_writes = {name: finder.of_move(kind) for name, kind in ruleset.moves.items()}
         self.routine_writes = cache(finder.of_routine)
+        self._emit = partial(emit_tolerant, finder)
         super().__init__(replace(ruleset, fast=self._emit(traced=False)))
 
     @cached_property
     def traced(self) -> Namespace:
         return self._load(self._emit(traced=True))
-
-    def _emit(self, traced: bool) -> Program:
-        from referee.language.codegen.tolerant import emit_tolerant
-
-        return emit_tolerant(self.writes, traced)
 
 
 _tolerant = lru_cache(maxsize=8)(TolerantMachine)
@@ -97,8 +94,10 @@ def forget(
         hidden.writable_lots(state).decks = {}
     left = state.doubts.may_have_left | {seat} if writes.drops_out else state.doubts.may_have_left
     change(state, cause=cause, may_have_left=left, noted=state.doubts.noted | writes.parts)
-    if writes.ending is not None or (writes.drops_out and left >= {*state.seats}):
-        _may_end(state, writes.ending or next(iter(ruleset.exits), ""))
+    may_end = writes.ending is not None or (writes.drops_out and left >= {*state.seats})
+    if may_end and not state.doubts.ending:
+        (ending := state.copy()).ended = writes.ending or next(iter(ruleset.exits), "")
+        change(state, ending=ending)
     for name, anybodys in sorted(writes.asks):
         for asked in state.seats if anybodys or seat is None else [seat]:
             may_make(state, PossibleMove(asked, (name,), state.round, state.phase))
@@ -123,21 +122,14 @@ def _forget_field(state: Table, holder: list[Value], field: Field, cause: Unknow
 
 def _forget_parts(ruleset: Ruleset, type_: Type, piece: Value, cause: Unknown) -> None:
     if type(piece) is list and type_.name in ruleset.pieces:
-        piece[:] = [
-            _forgotten(part.type, piece[part.index], cause) for part in ruleset.pieces[type_.name].fields
-        ]
+        for part in ruleset.pieces[type_.name].fields:
+            piece[part.index] = _forgotten(part.type, piece[part.index], cause)
 
 
 def _forgotten(type_: Type, value: Value, cause: Unknown) -> Value:
     if type(value) is dict:
         return {key: forgotten(cause, type_.inner) for key in value}
     return forgotten(cause, type_)
-
-
-def _may_end(state: Table, rule: str) -> None:
-    if state.doubts and not state.doubts.ending:
-        (ending := state.copy()).ended = rule
-        change(state, ending=ending)
 
 
 def take_as_ended(state: Table) -> None:
@@ -248,13 +240,8 @@ def after_step(state: Table, before: Doubts) -> None:
         forget_pending(state)
     if not state.begun and state.doubts.noted:
         over = (Lifetime.PHASE, *[Lifetime.ROUND] * (state.phase == state.ruleset.first_phase))
-        reset = {
-            part.name
-            for piece in state.ruleset.pieces.values()
-            for part in piece.fields
-            if part.noted in over
-        }
-        change(state, noted=state.doubts.noted - reset)
+        parts = (part for piece in state.ruleset.pieces.values() for part in piece.fields)
+        change(state, noted=state.doubts.noted - {part.name for part in parts if part.noted in over})
     if state.ended is not None:
         keep_common(state, [state.doubts.ending] if state.doubts.ending else [])
         change(state, moves=(), ending=None)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from operator import is_
 from typing import TypeVar
 
@@ -85,19 +86,16 @@ def apply_learnt(state: Table) -> Learnt:
         lists = [*(holder[at] for holder, at in _unordered_lists(state)), *lots.decks.values()]
         lots.settle(lists, lambda item: sum(one is item for one in unknowns_on(state)) <= 1)
     if learnt := lots.learnt:
-        lots.learnt = {}
+        lots.learnt, fill = {}, partial(with_learnt, state, learnt)
         for seat in None, *range(len(state.players)):
             holder = state.field_values(seat)
             for field in state.ruleset.fields_of(seat).values():
                 if type(value := holder[field.index]) is Unknown or (type(value) in HOLDERS and value):
-                    holder[field.index] = with_learnt(state, field.type, value, learnt)
+                    holder[field.index] = fill(field.type, value)
         for name, cards in lots.decks.items():
             lots.decks[name] = [learnt[id(card)][1] if id(card) in learnt else card for card in cards]
         state.owed = [
-            owed
-            if is_known(owed.choices)
-            else owed.map_values(state.ruleset, lambda type_, value: with_learnt(state, type_, value, learnt))
-            for owed in state.owed
+            owed if is_known(owed.choices) else owed.map_values(state.ruleset, fill) for owed in state.owed
         ]
     return learnt
 
@@ -127,7 +125,7 @@ def apply_and_prune(state: Table) -> None:
         state.lots.prune([*unknowns_on(state), *unknowns_in(state.lots.decks)])
 
 
-def with_learnt(state: Table, type_: Type, value: Value, learnt: Learnt) -> Value:
+def with_learnt(state: Table, learnt: Learnt, type_: Type, value: Value) -> Value:
     """The value, with what has been learnt in place of its unknowns."""
     if type(value) is Unknown:
         return snapshot(learnt[id(value)][1]) if id(value) in learnt else value
@@ -136,16 +134,16 @@ def with_learnt(state: Table, type_: Type, value: Value, learnt: Learnt) -> Valu
     if learnt.keys().isdisjoint(map(id, value)) if is_flat else is_known(value):
         return value
     if type(value) is dict:
-        return {key: with_learnt(state, type_.inner, item, learnt) for key, item in value.items()}
+        return {key: with_learnt(state, learnt, type_.inner, item) for key, item in value.items()}
     if type_.is_list:
-        items = [with_learnt(state, type_.inner, item, learnt) for item in value]
+        items = [with_learnt(state, learnt, type_.inner, item) for item in value]
         return value if all(map(is_, items, value)) else items
     if learnt.keys().isdisjoint(map(id, unknowns_in(value))):
         return value
     piece = state.ruleset.pieces[type_.name]
     # Update in place, as owed moves may refer to this piece. Copy an unchangeable one: tables share it.
     value = value if piece.changeable else list(value)
-    value[:] = [with_learnt(state, part.type, value[part.index], learnt) for part in piece.fields]
+    value[:] = [with_learnt(state, learnt, part.type, value[part.index]) for part in piece.fields]
     for part in piece.fields:
         if part.initial and type(value[part.index]) is Unknown and value[part.index].made_from:
             with suppress(Unseen):

@@ -83,14 +83,9 @@ class Machine:
         # The fields that hold changeable pieces, with whether each is a player's.
         self.piece_fields = [pair for pair in self._fields if ruleset.is_changeable(pair[1].type)]
         # Likewise the index of each field that is changed in place, and how to copy it.
-        self.copiers = [
-            (of_player, field.index, copy)
-            for of_player, field in self._fields
-            if (copy := self._copier(field.type))
-        ]
-        self.asks_about_pieces = any(
-            ruleset.is_changeable(type_) for kind in ruleset.moves.values() for type_ in kind.about
-        )
+        self.copiers = [(own, f.index, copy) for own, f in self._fields if (copy := self._copier(f.type))]
+        subjects = (type_ for kind in ruleset.moves.values() for type_ in kind.about)
+        self.asks_about_pieces = any(map(ruleset.is_changeable, subjects))
         self._domains: dict[Type, list[Value]] = {}
         # What each step offers, by the step's id.
         self.step_offers: dict[int, list[Any]] = {}
@@ -129,9 +124,7 @@ class Machine:
     def _copier(self, type_: Type) -> Callable[[Value], Value] | None:
         if not self.ruleset.is_changeable(type_):
             return dict.copy if type_.is_map else None
-        parts = self.ruleset.pieces[type_.core.name].fields
-        is_flat = not any(part.type.is_map or self.ruleset.is_changeable(part.type) for part in parts)
-        return _copy_pieces if is_flat and type_.is_list else snapshot
+        return _copy_pieces if type_.is_list and self.ruleset.is_flat(type_) else snapshot
 
     def make_piece(self, piece: Piece, given: dict[str, Value]) -> list[Value]:
         """A piece with the given parts, and the rest at their defaults."""
@@ -167,16 +160,13 @@ class Machine:
 
     def _noted_fields(self, lifetime: Lifetime) -> Iterator[NotedField]:
         for of_player, field in self._fields:
+            piece = self.ruleset.pieces.get(field.type.core.name)
             if field.noted is lifetime:
                 yield of_player, field, []
-            elif piece := self.ruleset.pieces.get(field.type.core.name):
+            elif piece and (noted := [part for part in piece.fields if part.noted is lifetime]):
                 # A noted part's default reads none of the other parts.
-                blank, noted = (
-                    [Unknown()] * len(piece.fields),
-                    [p for p in piece.fields if p.noted is lifetime],
-                )
-                if noted:
-                    yield of_player, field, [(part.index, self.default(piece, blank, part)) for part in noted]
+                blank = [Unknown()] * len(piece.fields)
+                yield of_player, field, [(part.index, self.default(piece, blank, part)) for part in noted]
 
     def domain(self, type_: Type) -> list[Value]:
         """Every value of a type, which mustn't be Player. Raises RuleBug if there are too many to list."""

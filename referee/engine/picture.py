@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
 from referee.engine.machine import Machine
 from referee.engine.state import Setting, State, player_names
+from referee.engine.table import pieces_in
 from referee.errors import RulesetError
 from referee.language.model import terms
 from referee.language.model.ruleset import Field
@@ -95,42 +96,23 @@ def picture(state: State, seats: Collection[int] | None = None) -> list[Panel]:
 
 
 def _panel(state: State, seat: int | None, board: bool, drawn: list[Mark]) -> Panel:
+    facts, holder = [], state.field_values(seat)
+    for field in state.ruleset.fields_of(seat).values():
+        value = holder[field.index]
+        # An unknown value can't be drawn, so it is listed. So is a list with a piece of which a part is.
+        is_unknown = type(value) is Unknown or (field.type.is_list and not is_known(pieces_in(value, field)))
+        if not field.noted and (field.name not in state.ruleset.fields_in_picture or is_unknown):
+            facts.append(Fact(field.name, field.type, snapshot(value)))
     marks, meters = [one for one in drawn if one.of is None], [one for one in drawn if one.of is not None]
-    return Panel(seat, board, marks, _facts(state, seat), meters)
-
-
-def _facts(state: State, seat: int | None) -> list[Fact]:
-    ruleset, holder = state.ruleset, state.field_values(seat)
-    # An unknown value can't be drawn, so it is listed.
-    return [
-        Fact(f.name, f.type, snapshot(holder[f.index]))
-        for f in ruleset.fields_of(seat).values()
-        if not f.noted and (f.name not in ruleset.fields_in_picture or _has_undrawn(holder[f.index], f))
-    ]
-
-
-def _has_undrawn(value: Value, field: Field) -> bool:
-    """Whether a value is unknown, or is a list with a piece of which a part is."""
-    is_list = field.type.is_list and type(value) is list
-    return (
-        any(type(one) is list and not is_known(one) for one in value) if is_list else type(value) is Unknown
-    )
+    return Panel(seat, board, marks, facts, meters)
 
 
 def _unknown_cells(state: State, seat: int | None) -> list[Mark]:
     """A question mark for each cell of which it has been forgotten what is on it."""
-    maps = (
-        field
-        for field in state.ruleset.fields_of(seat).values()
-        if field.type.key == CELL and not field.noted
-    )
-    cells = (
-        cell
-        for field in maps
-        for cell, held in state.field_values(seat)[field.index].items()
-        if is_forgotten(held)
-    )
-    return [Mark(Message("?"), at=cell, shape="ring", colour="grey") for cell in dict.fromkeys(cells)]
+    fields, holder = state.ruleset.fields_of(seat).values(), state.field_values(seat)
+    maps = [holder[field.index] for field in fields if field.type.key == CELL and not field.noted]
+    cells = dict.fromkeys(cell for one in maps for cell, held in one.items() if is_forgotten(held))
+    return [Mark(Message("?"), at=cell, shape="ring", colour="grey") for cell in cells]
 
 
 def _marks(state: State, seat: int | None) -> list[Mark]:
@@ -150,13 +132,8 @@ def _marks(state: State, seat: int | None) -> list[Mark]:
 
 def _mark(state: State, settings: dict[str, Value]) -> Mark:
     """Builds the mark for one `draw` line. A setting that is none or unknown takes its default."""
-    usable = {
-        key: item
-        for key, item in settings.items()
-        if item is not None
-        and type(item) is not Unknown
-        and (key not in terms.DRAW_CHOICES or item in terms.DRAW_CHOICES[key])
-    }
+    known = {key: item for key, item in settings.items() if item is not None and type(item) is not Unknown}
+    usable = {key: item for key, item in known.items() if item in terms.DRAW_CHOICES.get(key, [item])}
     type_, value = usable.pop("subject")
     if type_ is None:
         return Mark(value, **usable)
@@ -183,21 +160,16 @@ class SampleTable:
     def __init__(self, machine: Machine) -> None:
         self.machine, self.ruleset = machine, machine.ruleset
         self.setting = Setting(machine, player_names(self.ruleset.players[0]))
-        self._places: dict[str, dict[str, Mark]] = {}
+        self.places = cache(self._find_places)
         # The app asks for the same pieces at every tap.
         self._marks: dict[tuple[str, str], Mark | None] = {}
 
     def marks(self, type_: Type, pieces: Sequence[Value]) -> list[Mark | None]:
         """A mark for each piece, as drawn in whichever field tells them apart best."""
-        drawn = [
-            [self._mark(field, piece) for piece in pieces]
-            for field in self.ruleset.fields.values()
-            if field.type.core.name == type_.name
-            and not field.type.key
-            and field.name in self.ruleset.fields_in_picture
-        ]
+        shown = (one for name, one in self.ruleset.fields.items() if name in self.ruleset.fields_in_picture)
+        fields = [field for field in shown if field.type.core.name == type_.name and not field.type.key]
         return max(
-            drawn,
+            ([self._mark(field, piece) for piece in pieces] for field in fields),
             key=lambda marks: len({(one.shape, one.colour, one.icon, one.emblem) for one in marks if one}),
             default=[None] * len(pieces),
         )
@@ -209,13 +181,8 @@ class SampleTable:
             self._marks[key] = next(own, None)
         return self._marks[key]
 
-    def places(self, type_: Type) -> dict[str, Mark]:
-        """Maps each member of a kind to a mark, if each makes a piece that is drawn on a distinct spot."""
-        if type_.name not in self._places:
-            self._places[type_.name] = self._find_places(type_)
-        return self._places[type_.name]
-
     def _find_places(self, type_: Type) -> dict[str, Mark]:
+        """Maps each member of a kind to a mark, if each makes a piece that is drawn on a distinct spot."""
         if not (kind := self.ruleset.kinds.get(type_.name)):
             return {}
         for piece in self.ruleset.pieces.values():

@@ -193,12 +193,9 @@ def leaders(state: Table, own: list[Score | None], code: Namespace) -> Result:
     sides, contests = list(dict.fromkeys(tuple(team_of(state, seat)) for seat in running)), []
     for rank in winning.ranks if winning else [None]:
         if len(sides) > 1:
-            each = {
-                seat: fast[rank.function](state, seat, totals[seat]) if rank else totals[seat]
-                for side in sides
-                for seat in side
-                if seat in totals
-            }
+            each = {seat: totals[seat] for side in sides for seat in side if seat in totals}
+            if rank:
+                each = {seat: fast[rank.function](state, seat, total) for seat, total in each.items()}
             for unknown in unknowns_in(each):
                 raise Unseen(unknown)
             values = {seat: sum(each.get(one, 0) for one in side) for side in sides for seat in side}

@@ -265,7 +265,7 @@ def apply_and_learn(state: Table, seat: int, offer: Offer, values: Values) -> No
         unrecorded = _learn(state, seat, offer, values)
     if state.unsettled and (learnt := hidden.apply_learnt(state)) and not is_known(values):
         pairs = zip(kind.slots, values, strict=True)
-        values = tuple(hidden.with_learnt(state, slot.type, value, learnt) for slot, value in pairs)
+        values = tuple(hidden.with_learnt(state, learnt, slot.type, value) for slot, value in pairs)
     if kind.apply:
         state.code[kind.apply](state, seat, offer.about, values)
     # Only now, since effects that take a value out of its list do record that it was there.

@@ -8,27 +8,16 @@ from referee.language.codegen.code import Code
 from referee.language.codegen.listing import FinderEmitter, variables
 from referee.language.codegen.loops import LoopEmitter
 from referee.language.model import lines as ln
+from referee.language.model import tree as tr
 from referee.language.model.expressions import Quoted
 from referee.language.model.ruleset import Program, Ruleset, Supply
 from referee.language.model.terms import Role, Standing
-from referee.language.model.tree import (
-    Adjusted,
-    Formula,
-    Maker,
-    Procedure,
-    Routine,
-    Speech,
-    Tree,
-    declarations_in,
-    home,
-    routine_name,
-)
 from referee.language.syntax.mistakes import MistakeFound
 
 _IF_TALLIED = "if S.tally is not None: S.tally"
 
 
-def emit(ruleset: Ruleset, tree: Tree, traced: bool) -> Program:
+def emit(ruleset: Ruleset, tree: tr.Tree, traced: bool) -> Program:
     """Emits the ruleset's program. If `traced`, it tells the state's trace what each rule sees and does."""
     try:
         return Emitter(ruleset, tree, traced).program()
@@ -51,16 +40,16 @@ class Emitter(LoopEmitter):
                     self._routine(routine)
         finders = {}
         for kind in () if self.traced else self.ruleset.moves.values():
-            if isinstance(check := self.tree.routines.get(kind.check or ""), Procedure):
+            if isinstance(check := self.tree.routines.get(kind.check or ""), tr.Procedure):
                 finders[kind.name] = FinderEmitter(self, check, test_early).emit(kind)
         with self.function("constants", [], None):
             for define in self.tree.defines.values():
                 if define.constant:
                     self.place = define.place
-                    self.emit(f"global k{define.id}; k{define.id} = {routine_name(define.id)}(S, me)")
+                    self.emit(f"global k{define.id}; k{define.id} = {tr.routine_name(define.id)}(S, me)")
         return self.compile(finders)
 
-    def _routine(self, routine: Routine) -> None:
+    def _routine(self, routine: tr.Routine) -> None:
         self.move, self.in_action = routine.move, isinstance(routine.node, ln.ActionLine)
         self.charge(routine.charge)
         if self.in_action:
@@ -68,22 +57,22 @@ class Emitter(LoopEmitter):
         if routine.move and routine.move.parameters:
             self.emit(f"{variables(routine.move.parameters)} = about")
         if routine.move and isinstance(routine.node, ln.SourceLine):
-            used = declarations_in([routine.node])
+            used = tr.declarations_in([routine.node])
             for at, gap in enumerate(routine.move.slots):
                 if gap.id in used:
                     self.emit(f"v{gap.id} = values[{at}]")
         match routine:
-            case Formula():
+            case tr.Formula():
                 with self.caching([routine.value], min_uses=2):
                     self.emit(f"return {self._formula(routine)}")
-            case Maker():
+            case tr.Maker():
                 self._maker(routine)
-            case Speech():
+            case tr.Speech():
                 self._speech(routine.saying)
-            case Procedure():
+            case tr.Procedure():
                 self._procedure(routine)
 
-    def _formula(self, formula: Formula) -> str:
+    def _formula(self, formula: tr.Formula) -> str:
         if not (wanted := formula.wanted):
             return self.text(formula.value)
         if formula.stored:
@@ -103,7 +92,7 @@ class Emitter(LoopEmitter):
         if line.otherwise:
             self.emit(f"return {subject}, {self.message(line.otherwise)}")
 
-    def _maker(self, maker: Maker) -> None:
+    def _maker(self, maker: tr.Maker) -> None:
         """Emits a piece's defaults. One that reads an unknown is unknown, unless it is a list or optional."""
         for name, (type_, _size), node in maker.parameters:
             if default := maker.defaults.get(name):
@@ -117,11 +106,11 @@ class Emitter(LoopEmitter):
                     )
         self.emit(f"return [{', '.join(f'v{part.node}' for part in maker.parameters)}]")
 
-    def _procedure(self, procedure: Procedure) -> None:
+    def _procedure(self, procedure: tr.Procedure) -> None:
         role, self.slot_rules = procedure.role, {}
         if procedure.move and procedure.move.slots:
             self._unpack_values(procedure.move, role)
-        if isinstance(procedure, Adjusted):
+        if isinstance(procedure, tr.Adjusted):
             value = Code(f"v{procedure.value.node}", *procedure.value.shape)
             self.emit(f"{value.text} = {procedure.own}({', '.join(['S', 'me', *_parameters(procedure)])})")
             if value.type.is_map:
@@ -145,16 +134,16 @@ class Emitter(LoopEmitter):
                     self.emit("return True")
                 elif procedure.first_fit and role is Role.EFFECT:
                     self.emit("return")
-                elif isinstance(procedure, Adjusted) and self.traced:
+                elif isinstance(procedure, tr.Adjusted) and self.traced:
                     self.emit(f"S.trace.gave({self.constant(value.type)}, {value.text})")
-        if isinstance(procedure, Adjusted):
+        if isinstance(procedure, tr.Adjusted):
             self.emit(f"return {value.text}")
 
-    def around_rule(self, procedure: Procedure, index: int) -> AbstractContextManager[None]:
+    def around_rule(self, procedure: tr.Procedure, index: int) -> AbstractContextManager[None]:
         """Emits what goes around one of a procedure's rules. Only the tolerant program has anything."""
         return nullcontext()
 
-    def emit_block(self, procedure: Procedure, lines: list[ln.Line]) -> None:
+    def emit_block(self, procedure: tr.Procedure, lines: list[ln.Line]) -> None:
         """Emits a procedure's own lines, or those of one of its rules."""
         self.emit_lines(lines)
 
@@ -172,7 +161,7 @@ class Emitter(LoopEmitter):
                     self.emit(f"try: {piece} = {find}({slot.source}(S, me, about, values), {piece})")
                     self.emit("except Unseen: pass")
 
-    def _emit_probes(self, procedure: Procedure) -> list[ln.RulePart]:
+    def _emit_probes(self, procedure: tr.Procedure) -> list[ln.RulePart]:
         """Emits a probe function for each conditional rule, so the trace can ask which others would fit."""
         probed = [part for part, _lines in procedure.clauses if part.whens or part.changed_by]
         for part in probed:
@@ -220,7 +209,9 @@ class Emitter(LoopEmitter):
         if self.traced:
             self.emit("S.trace.fits()")
         elif role is Role.EFFECT:
-            continues = move and self.ruleset.moves[move.name].rule == rule.name and rule.home != home(move)
+            continues = (
+                move and self.ruleset.moves[move.name].rule == rule.name and rule.home != tr.home(move)
+            )
             self.emit(f"{_IF_TALLIED}.{'continued' if continues else 'effects'}.append({rule.name!r})")
         else:
             seat = "me" if role in (Role.STEP, Role.SCORE) else None
@@ -236,13 +227,13 @@ class Emitter(LoopEmitter):
             self.emit(f"{excepted} = True")
 
 
-def _parameters(routine: Routine) -> list[str]:
+def _parameters(routine: tr.Routine) -> list[str]:
     """What a routine's function takes after the state and the seat."""
     names = [f"v{local.node}" for local in routine.parameters]
     if routine.move:
-        return ["about", "values" if isinstance(routine, Procedure) else "values=None"]
-    if isinstance(routine, Maker):
+        return ["about", "values" if isinstance(routine, tr.Procedure) else "values=None"]
+    if isinstance(routine, tr.Maker):
         return [f"{name}=MISSING" for name in names]
-    if isinstance(routine, Procedure) and routine.role in (Role.SCORE, Role.PICTURE):
+    if isinstance(routine, tr.Procedure) and routine.role in (Role.SCORE, Role.PICTURE):
         return ["out"]
     return ["depth", *names] if isinstance(routine.node, ln.ActionLine) else names

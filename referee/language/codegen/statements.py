@@ -198,13 +198,19 @@ class LineEmitter(NameEmitter):
         else:
             added = self.check_fits(given := self.as_list(given), held.type)
             if self.ruleset.is_changeable(held.type) and (target.where or target.piece):
-                added = f"snapshot({self.pay_for_deep_size(given)})"
+                added = self.pay_for_deep_size(given)
+                added = added if self._is_unshared(line.value) else f"snapshot({added})"
             elif self.is_bulky(held.type):
                 added = self.pay_for_deep_size(given)
             new = self.join_lists(held.text, added)
         self._assign(target, new)
 
     _take_line = _add_line
+
+    def _is_unshared(self, node: ex.Expression) -> bool:
+        """Whether the value is a new piece whose parts are plain, so that it needn't be copied."""
+        is_new = isinstance(node, ex.Call) and node.binding.meaning is Meaning.PIECE
+        return is_new and self.ruleset.is_flat(node.type) and not self.is_bulky(node.type)
 
     def _discard_line(self, line: ln.DiscardLine) -> None:
         """Emits a discard, unless the deck isn't listed and so keeps no discards."""

@@ -526,3 +526,8 @@ class Ruleset:
         """Whether values of the type hold pieces that rules change in place."""
         piece = self.pieces.get(type_.core.name)
         return piece is not None and piece.changeable
+
+    def is_flat(self, type_: Type) -> bool:
+        """Whether the pieces of a type have no part that is itself changed in place."""
+        parts = self.pieces[type_.core.name].fields
+        return not any(part.type.is_map or self.is_changeable(part.type) for part in parts)

@@ -125,11 +125,8 @@ class Tree:
         """The lines within `tops`, and within the actions that they call."""
         lines, seen = [line for top in tops for line in top.lines()], set[Node]()
         for line in lines:
-            if (
-                isinstance(line, ln.DoLine)
-                and (action := self.nodes[line.action.binding.node or 0]) not in seen
-            ):
-                assert isinstance(action, Line)
+            action = isinstance(line, ln.DoLine) and self.nodes[line.action.binding.node or 0]
+            if isinstance(action, Line) and action not in seen:
                 seen.add(action)
                 lines += action.lines()
         return lines
