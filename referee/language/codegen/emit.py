@@ -209,10 +209,8 @@ class Emitter(LoopEmitter):
         if self.traced:
             self.emit("S.trace.fits()")
         elif role is Role.EFFECT:
-            continues = (
-                move and self.ruleset.moves[move.name].rule == rule.name and rule.home != tr.home(move)
-            )
-            self.emit(f"{_IF_TALLIED}.{'continued' if continues else 'effects'}.append({rule.name!r})")
+            goes_on = move and self.ruleset.moves[move.name].rule == rule.name and rule.home != tr.home(move)
+            self.emit(f"{_IF_TALLIED}.{'continued' if goes_on else 'effects'}.append({rule.name!r})")
         else:
             seat = "me" if role in (Role.STEP, Role.SCORE) else None
             self.emit(f"{_IF_TALLIED}.others.add(({rule.name!r}, {seat}))")

@@ -275,29 +275,27 @@ def _remaining(items: list[Value], on_table: OnTable, last: list[Value]) -> Iter
     seen, gone = last, set[int]()
     for at, item in enumerate(items):
         # A list on the table is replaced and never changed, so the same list has the same items.
-        if (now := on_table()) is not seen and not _ends_with(seen := now, items[at:]):
-            lost = unmatched(last, now, _identity)
-            left = _places_of(lost, items, gone)
-            if max(left, default=-1) >= at and not is_known(new := unmatched(now, last, _identity)):
-                # What is left has become unknown, so it can't be told which items went.
-                raise Unseen(next(unknowns_in([*lost, *new])))
-            gone |= left
-            last = now
+        if (now := on_table()) is not seen:
+            seen, start = now, len(now) - len(items) + at
+            # Mostly, the new list still ends with all the items that are to come.
+            if start < 0 or not all(map(operator.is_, now[start:], items[at:])):
+                gone |= _departed(items, at, gone, last, now)
+                last = now
         if at not in gone:
             yield item
 
 
-def _ends_with(whole: list[Value], end: list[Value]) -> bool:
-    return len(end) <= len(whole) and all(map(operator.is_, reversed(whole), reversed(end)))
-
-
-def _places_of(lost: list[Value], items: list[Value], gone: set[int]) -> set[int]:
-    """Where the lost items stood among `items`. Of equal ones the first goes, as in a `take`."""
+def _departed(items: list[Value], at: int, gone: set[int], last: list[Value], now: list[Value]) -> set[int]:
+    """The indexes of the items that went as `last` became `now`. Of equal ones the first goes."""
+    lost = unmatched(last, now, _identity)
     counts, found = Counter(map(_identity, lost)), set()
-    for at, key in enumerate(map(_identity, items)) if lost else ():
-        if counts.get(key) and at not in gone:
+    for index, key in enumerate(map(_identity, items)) if lost else ():
+        if counts.get(key) and index not in gone:
             counts[key] -= 1
-            found.add(at)
+            found.add(index)
+    if max(found, default=-1) >= at and not is_known(new := unmatched(now, last, _identity)):
+        # What is left has become unknown, so it can't be told which items went.
+        raise Unseen(next(unknowns_in([*lost, *new])))
     return found
 
 
