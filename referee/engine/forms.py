@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import combinations, islice, product
 from math import comb
 from typing import TypeVar
@@ -93,11 +94,9 @@ def _choices(state: State, seat: int, offer: Offer, at: int, values: Values, siz
     try:
         return _from_source(state, seat, offer, at, values, sized)
     except RulesetError:
-        needs = offer.kind.slots[at].needs
-        rest = tuple(values[one] if one in needs else Unknown() for one in range(len(offer.kind.slots)))
-        if offer.kind.check and try_shortcut(
-            state, state.machine.fast[offer.kind.check], seat, offer.about, rest
-        ):
+        slots, check = offer.kind.slots, offer.kind.check
+        rest = tuple(values[one] if one in slots[at].needs else Unknown() for one in range(len(slots)))
+        if check and try_shortcut(state, state.machine.fast[check], seat, offer.about, rest):
             return []
         raise
 
@@ -193,16 +192,14 @@ def _sample_pieces(setting: Setting, piece: Piece) -> list[Value]:
     parts = {
         field.name: with_none(sample_values(setting, field.type), field.type)
         for field in piece.fields
-        if not field.initial or any(f"{{{field.name}}}" in form for form in piece.forms)
+        if not field.initial or piece.is_written(field)
     }
     for values in islice(product(*parts.values()), _SAMPLE_COMBINATIONS):
-        try:
+        # The ruleset may well fail on a combination of parts that never occurs in play.
+        with suppress(RulesetError):
             made = machine.make_piece(piece, dict(zip(parts, values, strict=True)))
             if not machine.check_piece(piece, made):
                 found.append(made)
-        except RulesetError:
-            # The ruleset may well fail on a combination of parts that never occurs in play.
-            continue
     return found[:_SAMPLE_VALUES]
 
 
