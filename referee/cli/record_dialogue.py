@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import get_args
 
-from rich.cells import cell_len
-
 from referee.errors import RefereeError, RulesetError
 from referee.explain.words.problems import error_lines, warning_text
 from referee.i18n import N_, _
@@ -18,7 +16,7 @@ from referee.live.typed_line import checked_text
 from referee.logs.notation.read import split_name
 from referee.logs.notation.write import Writer, game_title
 from referee.logs.spelling import DASHES, ENTRY_KEYS
-from referee.render.console import make_console
+from referee.render.console import beside, line_width, print_lines, width_of
 from referee.render.text_table import draw_table
 from referee.text import fold, one_line, plain, strip_invisible
 
@@ -37,20 +35,20 @@ _COMMANDS = {
     N_("quit"): "",
 }
 _KEYS = (N_("note"), N_("fix"))
-_HELP = (
-    (N_("NAME: MOVE; MOVE"), N_("write moves; any word may be cut short, and Tab completes it")),
-    ("{next}", N_("move on: whoever may still act passes")),
-    (N_("{undo} [LINE]"), N_("take back the last change, or the entry on that line")),
-    ("{redo}", N_("make again the change that was taken back")),
-    ("{list}", N_("the log so far, with its line numbers")),
-    (N_("{skip} NAME"), N_("go on without a move that was forgotten at the table")),
-    (N_("{mend} LINE ENTRY"), N_("put another entry in place of the one on that line")),
-    (N_("{why} [WORD]"), N_("the rules behind the last round, or behind a piece, player or rule")),
-    ("{show}", N_("the table, and who is to do what")),
-    (N_("{fix} [NAME] KEY VALUE"), N_("go on from what is on the real table")),
-    (N_("{note} TEXT"), N_("keep a remark in the log")),
-    ("{quit}", N_("stop; every line is already saved")),
-)
+_HELP = {
+    N_("NAME: MOVE; MOVE"): N_("write moves; any word may be cut short, and Tab completes it"),
+    "{next}": N_("move on: whoever may still act passes"),
+    N_("{undo} [LINE]"): N_("take back the last change, or the entry on that line"),
+    "{redo}": N_("make again the change that was taken back"),
+    "{list}": N_("the log so far, with its line numbers"),
+    N_("{skip} NAME"): N_("go on without a move that was forgotten at the table"),
+    N_("{mend} LINE ENTRY"): N_("put another entry in place of the one on that line"),
+    N_("{why} [WORD]"): N_("the rules behind the last round, or behind a piece, player or rule"),
+    "{show}": N_("the table, and who is to do what"),
+    N_("{fix} [NAME] KEY VALUE"): N_("go on from what is on the real table"),
+    N_("{note} TEXT"): N_("keep a remark in the log"),
+    "{quit}": N_("stop; every line is already saved"),
+}
 
 
 class Dialogue:
@@ -163,11 +161,10 @@ class Dialogue:
             case _:
                 self._add(word, rest)
 
-    def _help(self) -> Iterator[str]:
+    def _help(self) -> list[str]:
         words = {word: _(word) for word in (*_COMMANDS, *_KEYS)}
-        forms = [_(form).format(**words) for form, _job in _HELP]
-        for form, (_form, job) in zip(forms, _HELP, strict=True):
-            yield f"  {form}{' ' * (max(map(cell_len, forms)) - cell_len(form))}  {_(job)}"
+        forms = ["  " + _(form).format(**words) for form in _HELP]
+        return beside([forms, [*map(_, _HELP.values())]], [max(map(width_of, forms)), 0], "  ")
 
     def _show(self) -> None:
         self._draw(status := self._session.status())
@@ -233,7 +230,7 @@ class Dialogue:
     def _draw(self, status: Status) -> None:
         if status.table:
             with self._saying_mistakes():
-                make_console().print(draw_table(status.table, side_by_side=True))
+                print_lines(draw_table(status.table, line_width(), side_by_side=True))
 
     def _say_status(self, status: Status) -> None:
         self.say(status.lines)

@@ -1,19 +1,16 @@
-from typing import Any
-
 import click
-from rich.console import Group
 
 from referee.cli.common import log_options, number_option, open_log, path_or_dash, say, say_json, warn
 from referee.engine import judge
 from referee.errors import Unreadable
-from referee.explain.focus import read_player
 from referee.explain.moments import cut_after_line, replay_to_round, table_at_decision
-from referee.explain.report import EXIT_CODES, build_report, unreadable_report
+from referee.explain.report import EXIT_CODES, Report, build_report, unreadable_report
 from referee.explain.words.problems import describe_problem, require_table
 from referee.i18n import ENGLISH, _
+from referee.logs.notation.read import get_reader
 from referee.logs.notation.write import Writer
 from referee.logs.resolve import Overrides
-from referee.render.console import make_console
+from referee.render.console import line_width, print_lines
 from referee.render.show import draw_outcome, waiting_note
 from referee.replay.outcome import Outcome, play
 from referee.replay.plain import StopAt
@@ -56,41 +53,43 @@ def command(
         raise click.UsageError(_("--yaml prints the whole position, and doesn't go with --json or --player"))
     try:
         resolved = open_log(log, game, players, overrides)
-        seat = read_player(resolved.setting, player)
+        seats = None if player is None else [get_reader(resolved.setting).seat(player)]
         if round_ is None:
             outcome = play(cut_after_line(resolved, line), stop_at=StopAt.NEXT_DECISION)
         else:
             outcome = replay_to_round(resolved, round_)
         require_table(outcome.replay, outcome.problem)
+        report = build_report(outcome)
         if as_json:
-            say_json(_json_data(outcome, seat))
+            _print_json(report, _legal_moves(outcome, seats))
         elif as_yaml:
-            _print_position(outcome)
+            _print_position(outcome, report)
         else:
-            make_console().print(Group(*draw_outcome(outcome, build_report(outcome), seat)))
+            print_lines(draw_outcome(outcome, report, seats, line_width()))
     except Unreadable as error:
         if not as_json:
             raise
-        refusal = unreadable_report(log, None, error).as_dict()
-        say_json({key: refusal[key] for key in _KEYS} | {"legal_moves": {}})
-        raise SystemExit(EXIT_CODES[refusal["verdict"]]) from None
-    raise SystemExit(EXIT_CODES[outcome.verdict])
+        _print_json(report := unreadable_report(log, None, error), {})
+    raise SystemExit(EXIT_CODES[report.verdict])
 
 
-def _json_data(outcome: Outcome, seat: int | None) -> dict[str, Any]:
+def _print_json(report: Report, legal_moves: dict[str, list[str]]) -> None:
+    data = report.as_dict()
+    say_json({key: data[key] for key in _KEYS} | {"legal_moves": legal_moves})
+
+
+def _legal_moves(outcome: Outcome, seats: list[int] | None) -> dict[str, list[str]]:
     writer, state = Writer(outcome.resolved.setting, ENGLISH), table_at_decision(outcome)
-    seats, moves = None if seat is None else [seat], dict[str, list[str]]()
+    moves: dict[str, list[str]] = {}
     for mover, offer, values in judge.legal_moves(state, seats, any_time=True) if state else ():
         moves.setdefault(writer.setting.names[mover], []).append(writer.move(offer.kind, values))
-    data = build_report(outcome).as_dict()
-    return {key: data[key] for key in _KEYS} | {"legal_moves": moves}
+    return moves
 
 
-def _print_position(outcome: Outcome) -> None:
+def _print_position(outcome: Outcome, report: Report) -> None:
     """Prints the position. All else goes to standard error, so that the output can be added to a file."""
-    found = build_report(outcome)
-    say(dump({"position": found.position}))
+    say(dump({"position": report.position}))
     if outcome.problem:
-        warn(describe_problem(outcome.resolved, outcome.problem).headline(found.file))
-    if note := waiting_note(found):
+        warn(describe_problem(outcome.resolved, outcome.problem).headline(report.file))
+    if note := waiting_note(report):
         warn(note)

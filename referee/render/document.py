@@ -3,11 +3,12 @@
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from io import StringIO
+from itertools import chain
 from shutil import get_terminal_size
 from typing import NamedTuple
 
-from rich.cells import cell_len
+from referee.render.console import beside, narrowed, width_of, wrap
+from referee.text import printable
 
 _WIDEST = 110
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~]|^#|^[-+](?= )|(?<=^\d)[.)]")
@@ -106,37 +107,33 @@ def filled_cells(grid: Tabular) -> tuple[list[str], list[list[list[str]]]]:
 
 def format_text(blocks: Iterable[Block]) -> str:
     """Formats blocks as plain text: wrapped for a terminal, but not for a pipe, which may be searched."""
-    from rich.console import Console
-    from rich.padding import Padding
-    from rich.table import Table
-    from rich.text import Text
-
-    columns = min(get_terminal_size().columns, _WIDEST) if sys.stdout.isatty() else 100_000
-    console = Console(file=(out := StringIO()), width=columns, color_system=None, force_terminal=False)
-    before: Block | None = None
+    width = min(get_terminal_size().columns, _WIDEST) if sys.stdout.isatty() else sys.maxsize
+    lines, is_after_heading = list[str](), False
     for block in blocks:
-        if before is not None and not (isinstance(before, Heading) and not isinstance(block, Heading)):
-            console.print()
-        match before := block:
-            case Heading(level, text):
-                console.print(Text(text if level > 2 else f"{text}\n{'=-'[level - 1] * cell_len(text)}"))
-            case Paragraph(text):
-                console.print(Text(text))
-            case Listing(lines):
-                console.print(Text("\n".join(f"  {line}" for line in lines)), soft_wrap=True)
-            case BulletList(items):
-                table = Table.grid(padding=(0, 1))
-                table.add_column()
-                table.add_column(overflow="fold")
-                for lines in items:
-                    table.add_row("-", Text("\n".join(lines)))
-                console.print(table)
-            case Tabular() as grid:
-                heads, rows = filled_cells(grid)
-                table = Table(box=None, show_header=not grid.explains_itself, pad_edge=False)
-                for head in heads:
-                    table.add_column(Text(head), overflow="fold")
-                for row in rows:
-                    table.add_row(*(Text("\n".join(cell)) for cell in row))
-                console.print(Padding(table, (0, 0, 0, 2), expand=False))
-    return "\n".join(line.rstrip() for line in out.getvalue().splitlines())
+        if lines and (isinstance(block, Heading) or not is_after_heading):
+            lines.append("")
+        lines += _text(block, width)
+        is_after_heading = isinstance(block, Heading)
+    return "\n".join(map(str.rstrip, lines))
+
+
+def _text(block: Block, width: int) -> list[str]:
+    match block:
+        case Heading(level, text):
+            underline = [] if level > 2 else ["=-"[level - 1] * width_of(text)]
+            return _wrap([text, *underline], width)
+        case Paragraph(text):
+            return _wrap([text], width)
+        case Listing(lines):
+            return [f"  {line}" for line in lines]
+        case BulletList(items):
+            return [line for item in items for line in beside([["-"], _wrap(item, width - 2)], [1, 0], " ")]
+    heads, rows = filled_cells(block)
+    rows = rows if block.explains_itself else [[[head] for head in heads], *rows]
+    columns = (_wrap(chain(*column), sys.maxsize) for column in zip(*rows, strict=True))
+    widths = narrowed((max(map(width_of, column)) for column in columns), width - 2 * len(heads))
+    return [f"  {line}" for row in rows for line in beside(map(_wrap, row, widths), widths, "  ")]
+
+
+def _wrap(texts: Iterable[str], width: int) -> list[str]:
+    return [part for text in texts for line in printable(text).split("\n") for part in wrap(line, width)]

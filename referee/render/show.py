@@ -4,11 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from rich.console import RenderableType
-from rich.text import Text
-
 from referee.engine import flow, judge
-from referee.engine.flow import awaited_moves
 from referee.engine.hidden import with_certain_values
 from referee.engine.state import State
 from referee.explain.moments import table_at_decision
@@ -19,99 +15,97 @@ from referee.explain.words.problems import describe_problem
 from referee.explain.words.result import describe_result
 from referee.i18n import _
 from referee.logs.notation.write import Writer, game_title
-from referee.render.console import WrappedLine, WrappedList, safe_text
+from referee.render.console import PIPE_WIDTH, paragraph, width_of
 from referee.render.text_table import draw_table
 from referee.replay.outcome import Outcome
 
 _MOST_LISTED = 80
-_ONLY_A_GAP = re.compile("<[^<>]*>")
 
 
-def draw_outcome(outcome: Outcome, report: Report, seat: int | None) -> Iterator[RenderableType]:
-    """All that `show` prints, for every player or only the one in `seat`."""
+def draw_outcome(outcome: Outcome, report: Report, seats: list[int] | None, width: int) -> Iterator[str]:
+    """The lines that `show` prints, for every player or only those in `seats`."""
     writer, decision = Writer(outcome.resolved.setting), table_at_decision(outcome)
-    state, seats = decision or outcome.state, None if seat is None else [seat]
-    result = describe_result(outcome)
+    state, result = decision or outcome.state, describe_result(outcome)
     if outcome.problem:
         problem = describe_problem(outcome.resolved, outcome.problem)
-        yield WrappedLine(problem.headline(report.file))
+        yield from paragraph(problem.headline(report.file), width)
         if problem.citation:
-            yield WrappedLine(str(problem.citation), 2)
+            yield from paragraph(str(problem.citation), width, 2)
         known = _("This is what is known of the table. A ? is a value that the log doesn't settle.")
-        yield WrappedLine(known if outcome.findings else _("This is the table where the replay stopped."), 2)
-        yield Text()
+        stopped = _("This is the table where the replay stopped.")
+        yield from (*paragraph(known if outcome.findings else stopped, width, 2), "")
     if outcome.finished:
         when = _("over in round {round}").format(round=state.round) if outcome.has_rounds else _("over")
         when += f": {result.headline}" if outcome.is_scored else ""
     else:
         when = moment_text(writer, state.round, state.phase_name if len(writer.ruleset.phases) > 1 else None)
-    yield WrappedLine(safe_text(f"{game_title(writer.ruleset)}, {when}", "bold"))
+    yield from paragraph(f"{game_title(writer.ruleset)}, {when}", width, style="bold")
     form = _("scores: {scores}") if outcome.finished else _("scores so far: {scores}")
-    yield WrappedLine(form.format(scores=result.score_list))
-    yield Text()
-    yield draw_table(with_certain_values(state), seats)
-    if not outcome.finished:
-        yield Text()
-        yield from (
-            _legal_moves(decision, seats, writer) if decision else [WrappedLine(_why_no_moves(outcome))]
-        )
+    yield from (*paragraph(form.format(scores=result.score_list), width), "")
+    yield from draw_table(with_certain_values(state), width, seats)
+    if decision and not outcome.finished:
+        yield from ("", *_legal_moves(decision, seats, writer, width))
+    elif not outcome.finished:
+        waits = _("Nobody is to move yet: the rules act first.")
+        why = waits if outcome.decision else _("The next move can't be told from this log.")
+        yield from ("", *paragraph(why, width))
     if note := waiting_note(report):
-        yield WrappedLine(note)
+        yield from paragraph(note, width)
 
 
-def _why_no_moves(outcome: Outcome) -> str:
-    if outcome.decision is None:
-        return _("The next move can't be told from this log.")
-    return _("Nobody is to move yet: the rules act first.")
-
-
-def waiting_note(report: Report) -> str | None:
+def waiting_note(report: Report) -> str:
     """Names the lines that haven't been played yet, if there are any."""
     lines = _(", ").join(map(str, dict.fromkeys(waiting.line for waiting in report.unchecked)))
-    text = _("Not yet on the table, as they wait for other players: lines {lines}")
-    return text.format(lines=lines) if lines else None
+    return lines and _("Not yet on the table, as they wait for other players: lines {lines}").format(
+        lines=lines
+    )
 
 
-def _legal_moves(state: State, seats: list[int] | None, writer: Writer) -> Iterator[RenderableType]:
+def _legal_moves(state: State, seats: list[int] | None, writer: Writer, width: int) -> Iterator[str]:
     names, moves = writer.setting.names, plays_to_moves(judge.legal_moves(state))
+    head = _("Legal moves for {player} ({count}):")
+    if state.doubts:
+        head = _("Moves that may be legal for {player} ({count}):")
     for seat, own in groupby(moves, lambda move: move.seat):
         if seats is None or seat in seats:
             listed = list(own)
             player = _("anybody") if state.current_phase.once and not state.owed else names[seat]
-            head = (
-                _("Moves that may be legal for {player} ({count}):")
-                if state.doubts
-                else _("Legal moves for {player} ({count}):")
-            )
-            head = head.format(player=player, count=len(listed))
-            yield WrappedLine(safe_text(head, "bold"))
+            yield from paragraph(head.format(player=player, count=len(listed)), width, style="bold")
             for group in group_moves(listed, writer):
-                yield from _draw_group(group, writer)
+                yield from _group_lines(group, writer, width)
     movers = dict.fromkeys(move.seat for move in moves)
     stuck = [seat for seat in flow.movers(state) if seat not in movers]
-    for owed in awaited_moves(state).owed if stuck else ():
+    for owed in flow.awaited_moves(state).owed if stuck else ():
         if owed.seat in stuck:
             text = _("{player} is to {task}, and has no legal way to.")
-            yield WrappedLine(text.format(player=names[owed.seat], task=task_text(writer, owed)))
+            yield from paragraph(text.format(player=names[owed.seat], task=task_text(writer, owed)), width)
     for kind in state.setting.machine.any_time:
-        yield WrappedLine(_("At any time: {move}").format(move=writer.notation(kind)))
+        yield from paragraph(_("At any time: {move}").format(move=writer.notation(kind)), width)
     if seats and seats[0] not in (*movers, *stuck):
         text = _("{player} has no move now. To move: {players}")
         others = _(", ").join(names[seat] for seat in movers) or _("nobody")
-        yield WrappedLine(text.format(player=names[seats[0]], players=others))
+        yield from paragraph(text.format(player=names[seats[0]], players=others), width)
 
 
-def _draw_group(group: MoveGroup, writer: Writer) -> Iterator[RenderableType]:
+def _group_lines(group: MoveGroup, writer: Writer, width: int) -> list[str]:
     """Moves that differ in one value: their patterns, and then the values."""
-    values, patterns = _list_values(group.values, writer), group.patterns
+    values, (*others, last) = _list_values(group.values, writer), _cut_short(group.patterns)
     if not group.values:
-        yield WrappedList(_cut_short(patterns), 2)
-    elif len(patterns) > 1:
-        *others, last = _cut_short(patterns)
-        yield WrappedList([*others, f"{last}:"], 2)
-        yield WrappedLine(values, 6)
-    else:
-        yield WrappedLine(values if _ONLY_A_GAP.fullmatch(patterns[0]) else f"{patterns[0]}: {values}", 2)
+        return _dotted_list([*others, last], width)
+    if others:
+        return _dotted_list([*others, f"{last}:"], width) + paragraph(values, width, 6)
+    return paragraph(values if re.fullmatch("<[^<>]*>", last) else f"{last}: {values}", width, 2)
+
+
+def _dotted_list(items: list[str], width: int) -> list[str]:
+    """Items with dots between them, on indented lines that break only between items."""
+    lines = items[:1]
+    for item in items[1:]:
+        if 2 + width_of(longer := f"{lines[-1]} · {item}") <= min(width, PIPE_WIDTH):
+            lines[-1] = longer
+        else:
+            lines.append(item)
+    return [part for line in lines for part in paragraph(line, width, 2)]
 
 
 def _list_values(values: list[str], writer: Writer) -> str:

@@ -1,17 +1,15 @@
 """A table's picture in the reader's words. The terminal and the HTML pages only lay this out."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import lru_cache
 from typing import NamedTuple
 
 from referee.engine.machine import Machine
 from referee.engine.picture import Mark, Panel, Spot
 from referee.engine.state import Setting
-from referee.explain.words.conditions import is_blank
 from referee.i18n import _
-from referee.language.model import expressions as ex
-from referee.language.model import lines as ln
-from referee.language.model.ruleset import Field, Piece
+from referee.language.model.grid import OFFSETS, Grid
+from referee.language.model.ruleset import Field
 from referee.language.model.terms import PLACEHOLDER, Icon
 from referee.language.model.values import Message, Unknown, Value, is_known
 from referee.logs.notation.write import Writer
@@ -74,34 +72,37 @@ class PanelView(NamedTuple):
     seat: int | None
     name: str | None
     has_board: bool
-    items: list[Item]
+    items: tuple[Item, ...]
     facts: list[FactView]
     meters: dict[str, Meter]
 
 
-def view_panel(panel: Panel, writer: Writer) -> PanelView:
-    """Puts a panel into words."""
-    name = None if panel.seat is None else writer.setting.names[panel.seat]
-    items, cache = [], _tokens_of(writer.setting, writer.tag)
-    for mark in panel.marks:
-        looks = mark.shape, mark.colour, mark.facing, mark.worn, mark.icon, mark.emblem, mark.mirrored
-        if not (token := cache.get(key := (_key_of(mark.subject), _key_of(mark.label), looks))):
-            token = cache[key] = view_mark(mark, writer)
-        items.append(Item(token, mark.spot, writer.message(mark.row) if mark.row and not mark.at else ""))
-    icons = writer.ruleset.icons
-    meters = {
-        writer.message(one.subject): Meter(
-            one.meter or 0, one.of or 0, one.colour or "plain", icons.get(one.emblem, ())
-        )
-        for one in panel.meters
-    }
-    facts = [
-        FactView(writer.name(fact.label), writer.fact(fact), fact.label, type(fact.value) is Unknown)
-        for fact in panel.facts
-    ]
-    metered = [(label, str(meter.value)) for label, meter in meters.items()]
-    facts = [fact for fact in facts if (fact.name, fact.value) not in metered]
-    return PanelView(panel.seat, name, panel.board, items, facts, meters)
+def spot_name(spot: Spot) -> str:
+    return _("outside {cell}").format(cell=spot.cell) if spot.outside else spot.cell
+
+
+def coordinates(grid: Grid, spot: Spot) -> tuple[int, int]:
+    """A spot's column and row, counted from 0 at the top left cell."""
+    (x, y), (dx, dy) = grid.spots[spot.cell], OFFSETS.get(spot.outside or "", (0, 0))
+    return x + dx, y + dy
+
+
+def plain_token(mark: Mark, writer: Writer) -> Token:
+    """A token with nothing said of its parts. That is all a terminal shows, and it needs no checked tree."""
+    title, icons = writer.message(mark.subject), writer.ruleset.icons
+    label = title if mark.label is None else writer.message(mark.label)
+    looks = mark.shape, mark.colour or "plain", mark.facing, mark.worn
+    art = icons.get(mark.icon, ()), icons.get(mark.emblem, ()), mark.mirrored
+    return Token(title, label, title, (), *looks, *art)
+
+
+def view_mark(mark: Mark, writer: Writer) -> Token:
+    """A mark's token, with its description and badges."""
+    tokens = _tokens_of(writer.setting, writer.tag)
+    looks = mark.shape, mark.colour, mark.facing, mark.worn, mark.icon, mark.emblem, mark.mirrored
+    if not (token := tokens.get(key := (_key_of(mark.subject), _key_of(mark.label), looks))):
+        token = tokens[key] = _with_parts(plain_token(mark, writer), mark, writer)
+    return token
 
 
 @lru_cache(maxsize=4)
@@ -111,53 +112,64 @@ def _tokens_of(_setting: Setting, _tag: str) -> dict[Hashable, Token]:
 
 
 def _key_of(message: Message | None) -> Hashable:
-    return message and (message.template, *((one.label, one.type, repr(one.value)) for one in message.facts))
+    return message and (message.template, *[(one.label, one.type, repr(one.value)) for one in message.facts])
 
 
-def view_mark(mark: Mark, writer: Writer) -> Token:
-    title = description = writer.message(mark.subject)
-    label = title if mark.label is None else writer.message(mark.label)
-    thing, badges = mark.thing, []
-    if thing and type(value := thing.value) is list and (piece := writer.ruleset.pieces.get(thing.type.name)):
-        parts = [part for part in piece.fields if not part.noted and is_known(value[part.index])]
-        badges = [
-            _describe_part(part, value, writer)
-            for part in parts
-            if not _is_drawn(mark, piece, part, writer) and _is_unusual(piece, value, part, writer)
-        ]
-        if mark.shape == "card" and (held := [part for part in parts if not is_blank(value[part.index])]):
-            words = _(", ").join(_describe_part(part, value, writer) for part in held)
-            description = _("{thing} ({parts})").format(thing=title, parts=words)
-    icons = writer.ruleset.icons
-    looks = mark.shape, mark.colour or "plain", mark.facing, mark.worn
-    art = icons.get(mark.icon, ()), icons.get(mark.emblem, ()), mark.mirrored
-    return Token(title, label, description, tuple(badges), *looks, *art)
+def view_panel(
+    panel: Panel, writer: Writer, token_of: Callable[[Mark, Writer], Token] = view_mark
+) -> PanelView:
+    """Puts a panel into words."""
+    name = None if panel.seat is None else writer.setting.names[panel.seat]
+    items = [
+        Item(token_of(mark, writer), mark.spot, writer.message(mark.row) if mark.row and not mark.at else "")
+        for mark in panel.marks
+    ]
+    meters, facts = {}, []
+    for mark in panel.meters:
+        emblem = writer.ruleset.icons.get(mark.emblem, ())
+        meters[writer.message(mark.subject)] = Meter(
+            mark.meter or 0, mark.of or 0, mark.colour or "plain", emblem
+        )
+    for fact in panel.facts:
+        label, value = writer.name(fact.label), writer.fact(fact)
+        if label not in meters or str(meters[label].value) != value:
+            facts.append(FactView(label, value, fact.label, type(fact.value) is Unknown))
+    return PanelView(panel.seat, name, panel.board, tuple(items), facts, meters)
 
 
-def spot_name(spot: Spot) -> str:
-    return _("outside {cell}").format(cell=spot.cell) if spot.outside else spot.cell
+def _with_parts(token: Token, mark: Mark, writer: Writer) -> Token:
+    """Gives a piece a badge for each unusual part that isn't drawn, and describes a card by its parts."""
+    # Imported late, as the checked tree's modules come with it, and `show` needs none.
+    from referee.explain.words.conditions import is_blank
 
-
-def _is_drawn(mark: Mark, piece: Piece, part: Field, writer: Writer) -> bool:
-    """Whether a mark shows this part of a piece. The picture may ignore a part that a house rule adds."""
-    # A mark with no label is labelled with the piece's written form, which may include the part.
-    return (piece.name, part.name) in _pictured_parts(writer.setting.machine) or (
-        mark.label is None and part.name in PLACEHOLDER.findall(" ".join(piece.forms))
+    thing, machine = mark.thing, writer.setting.machine
+    piece = thing and writer.ruleset.pieces.get(thing.type.name)
+    if not (thing and piece and type(value := thing.value) is list):
+        return token
+    parts = [part for part in piece.fields if not part.noted and is_known(value[part.index])]
+    held = [part for part in parts if not is_blank(value[part.index])]
+    # A mark with no label is labelled with the piece's written form, which may include a part.
+    written = PLACEHOLDER.findall(" ".join(piece.forms)) if mark.label is None else []
+    badges = tuple(
+        _describe_part(part, value, writer)
+        for part in parts
+        if part.name not in written and (piece.name, part.name) not in _pictured_parts(machine)
+        if (not machine.is_default(piece, value, part) if part.initial else part in held)
     )
+    if mark.shape == "card" and held:
+        words = _(", ").join(_describe_part(part, value, writer) for part in held)
+        token = token._replace(description=_("{thing} ({parts})").format(thing=token.title, parts=words))
+    return token._replace(badges=badges)
 
 
 @lru_cache(maxsize=4)
 def _pictured_parts(machine: Machine) -> set[tuple[str, str]]:
-    """Each part that the picture reads, with the name of its piece."""
-    lines = [line for block in machine.ruleset.tree.declarations(ln.PictureLine) for line in block.lines()]
-    return {(dot.owner.type.core.name, str(dot.name)) for line in lines for dot in line.find(ex.Dot)}
+    """Each part that the picture reads, with its piece. It may ignore a part that a house rule adds."""
+    from referee.language.model.expressions import Dot
+    from referee.language.model.lines import PictureLine
 
-
-def _is_unusual(piece: Piece, value: list[Value], part: Field, writer: Writer) -> bool:
-    """Whether a part differs from what it starts as."""
-    if not part.initial:
-        return not is_blank(value[part.index])
-    return not writer.setting.machine.is_default(piece, value, part)
+    lines = [line for block in machine.ruleset.tree.declarations(PictureLine) for line in block.lines()]
+    return {(dot.owner.type.core.name, str(dot.name)) for line in lines for dot in line.find(Dot)}
 
 
 def _describe_part(part: Field, piece: list[Value], writer: Writer) -> str:

@@ -98,8 +98,9 @@ def drawings(write):
 
     def drawings(log):
         resolved = resolve_log(read_log(write(log)))
-        drawer = TableDrawer(resolved.setting, cut_into_steps(play(resolved, Recording.STATES)))
-        return [panels[0].drawing for _step, panels in drawer.draw_steps()]
+        steps = cut_into_steps(play(resolved, Recording.STATES))
+        drawer = TableDrawer(resolved.setting, steps)
+        return [drawer.draw(step)[0].drawing for step in steps if not step.hidden]
 
     return drawings
 

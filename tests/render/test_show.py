@@ -3,6 +3,7 @@
 import io
 import json
 import random
+from contextlib import redirect_stdout
 
 import pytest
 from rich.cells import cell_len
@@ -11,7 +12,7 @@ from samples import BONES
 import referee
 from referee.logs.read import read_log
 from referee.logs.resolve import resolve_log
-from referee.render.console import make_console, safe_text
+from referee.render.console import paragraph, print_lines
 from referee.render.text_table import draw_table
 from referee.replay.outcome import play
 
@@ -106,12 +107,13 @@ def test_a_terminal_gets_colour_unless_no_color_is_set(monkeypatch):
             return True
 
     def printed():
-        make_console(file := Terminal()).print(safe_text("a\x1b[2Jb", "bold red"))
+        with redirect_stdout(Terminal()) as file:
+            print_lines(paragraph("a\x1b[2Jb", 80, style="red"))
         return file.getvalue()
 
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.delenv("NO_COLOR", raising=False)
-    assert printed().startswith("\x1b[1;31m")
+    assert printed().startswith("\x1b[31m")
     monkeypatch.setenv("NO_COLOR", "1")
     assert printed() == "a\ufffd[2Jb\n"
 
@@ -125,7 +127,8 @@ def test_discs_can_be_told_apart_without_colour(run, write):
 
 def test_boards_side_by_side_have_short_labels_and_one_key(write):
     state = play(resolve_log(read_log(write(CROWDED)))).state
-    make_console(file := io.StringIO()).print(draw_table(state, side_by_side=True))
+    with redirect_stdout(io.StringIO()) as file:
+        print_lines(draw_table(state, 80, side_by_side=True))
     lines = file.getvalue().splitlines()
     assert any("小八" in line and "[red]Bo" in line for line in lines)
     assert max(map(cell_len, lines)) <= 80

@@ -1,19 +1,31 @@
 """Lays out a panel for panel.html: where each token and trail goes on the board, and how large."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from rich.cells import cell_len
 
+from referee.engine.machine import Machine
 from referee.engine.picture import Panel, Spot
 from referee.explain.story import Passage
 from referee.i18n import _
 from referee.language.model.grid import OFFSETS, Grid
 from referee.logs.notation.write import Writer
 from referee.render.page.highlights import Highlights, Trail, marks_in_news
-from referee.render.view import FactView, Item, Meter, PanelView, Token, spot_name, view_mark, view_panel
+from referee.render.view import (
+    FactView,
+    Item,
+    Meter,
+    PanelView,
+    Token,
+    coordinates,
+    spot_name,
+    view_mark,
+    view_panel,
+)
 from referee.text import shorten
 
 CELL_SIZE = 60
@@ -98,10 +110,7 @@ class Stack(NamedTuple):
     scale: float
     copies: int
     where: str
-
-    @property
-    def flat(self) -> bool:
-        return _is_flat(self.token)
+    flat: bool
 
 
 class Arrow(NamedTuple):
@@ -127,40 +136,47 @@ class Board:
         self.view_box = f"{self.corner} {self.corner} {self.width + margins} {self.height + margins}"
 
     def centre(self, spot: Spot) -> Point:
-        (x, y), (dx, dy) = self.grid.spots[spot.cell], OFFSETS.get(spot.outside or "", (0, 0))
-        return (x + dx) * CELL_SIZE + CELL_SIZE // 2, (y + dy) * CELL_SIZE + CELL_SIZE // 2
+        return _centre(self.grid, spot)
 
-    def stacks(self, items: Iterable[Item]) -> list[Stack]:
-        """Places the items that have a spot. Identical ones are stacked, and different ones share it."""
-        tokens: dict[Point, list[Token]] = defaultdict(list)
-        names = {}
-        for token, spot, _row in items:
-            if spot:
-                tokens[point := self.centre(spot)].append(token)
-                names[point] = spot_name(spot)
-        stacks = []
-        for (x, y), there in tokens.items():
-            counts = Counter(there)
-            standing = [token for token in counts if not _is_flat(token)]
-            places = dict(zip(standing, _share_spot(len(standing)), strict=False))
-            for token, copies in counts.items():
-                dx, dy, scale = places.get(token, (0, 0, 1))
-                stacks.append(Stack(token, x + dx, y + dy, scale, copies, names[x, y]))
-        return stacks
 
-    def arrow(self, trail: Trail, writer: Writer) -> Arrow:
-        points = [self.centre(spot) for spot in trail.spots]
-        turn = 0
-        if len(points) > 1:
-            turn = _heading(*points[-2:])
-            # End the arrow short of the centre, where the token on that spot would hide it.
-            points[-1] = _towards(points[-1], points[-2], 22 if trail.gone else 25)
-        title = " → ".join(map(spot_name, trail.spots))
-        if trail.mark:
-            message = _("{thing}: {path}, and off the table") if trail.gone else _("{thing}: {path}")
-            title = message.format(thing=Glyph(view_mark(trail.mark, writer)).label, path=title)
-        line = "M" + " ".join(f"{x:g} {y:g}" for x, y in points)
-        return Arrow(line, *points[-1], turn, trail.gone, title)
+def _centre(grid: Grid, spot: Spot) -> Point:
+    x, y = coordinates(grid, spot)
+    return x * CELL_SIZE + CELL_SIZE // 2, y * CELL_SIZE + CELL_SIZE // 2
+
+
+@lru_cache(maxsize=64)
+def _stacks(machine: Machine, items: tuple[Item, ...], _language: str) -> tuple[Stack, ...]:
+    """Places the items that have a spot. Identical ones are stacked, and different ones share it.
+
+    It is cached, as a move leaves most boards alone.
+    """
+    tokens: dict[Point, dict[Token, int]] = defaultdict(dict)
+    stacks, names, grid = [], {}, machine.ruleset.grid
+    for token, spot, _row in items:
+        if spot and grid:
+            there = tokens[point := _centre(grid, spot)]
+            there[token], names[point] = there.get(token, 0) + 1, spot_name(spot)
+    for (x, y), there in tokens.items():
+        places = iter(_share_spot(len(there) - sum(map(_is_flat, there))))
+        for token, copies in there.items():
+            dx, dy, scale = (0, 0, 1) if (flat := _is_flat(token)) else next(places)
+            stacks.append(Stack(token, x + dx, y + dy, scale, copies, names[x, y], flat))
+    return tuple(stacks)
+
+
+def _arrow(trail: Trail, board: Board, writer: Writer) -> Arrow:
+    points, turn = [board.centre(spot) for spot in trail.spots], 0
+    if len(points) > 1:
+        (before, (x, y)), turn = points[-2:], _heading(*points[-2:])
+        # End the arrow short of the centre, where the token on that spot would hide it.
+        part = (22 if trail.gone else 25) / (math.dist(before, (x, y)) or 1)
+        points[-1] = round(x + (before[0] - x) * part, 1), round(y + (before[1] - y) * part, 1)
+    title = " → ".join(map(spot_name, trail.spots))
+    if trail.mark:
+        message = _("{thing}: {path}, and off the table") if trail.gone else _("{thing}: {path}")
+        title = message.format(thing=Glyph(view_mark(trail.mark, writer)).label, path=title)
+    line = "M" + " ".join(f"{x:g} {y:g}" for x, y in points)
+    return Arrow(line, *points[-1], turn, trail.gone, title)
 
 
 def _share_spot(count: int) -> Sequence[tuple[float, float, float]]:
@@ -179,15 +195,10 @@ def _heading(start: Point, end: Point) -> int:
     return round(math.degrees(math.atan2(end[0] - start[0], start[1] - end[1])))
 
 
-def _towards(start: Point, end: Point, distance: float) -> Point:
-    part = distance / (math.dist(start, end) or 1)
-    return round(start[0] + (end[0] - start[0]) * part, 1), round(start[1] + (end[1] - start[1]) * part, 1)
-
-
 class BoardDrawing(NamedTuple):
     """All that is on a board, and the centres of the spots that are highlighted."""
 
-    stacks: list[Stack]
+    stacks: tuple[Stack, ...]
     arrows: list[Arrow]
     changed: list[Point]
     starred: list[Point]
@@ -263,8 +274,8 @@ def _draw_board(view: PanelView, writer: Writer, board: Board, highlights: Highl
     arrived = {trail.spots[-1] for trail in trails if not trail.gone}
     changed = dict.fromkeys(view.items[index].spot for index in sorted(highlights.new))
     return BoardDrawing(
-        board.stacks(view.items),
-        list(dict.fromkeys(board.arrow(trail, writer) for trail in trails)),
+        _stacks(writer.setting.machine, view.items, writer.tag),
+        list(dict.fromkeys(_arrow(trail, board, writer) for trail in trails)),
         [board.centre(spot) for spot in changed if spot and spot not in arrived],
         [board.centre(spot) for spot in highlights.starred],
         [board.centre(spot) for spot in highlights.fouled],

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from referee.engine.picture import Mark, Panel, Spot
 from referee.engine.table import MoveData
-from referee.engine.trace import Change, ChangeKind, Firing
+from referee.engine.trace import ChangeKind, Firing
 from referee.explain.steps import values_of
 from referee.explain.story import Passage
 from referee.language.model.ruleset import Ruleset
@@ -31,8 +31,8 @@ class Highlights(NamedTuple):
 
     trails: Sequence[Trail] = ()
     new: Collection[int] = ()
-    in_news: Collection[int] = ()
     changed_facts: Collection[str] = ()
+    in_news: Collection[int] = ()
     starred: Sequence[Spot] = ()
     fouled: Sequence[Spot] = ()
 
@@ -50,15 +50,7 @@ def find_trails(
         return []
     starts, ends = _pieces_on_boards(before), _pieces_on_boards(after)
     passed = {number: list(start.spots) for number, start in starts.items()}
-    moved = set()
-    for firing in effects:
-        if firing.pieces and firing.pieces[0] in passed:
-            _add_visit(ruleset, firing, passed[firing.pieces[0]])
-        for change in firing.changes:
-            if change.pieces and change.pieces[0] in passed and (cell := _new_cell(ruleset, change)):
-                passed[change.pieces[0]].append(Spot(cell))
-                moved.add(change.pieces[0])
-    found = []
+    moved, found = _follow(ruleset, effects, passed), []
     for number, spots in passed.items():
         start = starts[number]
         gone = number not in ends or ends[number].seat != start.seat
@@ -68,7 +60,12 @@ def find_trails(
         path = tuple(spot for spot, _same in groupby(spots))
         if gone or len(path) > 1:
             found.append(start._replace(spots=path, gone=gone))
-    return [*found, *_cell_field_trails(effects)]
+    # A thing may also be stored as a field that holds a cell, and not as a piece.
+    for change in (change for firing in effects for change in firing.changes):
+        is_cell = change.what is ChangeKind.SET and change.type and change.type.name == CELL.name
+        if is_cell and type(change.before) is str and type(change.after) is str:
+            found.append(Trail(change.seat, (Spot(change.before), Spot(change.after))))
+    return found
 
 
 def _pieces_on_boards(panels: Sequence[Panel]) -> dict[int, Trail]:
@@ -82,12 +79,21 @@ def _pieces_on_boards(panels: Sequence[Panel]) -> dict[int, Trail]:
     }
 
 
-def _new_cell(ruleset: Ruleset, change: Change) -> str | None:
-    """The cell that a change moves a piece to, if it does."""
-    if change.what is not ChangeKind.PIECE:
-        return None
-    old, new = (values_of(ruleset, change.type, value, CELL) for value in (change.before, change.after))
-    return new[0] if new and new != old else None
+def _follow(ruleset: Ruleset, effects: list[Firing], passed: dict[int, list[Spot]]) -> set[int]:
+    """Extends each piece's path in `passed`. Returns the numbers of the pieces whose cell was changed."""
+    moved = set()
+    for firing in effects:
+        if firing.pieces and firing.pieces[0] in passed:
+            _add_visit(ruleset, firing, passed[firing.pieces[0]])
+        for change in firing.changes:
+            if change.what is ChangeKind.PIECE and change.pieces and change.pieces[0] in passed:
+                old, new = (
+                    values_of(ruleset, change.type, one, CELL) for one in (change.before, change.after)
+                )
+                if new and new != old:
+                    passed[change.pieces[0]].append(Spot(new[0]))
+                    moved.add(change.pieces[0])
+    return moved
 
 
 def _add_visit(ruleset: Ruleset, firing: Firing, spots: list[Spot]) -> None:
@@ -103,34 +109,20 @@ def _add_visit(ruleset: Ruleset, firing: Firing, spots: list[Spot]) -> None:
             spots.append(Spot(spots[-1].cell, ways[0]))
 
 
-def _cell_field_trails(firings: Sequence[Firing]) -> Iterator[Trail]:
-    """Yields trails for things that are stored as a cell-valued field, rather than as a piece."""
-    for firing in firings:
-        for change in firing.changes:
-            is_cell = change.what is ChangeKind.SET and change.type and change.type.name == CELL.name
-            if is_cell and type(change.before) is str and type(change.after) is str:
-                yield Trail(change.seat, (Spot(change.before), Spot(change.after)))
+# ---- What changed, and what is named
 
 
-# ---- What changed
-
-
-def new_items(before: PanelView, after: PanelView) -> set[int]:
-    """The indexes of the items that weren't there before."""
-    unmatched, found = Counter(before.items), set()
+def find_changes(before: PanelView, after: PanelView) -> tuple[Collection[int], Collection[str]]:
+    """The indexes of the items that weren't there before, and the fields whose facts are different."""
+    if before is after:
+        return (), ()
+    unmatched, new = Counter(before.items), set()
     for index, item in enumerate(after.items):
         unmatched[item] -= 1
         if unmatched[item] < 0:
-            found.add(index)
-    return found
-
-
-def changed_facts(before: PanelView, after: PanelView) -> set[str]:
+            new.add(index)
     old = {fact.field: fact.value for fact in before.facts}
-    return {fact.field for fact in after.facts if old.get(fact.field) != fact.value}
-
-
-# ---- What is named
+    return new, {fact.field for fact in after.facts if old.get(fact.field) != fact.value}
 
 
 def marks_in_news(news: Sequence[Passage], panel: Panel) -> set[int]:

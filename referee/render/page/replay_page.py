@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from jinja2 import Environment
-from markupsafe import Markup
 
-from referee.engine.picture import Panel
+from referee.engine.picture import Panel, picture
 from referee.engine.state import Setting
 from referee.errors import Unreadable
 from referee.explain.dispute import Divergence, ReadingOutcome, compare_readings
@@ -19,16 +18,9 @@ from referee.explain.words.result import describe_result
 from referee.i18n import _, language
 from referee.logs.notation.write import Writer, game_title
 from referee.logs.resolve import ResolvedLog
-from referee.render.page import templating
+from referee.render.page import highlights, templating
 from referee.render.page.drawing import Board, PanelDrawing, lay_out
-from referee.render.page.highlights import (
-    Highlights,
-    changed_facts,
-    marks_in_news,
-    new_items,
-    spots_in_move,
-    spots_in_news,
-)
+from referee.render.page.highlights import Highlights
 from referee.render.page.steps import Caption, Step, StepCaptions, cut_into_steps
 from referee.render.view import PanelView, view_panel
 from referee.replay.outcome import Outcome, play
@@ -43,127 +35,136 @@ _LINE_STYLES = 6
 _MOST_MARKERS = 16
 
 
-def render_replay(resolved: ResolvedLog, environment: Environment | None = None) -> str:
-    """The page for a log of any verdict. Raises Unreadable where there is no table to show."""
+def check_length(resolved: ResolvedLog) -> None:
+    """Raises Unreadable if a log is too long for a page."""
     if (entries := len(resolved.entries)) > MOST_ENTRIES:
         message = _("{file} has {count:,} moves and other entries, and a page holds {limit:,} at most")
         raise Unreadable(message.format(file=resolved.log.file, count=entries, limit=MOST_ENTRIES))
+
+
+def render_replay(resolved: ResolvedLog, environment: Environment | None = None) -> str:
+    """The page for a log of any verdict. Raises Unreadable where there is no table to show."""
+    check_length(resolved)
     outcome = play(resolved, Recording.STATES)
     require_table(outcome.replay, outcome.problem)
     environment, names = environment or templating.environment(), resolved.setting.names
-    result, steps = build_report(outcome), cut_into_steps(outcome)
-    captioner, tables = StepCaptions(outcome, result, steps), TableDrawer(resolved.setting, steps)
-    captions = captioner.captions()
+    report, steps = build_report(outcome), cut_into_steps(outcome)
+    captioner, tables = StepCaptions(outcome, report, steps), TableDrawer(resolved.setting, steps)
+    captions, scores = captioner.captions(), _scores_by_round(steps, len(names))
     numbers = {step: number for number, step in enumerate(captions, 1)}
-    data = _StepData(environment, tables.board)
-    for step, panels in tables.draw_steps():
-        data.add(step, captions[step], panels)
-    scores = _scores_by_round(steps, len(names))
-    plot = lay_out_chart(names, scores)
-    # Offer to pin a player only if they don't all share one board.
-    pins = len(names) > 1 and (tables.own_boards or not tables.board)
+    chart, game = lay_out_chart(names, scores), _step_data(environment, tables, captions)
+    game |= {"rounds": chart.rounds if chart else {}, "opening": len(captions) - 1 if outcome.problem else 0}
     return environment.get_template("page.html").render(
         language=language(),
         style=templating.asset("table.css") + templating.asset("page.css"),
         script=templating.asset("page.js"),
-        report=result,
+        report=report,
         **_header_values(outcome),
         **_footer_values(outcome, steps, numbers),
         moments=[(numbers[step], when, text) for step, when, text in captioner.key_moments()],
         board=tables.board,
         has_cards=tables.has_cards,
-        pins=names if pins else [],
+        # Offer to pin a player only if they don't all share one board.
+        pins=names if len(names) > 1 and (tables.own_boards or not tables.board) else [],
         across=2 if len(names) == 4 else min(len(names), 3),
         has_phases=len(resolved.setting.ruleset.phases) > 1,
-        # These are rendered into the HTML itself, for viewers that don't run scripts.
-        last_panels=data.last_panels,
-        last_caption=data.last_caption,
+        # The last step is in the HTML itself, for viewers that don't run scripts.
+        last_panels=tables.draw(steps[-1]),
+        caption=captions[steps[-1]],
         captions=captions,
         scores=scores,
-        chart=plot,
-        game={
-            "steps": data.steps,
-            "lines": list(data.lines),
-            "blocks": list(data.blocks),
-            "rounds": plot.rounds if plot else {},
-            "opening": len(captions) - 1 if outcome.problem else 0,
-        },
+        chart=chart,
+        game=game,
     )
 
 
 # ---- The steps
 
 
+class _Viewed(NamedTuple):
+    """A panel at one step, and as it was a step `before`. Steps that leave it alone share one view."""
+
+    view: PanelView
+    before: PanelView
+    highlights: Highlights
+
+
 class TableDrawer:
     """Draws the table at each step. All rows and the rim are always present, so the layout never shifts."""
 
     def __init__(self, setting: Setting, steps: Sequence[Step]) -> None:
-        self.writer, self.steps = Writer(setting), steps
-        panels = [panel for step in steps for panel in step.panels]
-        marks = [mark for panel in panels for mark in panel.marks]
-        passed = (spot for step in steps for trail in step.trails for spot in trail.spots)
-        rim = any(mark.outside for mark in marks) or any(spot.outside for spot in passed)
-        self.board = Board(setting.ruleset.grid, rim) if setting.ruleset.grid else None
-        self.own_boards = any(panel.board for panel in panels if panel.seat is not None)
-        self.has_cards = any(mark.shape == "card" for mark in marks)
-        self._shared_rows = self._row_names([panel for panel in panels if panel.seat is None])
-        self._player_rows = self._row_names([panel for panel in panels if panel.seat is not None])
+        self.writer, grid = Writer(setting), setting.ruleset.grid
+        self._tables = dict(self._view_steps(steps))
+        viewed = [one for table in self._tables.values() for one in table]
+        views = {id(one.view): one.view for one in viewed}.values()
+        spots = {item.spot for view in views for item in view.items if item.spot}
+        spots.update(spot for one in viewed for trail in one.highlights.trails for spot in trail.spots)
+        self.board = Board(grid, rim=any(spot.outside for spot in spots)) if grid else None
+        self.own_boards = any(view.has_board for view in views if view.seat is not None)
+        self.has_cards = any(item.token.shape == "card" for view in views for item in view.items)
+        rows = [(view.seat, item.row) for view in views for item in view.items if not item.spot]
+        self._shared_rows = dict.fromkeys(row for seat, row in rows if seat is None)
+        self._player_rows = dict.fromkeys(row for seat, row in rows if seat is not None)
 
-    def _row_names(self, panels: list[Panel]) -> list[str]:
-        rows = (mark.row for panel in panels for mark in panel.marks if not mark.at)
-        return list(dict.fromkeys(self.writer.message(row) if row else "" for row in rows))
+    def _view_steps(self, steps: Sequence[Step]) -> Iterator[tuple[Step, list[_Viewed]]]:
+        """Words each step's picture. The pictures aren't kept, as those of a long game would fill memory."""
+        ruleset, earlier, last_views = self.writer.ruleset, list[Panel](), dict[int | None, PanelView]()
+        for step in steps:
+            panels, table, news, foul = picture(step.state), [], step.news, step.foul
+            trails = highlights.find_trails(ruleset, earlier, step.firings, panels) if earlier else []
+            for panel in panels:
+                view = view_panel(panel, self.writer)
+                before = last_views.get(panel.seat, view)
+                view = last_views[panel.seat] = before if view == before else view
+                named = highlights.marks_in_news(news, panel), highlights.spots_in_news(news, panel)
+                fouled = (
+                    highlights.spots_in_move(ruleset, foul)
+                    if foul and panel.seat in (foul.seat, None)
+                    else []
+                )
+                changes = highlights.find_changes(before, view)
+                table.append(_Viewed(view, before, Highlights(trails, *changes, *named, fouled)))
+            earlier = panels
+            yield step, table
 
-    def draw_steps(self) -> Iterator[tuple[Step, list[PanelDrawing]]]:
-        """Each step that isn't hidden, with those of its panels that have anything on them."""
-        before = None
-        for step in self.steps:
-            views = [view_panel(panel, self.writer) for panel in step.panels]
-            if not step.hidden:
-                panels = zip(step.panels, before or views, views, strict=True)
-                drawn = [self._draw(step, *each) for each in panels]
-                yield step, [one for one in drawn if one.name or one.drawing or one.rows or one.facts]
-            before = views
+    def draw(self, step: Step) -> list[PanelDrawing]:
+        """Those of a step's panels that have anything on them."""
+        drawn = [self._draw(step, *viewed) for viewed in self._tables[step]]
+        return [one for one in drawn if one.name or one.drawing or one.rows or one.facts]
 
-    def _draw(self, step: Step, panel: Panel, before: PanelView, view: PanelView) -> PanelDrawing:
-        seat, foul = panel.seat, step.foul
-        highlights = Highlights(
-            step.trails,
-            new_items(before, view),
-            marks_in_news(step.news, panel),
-            changed_facts(before, view),
-            spots_in_news(step.news, panel),
-            spots_in_move(self.writer.ruleset, foul) if foul and seat in (foul.seat, None) else [],
-        )
-        if seat is None:
-            return lay_out(view, self.writer, self.board, highlights, "", self._shared_rows)
-        drawn = lay_out(view, self.writer, self.board, highlights, step.score(seat), self._player_rows)
+    def _draw(self, step: Step, view: PanelView, before: PanelView, marked: Highlights) -> PanelDrawing:
+        if (seat := view.seat) is None:
+            return lay_out(view, self.writer, self.board, marked, "", self._shared_rows)
+        score = _("out") if (total := step.totals.get(seat, "?")) is None else str(total)
+        drawn = lay_out(view, self.writer, self.board, marked, score, self._player_rows)
         changed = (before.items, before.meters) != (view.items, view.meters)
         changed |= any(fact.field in drawn.changed_facts for fact in drawn.facts)
         active = seat in step.movers if step.movers else changed
-        return drawn._replace(active=active, fouled=foul is not None and seat == foul.seat)
+        return drawn._replace(active=active, fouled=step.foul is not None and seat == step.foul.seat)
 
 
-class _StepData:
+def _step_data(
+    environment: Environment, tables: TableDrawer, captions: dict[Step, Caption]
+) -> dict[str, object]:
     """The steps as page.js reads them.
 
     Little changes between steps, so each distinct line of HTML, and block of lines, is stored once.
     """
+    macros: Any = environment.get_template("panel.html").module
+    caption_template = environment.get_template("caption.html")
+    steps, lines, blocks = [], dict[str, int](), dict[tuple[int, ...], int]()
+    last: dict[int | None, tuple[PanelDrawing, int]] = {}
 
-    def __init__(self, environment: Environment, board: Board | None) -> None:
-        self._board = board
-        self._panel_macros: Any = environment.get_template("panel.html").module
-        self._caption_template = environment.get_template("caption.html")
-        self.steps: list[dict[str, object]] = []
-        self.lines: dict[str, int] = {}
-        self.blocks: dict[tuple[int, ...], int] = {}
-        self.last_panels = self.last_caption = Markup()
+    def block(html: str) -> int:
+        own = filter(None, [line.lstrip(" ") for line in str(html).split("\n")])
+        return blocks.setdefault(tuple([lines.setdefault(line, len(lines)) for line in own]), len(blocks))
 
-    def add(self, step: Step, caption: Caption, panels: list[PanelDrawing]) -> None:
-        sections = [self._panel_macros.section(self._board, panel) for panel in panels]
-        self.last_panels = Markup().join(sections)
-        self.last_caption = Markup(self._caption_template.render(caption=caption))
+    for step, caption in captions.items():
+        for panel in (panels := tables.draw(step)):
+            if panel.seat not in last or last[panel.seat][0] != panel:
+                last[panel.seat] = panel, block(macros.section(tables.board, panel))
         active = (panel.seat for panel in panels if panel.active)
-        self.steps.append(
+        steps.append(
             {
                 "round": step.round,
                 "phase": step.phase,
@@ -172,15 +173,11 @@ class _StepData:
                 "sentence": caption.sentence or caption.headline,
                 "pinnedSentences": caption.pinned_sentences,
                 "seat": next(active, None) if caption.seat is None else caption.seat,
-                "panels": [self._block(html) for html in sections],
-                "caption": self._block(self.last_caption),
+                "panels": [last[panel.seat][1] for panel in panels],
+                "caption": block(caption_template.render(caption=caption)),
             }
         )
-
-    def _block(self, html: Markup) -> int:
-        lines = filter(None, (line.lstrip(" ") for line in str(html).split("\n")))
-        block = tuple(self.lines.setdefault(line, len(self.lines)) for line in lines)
-        return self.blocks.setdefault(block, len(self.blocks))
+    return {"steps": steps, "lines": list(lines), "blocks": list(blocks)}
 
 
 # ---- Above and below the steps

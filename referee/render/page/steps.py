@@ -1,7 +1,7 @@
 """Cuts a replay into the steps of its page, each with the table after it and a caption to go beside that."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from referee.engine import scoring
-from referee.engine.picture import Panel, picture
+from referee.engine.state import State
 from referee.engine.table import MoveData
 from referee.engine.trace import Firing
 from referee.errors import Mistake, Place, RulesetError
@@ -25,19 +25,8 @@ from referee.explain.words.speaker import Speaker, join_sentences
 from referee.i18n import _
 from referee.language.model.terms import OVER, Weight
 from referee.logs.entries import WrittenMove
-from referee.render.page.highlights import Trail, find_trails
 from referee.render.page.templating import verdict_class
-from referee.replay.events import (
-    Automatic,
-    Event,
-    Expected,
-    Fouled,
-    LeftOutAs,
-    PhaseEnded,
-    RoundBegun,
-    Scored,
-    Started,
-)
+from referee.replay import events as ev
 from referee.replay.outcome import Outcome
 from referee.replay.problems import OutOfPlace, Problem, Verdict
 from referee.text import shorten
@@ -57,11 +46,10 @@ class Step:
 
     round: int
     phase: str
-    events: list[Event]
-    panels: list[Panel]
+    events: list[ev.Event]
+    state: State
     totals: dict[int, int | None] = field(default_factory=dict)
     scoring_mistakes: Sequence[Mistake] = ()
-    trails: list[Trail] = field(default_factory=list)
     line: int | None = None
     passages: list[Passage] = field(default_factory=list)
     hidden: bool = False
@@ -76,10 +64,6 @@ class Step:
     def news(self) -> list[Passage]:
         return [passage for passage in self.passages if passage.weight is Weight.NEWS]
 
-    def score(self, seat: int) -> str:
-        total = self.totals.get(seat, "?")
-        return _("out") if total is None else str(total)
-
 
 def cut_into_steps(outcome: Outcome) -> list[Step]:
     """The steps of a replay that kept its states. The last is where it stopped: the end, or the problem."""
@@ -91,40 +75,38 @@ def cut_into_steps(outcome: Outcome) -> list[Step]:
         first, step = events[0], _step_after(events[-1], events)
         step.passages = builder.tell(events)
         step.movers = {event.move.seat for event in events if event.move}
-        if steps:
-            step.trails = find_trails(setting.ruleset, steps[-1].panels, step.firings, step.panels)
-        if first.filled or isinstance(first, Automatic):
+        if first.filled or isinstance(first, ev.Automatic):
             # Hide a step that has no story: secret moves, passes, and changes that players can't see.
             step.hidden = not step.passages
         else:
             step.line = first.line
-        if isinstance(first, Expected):
+        if isinstance(first, ev.Expected):
             # An `expect` checks what was just played, so it keeps that round and phase even if they ended.
             step.round, step.phase = steps[-1].round, steps[-1].phase
         steps.append(step)
     return [*steps, _last_step(outcome)]
 
 
-def _matters(event: Event, builder: StoryBuilder) -> bool:
+def _matters(event: ev.Event, builder: StoryBuilder) -> bool:
     """Whether an event belongs in a step. An automatic one must change something, or be in the story."""
-    if isinstance(event, Automatic):
+    if isinstance(event, ev.Automatic):
         changes = any(firing.changes for firing in event.firings)
         return changes or bool(event.firings and builder.tell([event]))
-    return not isinstance(event, RoundBegun | Scored | Fouled)
+    return not isinstance(event, ev.RoundBegun | ev.Scored | ev.Fouled)
 
 
-def _step_key(event: Event) -> object:
+def _step_key(event: ev.Event) -> object:
     """Events in a row that have the same key make one step."""
     if event.filled:
         return event.round, event.phase, "filled"
-    if isinstance(event, Automatic):
-        return event.round, event.phase, isinstance(event, PhaseEnded)
+    if isinstance(event, ev.Automatic):
+        return event.round, event.phase, isinstance(event, ev.PhaseEnded)
     return (event.round, event.phase, event.move.seat, event.line) if event.move else event
 
 
-def _step_after(last: Event, events: list[Event]) -> Step:
+def _step_after(last: ev.Event, events: list[ev.Event]) -> Step:
     assert last.state
-    step = Step(last.round, last.phase, events, picture(last.state))
+    step = Step(last.round, last.phase, events, last.state)
     try:
         scores = scoring.known_scores(last.state)
         step.totals = {seat: score.total if score else None for seat, score in scores.items()}
@@ -139,7 +121,9 @@ def _last_step(outcome: Outcome) -> Step:
     step = _step_after(history[-1], [])
     step.line = problem.line if problem else None
     if problem and problem.move:
-        foul = next((e for e in reversed(history) if isinstance(e, Fouled) and e.line == problem.line), None)
+        foul = next(
+            (e for e in reversed(history) if isinstance(e, ev.Fouled) and e.line == problem.line), None
+        )
         if foul and foul.move and not isinstance(problem, OutOfPlace):
             step.foul = foul.move
         elif problem.verdict == Verdict.ILLEGAL and problem.move.seat is not None:
@@ -147,43 +131,6 @@ def _last_step(outcome: Outcome) -> Step:
         mover = step.foul.seat if step.foul else problem.move.seat
         step.movers = set() if mover is None else {mover}
     return step
-
-
-# ---- Which news matters most
-
-
-class NewsRanking:
-    """Ranks a game's news by rarity: the rarest comes first."""
-
-    def __init__(self, steps: Sequence[Step]) -> None:
-        self._steps = steps
-        news = [one for step in steps for one in step.news]
-        self._kinds, self._rules = Counter(map(_kind, news)), Counter(one.rules[0] for one in news)
-
-    def best(self, passages: Sequence[Passage]) -> Passage | None:
-        """The rarest news, or else the first of the weightiest sentences."""
-        if news := [passage for passage in passages if passage.weight is Weight.NEWS]:
-            return min(reversed(news), key=self._commonness)
-        return max(passages, key=lambda passage: passage.weight, default=None)
-
-    def key_moments(self) -> list[tuple[Step, Passage]]:
-        """The top news, in order of play. News ranks higher if it changed a score, is rare, or came late."""
-        found = [(before, step, news) for before, step in pairwise(self._steps) for news in step.news]
-        ranks = {
-            news: (step.totals == before.totals, self._commonness(news), -index)
-            for index, (before, step, news) in enumerate(found)
-        }
-        best = sorted(ranks, key=ranks.__getitem__)[:_KEY_MOMENTS]
-        return [(step, news) for _before, step, news in found if news in best]
-
-    def _commonness(self, news: Passage) -> tuple[int, int]:
-        """A sort key: how often this kind of news occurred. On a tie, the rule with more news wins."""
-        return self._kinds[_kind(news)], -self._rules[news.rules[0]]
-
-
-def _kind(news: Passage) -> tuple[str, ...]:
-    """A key that is the same for news in the same words, whatever its values."""
-    return tuple(one.message.template for one in news.firings[0].utterances if one.weight is Weight.NEWS)
 
 
 # ---- What stands beside the table
@@ -234,7 +181,8 @@ class StepCaptions:
 
     def __init__(self, outcome: Outcome, report: Report, steps: list[Step]) -> None:
         self.outcome, self.report, self.steps = outcome, report, steps
-        self.speaker, self._ranking = Speaker(outcome.resolved.setting), NewsRanking(steps)
+        self.speaker, news = Speaker(outcome.resolved.setting), [one for step in steps for one in step.news]
+        self._kinds, self._rules = Counter(map(_kind, news)), Counter(one.rules[0] for one in news)
         # The moves and warnings that no caption has shown yet, by line number.
         self._moves: dict[int, list[WrittenMove]] = defaultdict(list)
         self._warnings: dict[int | None, list[str]] = defaultdict(list)
@@ -249,24 +197,38 @@ class StepCaptions:
         captions = {step: self._caption(step) for step in played if not step.hidden}
         return captions | {last: self._problem_caption(last, problem) if problem else self._end_caption(last)}
 
-    def key_moments(self) -> list[tuple[Step, str, str]]:
-        """Each key moment as (step, round in words, brief news)."""
-        found = []
-        for step, news in self._ranking.key_moments():
+    def key_moments(self) -> Iterator[tuple[Step, str, str]]:
+        """The top news as (step, round in words, brief text): what changed a score, is rare, or came late."""
+        found = [(before, step, news) for before, step in pairwise(self.steps) for news in step.news]
+        ranks = {
+            news: (step.totals == before.totals, self._commonness(news), -index)
+            for index, (before, step, news) in enumerate(found)
+        }
+        best = sorted(ranks, key=ranks.__getitem__)[:_KEY_MOMENTS]
+        for step, news in ((step, news) for _before, step, news in found if news in best):
             brief = news.text if cell_len(news.text) <= _BRIEF else self.speaker.as_sentence(news.main_clause)
-            found.append((step, round_text(step.round), brief))
-        return found
+            yield step, round_text(step.round), brief
+
+    def _commonness(self, news: Passage) -> tuple[int, int]:
+        """A sort key: how often this kind of news occurred. On a tie, the rule with more news wins."""
+        return self._kinds[_kind(news)], -self._rules[news.rules[0]]
+
+    def _best(self, passages: Sequence[Passage]) -> Passage | None:
+        """The rarest news, or else the first of the weightiest sentences."""
+        if news := [passage for passage in passages if passage.weight is Weight.NEWS]:
+            return min(reversed(news), key=self._commonness)
+        return max(passages, key=lambda passage: passage.weight, default=None)
 
     def _when(self, step: Step) -> str:
         named = step.phase != OVER and len(self.speaker.ruleset.phases) > 1
         return moment_text(self.speaker, step.round, step.phase if named else None)
 
     def _caption(self, step: Step) -> Caption:
-        first, head, whole = step.events[0], self._ranking.best(step.passages), self.speaker.as_sentence
+        first, head, whole = step.events[0], self._best(step.passages), self.speaker.as_sentence
         if head:
             reasons = join_sentences(map(whole, head.reasons))
             caption = Caption(self._when(step), whole(head.main_clause), head.text, reasons)
-        elif first.move or isinstance(first, Started):
+        elif first.move or isinstance(first, ev.Started):
             caption = Caption(self._when(step), whole(describe_event(self.speaker, first)))
         else:
             caption = Caption(self._when(step), whole(_("nothing changes that the players can see")))
@@ -275,15 +237,15 @@ class StepCaptions:
         caption.any_order = not step.movers
         # A sentence that names nothing, such as one that opens a phase, is about nobody.
         personal = [one for one in step.passages if one.seat is not None and one.facts]
-        chief = self._ranking.best(personal)
+        chief = self._best(personal)
         caption.seat = chief.seat if chief else min(step.movers, default=None)
         # If the step has news or a move, a pinned player gets another sentence only for their own news.
         candidates = step.news if step.news or step.movers else personal
         for seat in range(len(self.speaker.setting.names)):
-            own = self._ranking.best([passage for passage in candidates if passage.seat == seat])
+            own = self._best([passage for passage in candidates if passage.seat == seat])
             if own and own is not head:
                 caption.pinned_sentences[seat] = own.text
-        if first.filled is LeftOutAs.IMPLIED:
+        if first.filled is ev.LeftOutAs.IMPLIED:
             caption.why_unwritten = _("The log leaves this out, as there was only one choice.")
         # If no passage names a rule, cite the rule that allows the move.
         names = [name for passage in (head, *rest) if passage for name in passage.rules]
@@ -327,6 +289,11 @@ class StepCaptions:
     def _cite(self, names: Iterable[str | None]) -> list[Citation]:
         ruleset = self.speaker.ruleset
         return [citation(ruleset, name) for name in dict.fromkeys(names) if name in ruleset.rules]
+
+
+def _kind(news: Passage) -> tuple[str, ...]:
+    """A key that is the same for news in the same words, whatever its values."""
+    return tuple(one.message.template for one in news.firings[0].utterances if one.weight is Weight.NEWS)
 
 
 def excerpt_of(place: Place | None) -> Excerpt | None:
