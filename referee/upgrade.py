@@ -77,9 +77,8 @@ class Upgrader:
         self._upgrade_named(log.games, log.folder)
         paths = [self.loader.locate(name.strip(), log.folder) for name in log.games]
         if self.release and any(is_bundled(base_game(path, self.loader)) for path in paths):
-            pinning = next(
-                (one for one, _rules in pin_stack(paths, log.folder, self.loader, (), self.release)), None
-            )
+            pinnings = pin_stack(paths, log.folder, self.loader, (), self.release)
+            pinning = next((one for one, _rules in pinnings), None)
         else:
             with suppress(RulesetError):
                 ruleset = load_machine(log.games, log.folder, loader=self.loader).ruleset

@@ -15,7 +15,7 @@ from referee.language.model.tree import home, notes
 from referee.language.model.types import Type
 from referee.logs.notation.write import game_title
 from referee.render.document import Block, BulletList, Paragraph
-from referee.render.rulebook import Declaration, Rulebook, own_lines
+from referee.render.rulebook import Declaration, Rulebook, own_lines, with_facts
 from referee.text import shorten
 
 K = TypeVar("K")
@@ -29,17 +29,8 @@ Outline = tuple[Declaration, Lines]
 _NUMERAL = re.compile(r"(?<![\w-])\d+\b")
 _LONGEST_QUOTE = 100
 # These topics are compared by their resulting values, and not by their source lines.
-_BY_MEANING = (
-    Topic.PLAYERS,
-    Topic.TEAMS,
-    Topic.LANDMARK,
-    Topic.OPTION,
-    Topic.RULING,
-    Topic.PICK,
-    Topic.GRID,
-    Topic.KIND,
-    Topic.TABLE,
-)
+_SET_UP = (Topic.PLAYERS, Topic.TEAMS, Topic.GRID, Topic.LANDMARK)
+_BY_MEANING = (*_SET_UP, Topic.OPTION, Topic.RULING, Topic.PICK, Topic.KIND, Topic.TABLE)
 
 
 def diff_blocks(old: Rulebook, new: Rulebook) -> Iterator[Block]:
@@ -95,7 +86,16 @@ class _Comparison:
 
     def changes(self) -> Iterator[Point]:
         old, new = self.old.ruleset, self.new.ruleset
-        yield from self._set_up()
+        if self.old.describe_teams() != (teams := self.new.describe_teams()):
+            yield [teams]
+        if old.player_counts != new.player_counts:
+            text = _("The game was for {was}, and is now for {now}.")
+            yield [text.format(was=self.old.describe_players(), now=self.new.describe_players())]
+        if old.grid != new.grid:
+            yield [
+                _("The board is different."),
+                *_was_now(self.old.describe_board(), self.new.describe_board()),
+            ]
         yield from _each(self._landmark, old.landmarks, new.landmarks)
         yield from _each(self._option, old.options, new.options)
         yield from _each(self._ruling, old.rulings, new.rulings)
@@ -107,16 +107,6 @@ class _Comparison:
         yield from _each(self._rule, old.rules, new.rules)
         yield from self._rule_order()
 
-    def _set_up(self) -> Iterator[Point]:
-        old, new = self.old, self.new
-        if old.describe_teams() != new.describe_teams():
-            yield [new.describe_teams()]
-        if old.ruleset.player_counts != new.ruleset.player_counts:
-            text = _("The game was for {was}, and is now for {now}.")
-            yield [text.format(was=old.describe_players(), now=new.describe_players())]
-        if old.ruleset.grid != new.ruleset.grid:
-            yield [_("The board is different."), *_was_now(old.describe_board(), new.describe_board())]
-
     def _landmark(self, name: str, old: str | None, new: str | None) -> Iterator[Point]:
         if old and new:
             yield from _if_changed(capitalise(self.new.landmark_name(name)), old, new)
@@ -125,9 +115,9 @@ class _Comparison:
 
     def _option(self, name: str, old: Option | None, new: Option | None) -> Iterator[Point]:
         if not new:
-            yield [_("The option {name} is gone.").format(name=self.old.writer.name(name))]
+            yield [_("The option {name} is gone.").format(name=self.old.name(name))]
             return
-        label, sentence = self.new.writer.name(name), self.new.writer.text(new.sentence)
+        label, sentence = self.new.name(name), self.new.text(new.sentence)
         if not old:
             text = _("A new option, {name}, is {value} unless you agree otherwise. {sentence}")
             yield [text.format(name=label, value=self.new.describe_default(new), sentence=sentence).strip()]
@@ -146,7 +136,7 @@ class _Comparison:
         yield from _if_changed(allowed, self.old.describe_allowed(old), self.new.describe_allowed(new))
 
     def _ruling(self, name: str, old: Ruling | None, new: Ruling | None) -> Iterator[Point]:
-        old_text, text = self.old.writer.text, self.new.writer.text
+        old_text, text = self.old.text, self.new.text
         if not new:
             sentence = old_text(self.old.ruleset.rulings[name].sentence)
             yield [_("This no longer needs a ruling: {sentence}").format(sentence=sentence)]
@@ -166,20 +156,13 @@ class _Comparison:
 
     def _kinds(self) -> Iterator[Point]:
         """Reports each kind's added, removed, reordered and changed members."""
-        old, new = (
-            {
-                one.name: rulebook.ruleset.kinds[one.name]
-                for one in rulebook.declarations
-                if one.topic is Topic.KIND
-            }
-            for rulebook in (self.old, self.new)
-        )
+        old, new = _kinds(self.old), _kinds(self.new)
         for name in old | new:
             before, kind = old.get(name, Kind(name)), new.get(name, Kind(name))
-            label, kept = self.new.writer.name(name), [one for one in kind.members if one in before.members]
+            label, kept = self.new.name(name), [one for one in kind.members if one in before.members]
             if added := [self._member(kind, one) for one in kind.members if one not in kept]:
                 yield [_("New under {kind}: {members}.").format(kind=label, members=_(", ").join(added))]
-            if gone := [self.old.writer.value(Type(name), one) for one in before.members if one not in kept]:
+            if gone := [self.old.value(Type(name), one) for one in before.members if one not in kept]:
                 yield [_("No longer under {kind}: {members}.").format(kind=label, members=_(", ").join(gone))]
             was = " ".join(one for one in before.members if one in kept)
             yield from _if_changed(_("The order under {kind}").format(kind=label), was, " ".join(kept))
@@ -188,33 +171,29 @@ class _Comparison:
 
     def _member(self, kind: Kind, member: str) -> str:
         """Describes a new member with its values, omitting text columns, which are only for the picture."""
-        writer = self.new.writer
         facts = [
-            f"{writer.name(column)} {self.new.kind_value(kind, column, member)}"
+            f"{self.new.name(column)} {self.new.kind_value(kind, column, member)}"
             for column, type_ in kind.columns.items()
             if type_.name != "Text"
         ]
-        word = writer.value(Type(kind.name), member)
-        return _("{member} ({facts})").format(member=word, facts=_(", ").join(facts)) if facts else word
+        return with_facts(self.new.value(Type(kind.name), member), _(", ").join(facts))
 
     def _row(self, before: Kind, kind: Kind, member: str) -> Iterator[Point]:
         """The changes in one member's values and spellings."""
-        word, sides = self.new.writer.value(Type(kind.name), member), ((self.old, before), (self.new, kind))
+        word = self.new.value(Type(kind.name), member)
         for column in before.columns | kind.columns:
-            what = _("For {member}, {column}").format(member=word, column=self.new.writer.name(column))
-            was, now = (
-                rulebook.kind_value(k, column, member) if column in k.columns else _("none")
-                for rulebook, k in sides
-            )
+            what = _("For {member}, {column}").format(member=word, column=self.new.name(column))
+            was = self.old.kind_value(before, column, member) if column in before.columns else _("none")
+            now = self.new.kind_value(kind, column, member) if column in kind.columns else _("none")
             yield from _if_changed(what, was, now)
-        was, now = (
-            _(" or ").join([k.written.get(member, member), *k.also.get(member, [])]) for _rulebook, k in sides
+        forms = ([one.written.get(member, member), *one.also.get(member, [])] for one in (before, kind))
+        yield from _if_changed(
+            _("How {member} is written").format(member=member), *map(_(" or ").join, forms)
         )
-        yield from _if_changed(_("How {member} is written").format(member=member), was, now)
 
     def _table(self, name: str, old: LookupTable | None, new: LookupTable | None) -> Iterator[Point]:
         """Reports a new lookup table, or the changed rows of one. A removed table isn't reported."""
-        label, rows = self.new.writer.name(name), self.new.table_rows(new) if new else {}
+        label, rows = self.new.name(name), self.new.table_rows(new) if new else {}
         if old and new:
             old_rows = self.old.table_rows(old)
             for key in old_rows | rows:
@@ -225,7 +204,7 @@ class _Comparison:
             yield [_("A new table, {name}: {rows}.").format(name=label, rows=listed)]
 
     def _phase(self, name: str, old: Phase | None, new: Phase | None) -> Iterator[Point]:
-        label = self.new.writer.name(name)
+        label = self.new.name(name)
         if not new:
             yield [_("The {name} phase is gone.").format(name=label)]
         elif not old:
@@ -234,13 +213,13 @@ class _Comparison:
                 text = _("A new phase, {name}, comes after {other}.")
             else:
                 text = _("A new phase, {name}, comes first.")
-            text = text.format(name=label, other=self.new.writer.name(names[at - 1]))
+            text = text.format(name=label, other=self.new.name(names[at - 1]))
             yield [text, _how_played(self.new, new)]
         elif (was := _how_played(self.old, old)) != (now := _how_played(self.new, new)):
             yield [_("The {name} phase changes.").format(name=label), *_was_now(was, now)]
 
     def _phase_order(self) -> Iterator[Point]:
-        old, new, label = _phases(self.old), _phases(self.new), self.new.writer.name
+        old, new, label = _phases(self.old), _phases(self.new), self.new.name
         was = _(", ").join(label(name) for name in old if name in new)
         now = _(", ").join(label(name) for name in new if name in old)
         if was != now:
@@ -253,23 +232,23 @@ class _Comparison:
         elif new and name != PASS:
             yield [_("A new move is written {move}.").format(move=_how_written(self.new, new))]
         elif old and name != PASS:
-            yield [_("The move “{move}” is gone.").format(move=self.old.writer.notation(old))]
+            yield [_("The move “{move}” is gone.").format(move=self.old.notation(old))]
 
     def _rule(self, name: str, old: Rule | None, new: Rule | None) -> Iterator[Point]:
         if not new:
             # A rule that only follows from the others lapses with them, which is no change of its own.
             if not (old and old.home.topic is Topic.POSITIONS and old.standing is Standing.INFERRED):
-                yield [_("This no longer holds: {sentence}").format(sentence=self.old.writer.sentence(name))]
+                yield [_("This no longer holds: {sentence}").format(sentence=self.old.sentence(name))]
             return
-        now = self.new.writer.sentence(name)
+        now = self.new.sentence(name)
         remarks = _new_notes(self.new, old.notes if old else [], new.notes)
         if not old:
             yield [_("A new rule: {sentence}").format(sentence=now), *remarks]
         elif new.emptied and not old.emptied:
             text = _("A rule is switched off: it still has a sentence, but the referee no longer acts on it.")
-            yield [text, *_was_now(self.old.writer.sentence(name), now)]
+            yield [text, *_was_now(self.old.sentence(name), now)]
         elif old.sentence != new.sentence:
-            yield [_("A rule changes."), *_was_now(self.old.writer.sentence(name), now), *remarks]
+            yield [_("A rule changes."), *_was_now(self.old.sentence(name), now), *remarks]
         elif (old_logic := _logic(self.old, old)) != (logic := _logic(self.new, new)):
             numbers = _changed_numbers(old_logic, logic)
             detail = [_("A number in it {change}.").format(change=numbers)] if numbers else []
@@ -280,10 +259,10 @@ class _Comparison:
 
     def _rule_order(self) -> Iterator[Point]:
         for where in dict.fromkeys(rule.home for rule in self.new.ruleset.rules.values()):
-            old, new = (list(dict.fromkeys(rulebook.rules_in(where))) for rulebook in (self.old, self.new))
+            old, new = (list(dict.fromkeys(book.rules_in(where))) for book in (self.old, self.new))
             pairs = zip((n for n in old if n in new), (n for n in new if n in old), strict=True)
             if moved := next(((was, now) for was, now in pairs if was != now), None):
-                second, first = map(self.new.writer.sentence, moved)
+                second, first = map(self.new.sentence, moved)
                 yield [
                     _("Two rules change places."),
                     _("Now first: {sentence}").format(sentence=first),
@@ -291,15 +270,20 @@ class _Comparison:
                 ]
 
 
-def _phases(rulebook: Rulebook) -> dict[str, Phase]:
-    return {phase.name: phase for phase in rulebook.ruleset.phases}
+def _kinds(book: Rulebook) -> dict[str, Kind]:
+    names = (entry.name for entry in book.declarations if entry.topic is Topic.KIND)
+    return {name: book.ruleset.kinds[name] for name in names}
 
 
-def _logic(rulebook: Rulebook, rule: Rule) -> list[str]:
+def _phases(book: Rulebook) -> dict[str, Phase]:
+    return {phase.name: phase for phase in book.ruleset.phases}
+
+
+def _logic(book: Rulebook, rule: Rule) -> list[str]:
     """A rule's triggers and logic as tokens to compare, without its messages for refusing a move."""
-    parts = rulebook.tree.rules[rule.name]
-    found = [repr(home(rulebook.tree.top_of(part))) for part in parts]
-    found += [rulebook.tree.above[part].form for part in parts]
+    parts = book.tree.rules[rule.name]
+    found = [repr(home(book.tree.top_of(part))) for part in parts]
+    found += [book.tree.above[part].form for part in parts]
     return found + [word for part in parts for word in (part.form, *_without_messages(part.logic))]
 
 
@@ -326,14 +310,14 @@ def _line_changes(old: Rulebook, new: Rulebook, alone: bool) -> list[Point]:
     for key, before, after in _pair_up(_outlines(old), _outlines(new)):
         if before and after:
             (entry, now), was = after, before[1]
-            if points := list(_describe_changed(old, new, before, after)):
-                changes += points
+            if point := _describe_changed(old, new, before, after):
+                changes.append(point)
             elif _words_of(was) != _words_of(now) and not _is_covered(old, new, entry):
                 formulas.append((entry, was, now))
-        elif after:
-            changes += _describe_added(new, after[0])
+        elif after and (point := _describe_added(new, after[0])):
+            changes.append(point)
         elif before and (key.topic is Topic.PIECE or _is_state(before[0])):
-            changes.append([_("There is no “{name}” any more.").format(name=old.writer.name(key.name))])
+            changes.append([_("There is no “{name}” any more.").format(name=old.name(key.name))])
     if formulas and (changes or not alone):
         names = _(", ").join(_subject(new, entry) for entry, _was, _now in formulas)
         return [*changes, [_("Also worked out differently: {names}.").format(names=names)]]
@@ -343,10 +327,10 @@ def _line_changes(old: Rulebook, new: Rulebook, alone: bool) -> list[Point]:
     return changes
 
 
-def _outlines(rulebook: Rulebook) -> dict[Home, Outline]:
+def _outlines(book: Rulebook) -> dict[Home, Outline]:
     """Each declaration with its lines, except those of its rules, which are compared separately."""
     found: dict[Home, Outline] = {}
-    for entry in rulebook.declarations:
+    for entry in book.declarations:
         if entry.topic not in _BY_MEANING:
             lines = [(depth, one) for depth, one in own_lines(entry.line) if not isinstance(one, ln.RulePart)]
             # A block without a name may be written in several places.
@@ -374,73 +358,69 @@ def _simple_value(line: ln.Line) -> ex.Expression | None:
     return None
 
 
-def _value_text(rulebook: Rulebook, value: ex.Expression) -> str:
-    return rulebook.ruleset.landmarks.get(value.text) or rulebook.writer.text(value.text, "word")
+def _value_text(book: Rulebook, value: ex.Expression) -> str:
+    return book.ruleset.landmarks.get(value.text) or book.text(value.text, "word")
 
 
-def _subject(rulebook: Rulebook, entry: Declaration) -> str:
+def _subject(book: Rulebook, entry: Declaration) -> str:
     """The phrase that names a declaration in a sentence."""
-    name = rulebook.writer.name(entry.name or str(entry.topic))
+    name = book.name(entry.name or str(entry.topic))
     if entry.topic is Topic.PHASE:
         return _("the {name} phase").format(name=name)
     if entry.topic is Topic.MOVE:
-        move = rulebook.ruleset.moves[entry.name]
-        return _("the move “{move}”").format(move=rulebook.writer.notation(move))
+        move = book.ruleset.moves[entry.name]
+        return _("the move “{move}”").format(move=book.notation(move))
     return _("“{text}”").format(text=name)
 
 
-def _describe_added(rulebook: Rulebook, entry: Declaration) -> Iterator[Point]:
+def _describe_added(book: Rulebook, entry: Declaration) -> Point:
     """Words a new declaration. A define or action is left out: it matters through the rule that uses it."""
-    ruleset, name = rulebook.ruleset, rulebook.writer.name(entry.name)
-    remarks = _new_notes(rulebook, [], notes(entry.line))
+    ruleset, name = book.ruleset, book.name(entry.name)
+    remarks = _new_notes(book, [], notes(entry.line))
     if entry.topic is Topic.PIECE:
-        yield [_("There is a new piece: {name}.").format(name=name), *remarks]
-    elif _is_state(entry) and not ruleset.fields[entry.name].noted:
-        if value := _simple_value(entry.line):
-            name = _("{name}, starting at {value}").format(name=name, value=_value_text(rulebook, value))
-        of_game = entry.name in ruleset.game_fields
-        form = _("The game now keeps track of: {name}.") if of_game else _("Each player now has: {name}.")
-        yield [form.format(name=name)]
-    elif remarks:
-        yield remarks
+        return [_("There is a new piece: {name}.").format(name=name), *remarks]
+    if not _is_state(entry) or ruleset.fields[entry.name].noted:
+        return remarks
+    if value := _simple_value(entry.line):
+        name = _("{name}, starting at {value}").format(name=name, value=_value_text(book, value))
+    of_game = entry.name in ruleset.game_fields
+    form = _("The game now keeps track of: {name}.") if of_game else _("Each player now has: {name}.")
+    return [form.format(name=name)]
 
 
-def _describe_changed(old: Rulebook, new: Rulebook, before: Outline, after: Outline) -> Iterator[Point]:
-    """Words a changed declaration, if that can be done without quoting a formula."""
+def _describe_changed(old: Rulebook, new: Rulebook, before: Outline, after: Outline) -> Point:
+    """Words a changed declaration. It is empty if that can't be done without quoting a formula."""
     (old_entry, was), (entry, now) = before, after
-    name, remarks = new.writer.name(entry.name), _new_notes(new, notes(old_entry.line), notes(entry.line))
+    name, remarks = new.name(entry.name), _new_notes(new, notes(old_entry.line), notes(entry.line))
     one, other = _simple_value(old_entry.line), _simple_value(entry.line)
     if entry.name in old.ruleset.stand_ins and entry.name not in new.ruleset.stand_ins:
-        yield [_("What is in “{name}” is now listed, so it is counted.").format(name=name), *remarks]
-    elif _words_of(was) == _words_of(now):
-        yield from [remarks] if remarks else ()
-    elif entry.topic is Topic.PICTURE:
-        yield [_("The table is drawn differently.")]
-    elif (
-        entry.topic is Topic.PIECE and (parts := _new_parts(old, new, entry.name)) and not _only_in(was, now)
-    ):
-        yield [_("For each {piece}, also keep track of: {parts}.").format(piece=name, parts=parts), *remarks]
-    elif one and other and old_entry.line.signature([one]) == entry.line.signature([other]):
+        return [_("What is in “{name}” is now listed, so it is counted.").format(name=name), *remarks]
+    if _words_of(was) == _words_of(now):
+        return remarks
+    if entry.topic is Topic.PICTURE:
+        return [_("The table is drawn differently.")]
+    if entry.topic is Topic.PIECE and not _only_in(was, now):
+        had, has = ([field.name for field in book.ruleset.pieces[entry.name].fields] for book in (old, new))
+        if parts := _(", ").join(new.text(new.name(one), "word") for one in has if one not in had):
+            return [
+                _("For each {piece}, also keep track of: {parts}.").format(piece=name, parts=parts),
+                *remarks,
+            ]
+    if one and other and old_entry.line.signature([one]) == entry.line.signature([other]):
         what = _("“{name}” at the start") if _is_state(entry) else "“{name}”"
-        values = _value_text(old, one), _value_text(new, other)
-        yield from (change + remarks for change in _if_changed(what.format(name=name), *values))
-    elif numbers := _changed_numbers(_words_of(was), _words_of(now)):
-        yield [_("A number in {what} {change}.").format(what=_subject(new, entry), change=numbers), *remarks]
-    elif remarks:
-        yield remarks
-
-
-def _new_parts(old: Rulebook, new: Rulebook, piece: str) -> str:
-    had, has = ([field.name for field in rulebook.ruleset.pieces[piece].fields] for rulebook in (old, new))
-    return _(", ").join(new.writer.text(new.writer.name(name), "word") for name in has if name not in had)
+        change = next(_if_changed(what.format(name=name), _value_text(old, one), _value_text(new, other)), [])
+        return change and change + remarks
+    if numbers := _changed_numbers(_words_of(was), _words_of(now)):
+        return [_("A number in {what} {change}.").format(what=_subject(new, entry), change=numbers), *remarks]
+    return remarks
 
 
 def _is_covered(old: Rulebook, new: Rulebook, entry: Declaration) -> bool:
     """Whether the diff already reports this declaration's change, as a phase, a move or new rules."""
     if entry.topic is Topic.PHASE:
-        was, now = (_how_played(rulebook, _phases(rulebook)[entry.name]) for rulebook in (old, new))
+        was, now = (_how_played(book, _phases(book)[entry.name]) for book in (old, new))
     elif entry.topic is Topic.MOVE:
-        was, now = (_how_written(rulebook, rulebook.ruleset.moves[entry.name]) for rulebook in (old, new))
+        was, now = (_how_written(book, book.ruleset.moves[entry.name]) for book in (old, new))
     else:
         where = Home(entry.topic, entry.name)
         return bool(entry.name and new.rules_in(where)) and not old.rules_in(where)
@@ -472,8 +452,8 @@ def _if_changed(what: str, was: str, now: str) -> Iterator[Point]:
         yield [_("{what}: was {was}, now {now}.").format(what=what, was=was, now=now)]
 
 
-def _new_notes(rulebook: Rulebook, old: Sequence[Note], new: Sequence[Note]) -> list[str]:
-    return [rulebook.writer.text(note.text) for note in new if note not in old]
+def _new_notes(book: Rulebook, old: Sequence[Note], new: Sequence[Note]) -> list[str]:
+    return [book.text(note.text) for note in new if note not in old]
 
 
 def _words_of(lines: Iterable[tuple[int, ln.Line]]) -> list[str]:
@@ -491,30 +471,21 @@ def _changed_numbers(old: Sequence[str], new: Sequence[str]) -> str:
     return _("; ").join(_("was {was}, now {now}").format(was=a, now=b) for a, b in dict.fromkeys(pairs))
 
 
-def _how_played(rulebook: Rulebook, phase: Phase) -> str:
+def _how_played(book: Rulebook, phase: Phase) -> str:
     """What the players do in a phase, and when."""
-    occasion = rulebook.describe_when(phase)
-    when = occasion and _("It is played {when}.").format(when=occasion)
-    return join_sentences([_steps_text(rulebook, phase), when])
-
-
-def _steps_text(rulebook: Rulebook, phase: Phase) -> str:
     if phase.again:
-        return _("It is the {name} phase again.").format(name=rulebook.writer.name(phase.again))
-    if not phase.steps:
-        return _("Nobody has a move to make.")
-    forms = []
-    for step in phase.steps:
-        moves = [name for name in step.moves if name != PASS] or [PASS]
-        notations = (rulebook.writer.notation(rulebook.ruleset.moves[name]) for name in moves)
-        listed = _(" or ").join(_("“{text}”").format(text=text) for text in notations)
-        form = _("may play {moves}") if PASS in step.moves else _("must play {moves}")
-        forms.append(form.format(moves=listed) + (_(", any number of times") if step.repeats else ""))
-    form = _("In turn, a player {steps}.") if phase.in_turn else _("All at once, a player {steps}.")
-    form = _("Once for the table, somebody {steps}.") if phase.once else form
-    return form.format(steps=_(", and then ").join(forms))
+        text = _("It is the {name} phase again.").format(name=book.name(phase.again))
+    elif phase.steps:
+        steps = book.describe_steps(phase, _("may play {moves}"), _("must play {moves}"), _("“{text}”"))
+        form = _("In turn, a player {steps}.") if phase.in_turn else _("All at once, a player {steps}.")
+        form = _("Once for the table, somebody {steps}.") if phase.once else form
+        text = form.format(steps=_(", and then ").join(steps))
+    else:
+        text = _("Nobody has a move to make.")
+    when = book.describe_when(phase)
+    return join_sentences([text, when and _("It is played {when}.").format(when=when)])
 
 
-def _how_written(rulebook: Rulebook, move: MoveKind) -> str:
-    text, traits = _("“{text}”").format(text=rulebook.writer.notation(move)), rulebook.move_remarks(move)
-    return _("{member} ({facts})").format(member=text, facts=_("; ").join(traits)) if traits else text
+def _how_written(book: Rulebook, move: MoveKind) -> str:
+    text = _("“{text}”").format(text=book.notation(move))
+    return with_facts(text, _("; ").join(book.move_remarks(move)))

@@ -4,6 +4,7 @@ import glob
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from referee.authoring.playtest import Finding, Level, LintReport, playtest
@@ -18,7 +19,6 @@ from referee.language.checker.warnings import find_unreachable, moves_open_toget
 from referee.language.loader import TELLING_SUFFIX, is_path, ruleset_of, unread_translations
 from referee.language.model import lines as ln
 from referee.language.model.blame import move_to_own_file, move_to_own_files
-from referee.language.model.ruleset import Ruleset
 from referee.logs.faq import load_faq
 from referee.logs.notation.read import get_reader
 from referee.logs.notation.write import Writer
@@ -56,7 +56,13 @@ def static_warnings(machine: Machine) -> list[Mistake]:
     ruleset = machine.ruleset
     dead = find_unreachable(ruleset.tree)
     unused = [mistake for mistake in ruleset.warnings if all(mistake.place != other.place for other in dead)]
-    warnings = list(_own_warnings(ruleset, [*unused, *dead]))
+    warnings = []
+    for message, place, other in (*unused, *dead):
+        if place is None or ruleset_of(place.file) == ruleset.files[-1]:
+            warnings.append(Mistake(message, place, other))
+        elif other and ruleset_of(other.file) == ruleset.files[-1]:
+            # Something unused in a variant's base is reported only if the variant's own rule is the cause.
+            warnings.append(Mistake(message, other, place))
     warnings += move_to_own_files(ruleset.pitfalls, ruleset.own_lines)
     with suppress(RulesetError):  # An option that can't be worked out: the random games report it.
         warnings += _ambiguous_notations(machine)
@@ -93,42 +99,31 @@ def _failing_examples(machine: Machine) -> Iterator[Mistake]:
                 yield Mistake(message.format(cause=error.message), example.place)
 
 
-def _own_warnings(ruleset: Ruleset, mistakes: list[Mistake]) -> Iterator[Mistake]:
-    """Keeps the warnings that touch the ruleset's own file.
-
-    Something unused in a variant's base is reported only if one of the variant's own rules is the cause.
-    """
-    own = ruleset.files[-1]
-    for message, place, other in mistakes:
-        if place is None or ruleset_of(place.file) == own:
-            yield Mistake(message, place, other)
-        elif other and ruleset_of(other.file) == own:
-            yield Mistake(message, other, place)
-
-
 def _ambiguous_notations(machine: Machine) -> Iterator[Mistake]:
     """Finds ambiguous notations, by writing each move with sample values and parsing it back."""
     setting = Setting(machine, player_names(machine.ruleset.players[1]))
-    moves, groups = machine.ruleset.moves, list(moves_open_together(machine.ruleset.tree))
-    reported: set[frozenset[str]] = set()
-    for kind in reversed(moves.values()):
-        rivals = {name for group in groups if kind.name in group for name in group} - {kind.name}
-        for values in sample_moves(setting, kind) if kind.place else ():
-            text = Writer(setting, ENGLISH).move(kind, values)
+    writer, reader, seen = Writer(setting, ENGLISH), get_reader(setting), set[frozenset[str]]()
+    # Finding these is slow, and most rulesets have no text that fits two moves.
+    groups = cache(lambda: list(moves_open_together(machine.ruleset.tree)))
+    for kind in reversed(machine.ruleset.moves.values()):
+        forms = sample_moves(setting, kind) if kind.place else ()
+        for text in dict.fromkeys(writer.move(kind, values) for values in forms):
             try:
-                parses = get_reader(setting).move(text)
+                parses = reader.move(text)
             except Unreadable as error:
                 message = _("a log can't hold the move '{name}' as it is written: {cause}")
                 yield Mistake(message.format(name=kind.name, cause=error.message), kind.place)
                 break
-            for other, _values in parses:
-                if other.name in rivals and (pair := frozenset((kind.name, other.name))) not in reported:
-                    reported.add(pair)
+            for other in (other for other, _values in parses if other.name != kind.name):
+                if (pair := frozenset((kind.name, other.name))) not in seen and any(
+                    map(pair.issubset, groups())
+                ):
                     message = _(
                         "the moves '{name}' and '{other}' can be open at once, and '{text}' could be either; "
                         "give each a word of its own"
                     ).format(name=kind.name, other=other.name, text=text)
                     yield Mistake(message, kind.place, other.place)
+                seen.add(pair)
 
 
 def lint_lines(name: str, report: LintReport) -> Iterator[str]:
@@ -141,7 +136,7 @@ def lint_lines(name: str, report: LintReport) -> Iterator[str]:
             yield from (f"    {line}" for line in log.splitlines())
             if log.count("\n") > _SCREEN_LINES:
                 yield "  " + _("That was the log for this: {mistake}").format(mistake=lines[0])
-    errors, warnings = report.count_of(Level.ERROR), report.count_of(Level.WARNING)
+    errors, warnings = (sum(one.level is level for one in report.findings) for level in Level)
     parts = [ngettext("1 error", "{count} errors", errors).format(count=errors) if errors else _("no errors")]
     if warnings:
         parts.append(ngettext("1 warning", "{count} warnings", warnings).format(count=warnings))

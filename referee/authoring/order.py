@@ -81,28 +81,18 @@ def _is_same(one: State | None, other: State) -> bool:
     """Whether play goes on from two tables alike, but for the order of unordered lists and of owed moves."""
     if one is None or _progress(one) != _progress(other):
         return False
-    ruleset = other.ruleset
     for seat, field, holder in one.fields():
         mine, theirs = holder[field.index], other.field_values(seat)[field.index]
-        if mine != theirs:
-            keys = (_sorted(ruleset, field.type, value, field.ordered) for value in (mine, theirs))
-            if len(set(keys)) > 1:
-                return False
+        key = partial(_sorted, one.ruleset, field.type, ordered=field.ordered)
+        if mine != theirs and key(mine) != key(theirs):
+            return False
     return True
 
 
 def _progress(state: State) -> object:
-    owed = (one.map_values(state.ruleset, partial(_sorted, state.ruleset)) for one in state.owed)
+    owed = sorted(repr(one.map_values(state.ruleset, partial(_sorted, state.ruleset))) for one in state.owed)
     result = state.ended is not None and scoring.sure_result(state)
-    return (
-        state.round,
-        state.phase_name,
-        state.ended,
-        state.seats,
-        state.to_move,
-        sorted(map(repr, owed)),
-        result,
-    )
+    return state.round, state.phase_name, state.ended, state.seats, state.to_move, owed, result
 
 
 def _sorted(ruleset: Ruleset, type_: Type, value: Value, ordered: bool = False) -> str:
@@ -134,8 +124,5 @@ def _differing(one: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
 def _likeliest_rule(ruleset: Ruleset, field: Field, fired: set[str]) -> Rule | None:
     """Of the rules that fired, the last from the latest file, preferring those that read the list."""
     rules = [rule for rule in ruleset.rules.values() if rule.name in fired]
-    return max(
-        rules[::-1],
-        key=lambda one: (ruleset.files.index(one.place.file), field.name in one.reads),
-        default=None,
-    )
+    rules.sort(key=lambda rule: (ruleset.files.index(rule.place.file), field.name in rule.reads))
+    return rules[-1] if rules else None

@@ -59,6 +59,9 @@ class _Symptom(Enum):
     ORDER = auto()
 
 
+_WARNINGS = (_Symptom.UNKNOWN, _Symptom.IMPOSSIBLE, _Symptom.ORDER)
+
+
 class Finding(NamedTuple):
     """An error or a warning. If it was found in play, `log` is the text of a log that leads to it.
 
@@ -77,9 +80,6 @@ class LintReport(NamedTuple):
     findings: list[Finding]
     games: int = 0
     finished: int = 0
-
-    def count_of(self, level: Level) -> int:
-        return sum(finding.level == level for finding in self.findings)
 
 
 def playtest(machine: Machine, game: str) -> LintReport:
@@ -132,26 +132,19 @@ class _Trial(RandomGame):
 
     def __init__(self, setting: Setting, random: Random, header: Mapping[str, object]) -> None:
         super().__init__(setting, random)
-        self.ruleset, self.header = setting.ruleset, header
-        self.writer = Writer(setting)
+        self.ruleset, self.header, self.writer = setting.ruleset, header, Writer(setting)
         self.findings: dict[_Symptom, Finding] = {}
         self.finished = False
-        self._made_before = 0
 
     def run(self, budget: int) -> dict[_Symptom, Finding]:
         try:
             self._play(budget)
         except RulesetError as error:
-            self._report(_Symptom.MISTAKE, Level.ERROR, error.faults[0], self._logs_with_last_move())
+            self._report(_Symptom.MISTAKE, error.faults[0], self._logs_with_last_move())
         except Unseen:
             message = _("a random game can't go on: {when}, a rule needs a value that is unknown")
-            when = phase_and_round_text(self.writer, self.state)
-            self._report(
-                _Symptom.UNKNOWN,
-                Level.WARNING,
-                Mistake(message.format(when=when), None),
-                self._logs_with_last_move(),
-            )
+            message = message.format(when=phase_and_round_text(self.writer, self.state))
+            self._report(_Symptom.UNKNOWN, Mistake(message, None), self._logs_with_last_move())
         return self.findings
 
     def _play(self, budget: int) -> None:
@@ -159,19 +152,20 @@ class _Trial(RandomGame):
         before: State | None = None
         for state in self.decisions():
             self._try_other_order(before)
-            self._made_before = len(self.made)
-            is_wanted = _Symptom.ORDER not in self.findings and self._made_before < _ENOUGH_MOVES
-            before = state.copy() if is_wanted and not state.has_unknowns else None
             if state.round != inspected_round:
                 inspected_round = state.round
                 self._inspect(state)
-            # A long game can build up a great deal of state, so remember only its early positions.
-            if len(self.made) < _ENOUGH_MOVES:
-                first_seen.setdefault(table_key(state, any_round=True), len(self.made))
-            if len(self.made) >= _LONGEST_GAME or self.work > budget:
+            # A long game can build up a great deal of state, so look closely only at its early positions.
+            if is_early := (made := len(self.made)) < _ENOUGH_MOVES:
+                first_seen.setdefault(table_key(state, any_round=True), made)
+            is_wanted = is_early and _Symptom.ORDER not in self.findings and not state.has_unknowns
+            before = state.copy() if is_wanted else None
+            if made >= _LONGEST_GAME or self.work > budget:
                 return self._report_endless(state, first_seen)
             if not self.make_any_move():
                 return self._report_dead_end(state)
+            # A player may have gone past an optional step with no move.
+            before = before if len(self.made) > made else None
         self._try_other_order(before)
         scoring.result(self.state, self._inspect(self.state))
         self.finished = True
@@ -183,30 +177,21 @@ class _Trial(RandomGame):
         if broken := impossible.find_broken_rule(state) or impossible.find_unreachable(state):
             message = _("play reaches a position that the rule '{name}' says can't exist: {cause}")
             message = message.format(name=broken.rule, cause=self.writer.message(broken.message))
-            place = self.ruleset.rules[broken.rule or ""].place
-            position = write_position(state)
-            logs = [
-                self._log_with(NewEntry("fix", position)),
-                format_log({**self.header, "position": position}, ()),
-            ]
-            self._report(_Symptom.IMPOSSIBLE, Level.WARNING, Mistake(message, place), logs)
+            place, position = self.ruleset.rules[broken.rule or ""].place, write_position(state)
+            logs = self._log_with(NewEntry("fix", position)), self._log_from(position)
+            self._report(_Symptom.IMPOSSIBLE, Mistake(message, place), logs)
         return scoring.scores(state)
 
     def _try_other_order(self, before: State | None) -> None:
         """Reports it if the last move, made on the table `before`, hung on the order of a list."""
-        if not (before and self._made_before < len(self.made)):
-            return
-        if found := find_order_dependence(before, move := self.made[-1][1], self.state):
+        if before and (found := find_order_dependence(before, move := self.made[-1][1], self.state)):
             message = _(
                 "the result of a move depends on the order of '{name}', which a log may write in any order. "
                 "Make the rules give one result either way, or declare that list 'ordered'"
-            )
-            place = found.rule.place if found.rule else move.kind.place
-            log = format_log({**self.header, "position": write_position(found.start)}, ())
+            ).format(name=found.field.name)
+            log = self._log_from(write_position(found.start))
             log += f"  - {self._entry(move)}\n  - {NewEntry('expect', found.expected)}\n"
-            self._report(
-                _Symptom.ORDER, Level.WARNING, Mistake(message.format(name=found.field.name), place), [log]
-            )
+            self._report(_Symptom.ORDER, Mistake(message, (found.rule or move.kind).place), [log])
 
     def _report_dead_end(self, state: State) -> None:
         seat = flow.movers(state)[0]
@@ -217,7 +202,7 @@ class _Trial(RandomGame):
             "end the game before this, or let the player pass with 'may'"
         ).format(when=phase_and_round_text(self.writer, state), player=self.setting.names[seat], moves=moves)
         place = offers[0].kind.place if offers[0].owed_move else state.current_phase.place
-        self._report(_Symptom.DEAD_END, Level.ERROR, Mistake(message, place))
+        self._report(_Symptom.DEAD_END, Mistake(message, place))
 
     def _report_endless(self, state: State, first_seen: dict[str, int]) -> None:
         """Reports a game that was cut short: as a loop if that is certain, and otherwise as long."""
@@ -229,7 +214,7 @@ class _Trial(RandomGame):
                 "and the game never ends"
             )
             place = self.ruleset.phases[self.ruleset.first_phase].place
-            self._report(_Symptom.LOOP, Level.ERROR, Mistake(message, place))
+            self._report(_Symptom.LOOP, Mistake(message, place))
         elif endings := self.ruleset.endings:
             message = _(
                 "no random game came to an end, even after {count:,} moves; check that {rules} can apply"
@@ -237,11 +222,12 @@ class _Trial(RandomGame):
             place = self.ruleset.rules[endings[0]].place
             self.findings[_Symptom.LONG] = Finding(Level.WARNING, Mistake(message, place))
 
-    def _report(self, symptom: _Symptom, level: Level, mistake: Mistake, logs: Iterable[str] = ()) -> None:
+    def _report(self, symptom: _Symptom, mistake: Mistake, logs: Iterable[str] = ()) -> None:
         """Notes a finding with the first of the `logs` that `check` stops at, or else the game so far."""
         if symptom not in self.findings:
             log = next((log for log in logs if self._is_stopped(log, symptom)), None)
             so_far = None if symptom is _Symptom.ORDER else self.log(self.header)
+            level = Level.WARNING if symptom in _WARNINGS else Level.ERROR
             self.findings[symptom] = Finding(level, mistake, log or so_far, "check" if log else "show")
 
     def _is_stopped(self, log: str, symptom: _Symptom) -> bool:
@@ -254,16 +240,16 @@ class _Trial(RandomGame):
             return isinstance(problem.error, RulesetError) and symptom in (_Symptom.MISTAKE, _Symptom.ORDER)
         if isinstance(problem, ImpossiblePosition):
             return symptom is _Symptom.IMPOSSIBLE
-        verdicts = {
-            _Symptom.UNKNOWN: [Verdict.UNDETERMINED],
-            _Symptom.ORDER: [Verdict.MISMATCH, Verdict.ILLEGAL],
-        }
-        return problem is not None and problem.verdict in verdicts.get(symptom, ())
+        if symptom is _Symptom.ORDER:
+            return problem is not None and problem.verdict in (Verdict.MISMATCH, Verdict.ILLEGAL)
+        return symptom is _Symptom.UNKNOWN and problem is not None and problem.verdict == Verdict.UNDETERMINED
 
     def _entry(self, move: MoveData) -> NewEntry:
-        return NewEntry(
-            self.setting.names[move.seat], Writer(self.setting, ENGLISH).move(move.kind, move.values)
-        )
+        text = Writer(self.setting, ENGLISH).move(move.kind, move.values)
+        return NewEntry(self.setting.names[move.seat], text)
+
+    def _log_from(self, position: Mapping[str, object]) -> str:
+        return format_log({**self.header, "position": position}, ())
 
     def _log_with(self, entry: NewEntry) -> str:
         """The game so far, and one more entry in the round that play has reached."""

@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import partial
 from pathlib import Path
 from textwrap import TextWrapper
-from typing import Any, NamedTuple
+from typing import Any
 
 from referee.errors import RulesetError, Unreadable
 from referee.explain.changes import repeated_phase
@@ -28,10 +28,9 @@ from referee.replay.outcome import Outcome, play
 from referee.replay.problems import Verdict
 from referee.replay.stepper import Recording
 from referee.text import shorten
+from referee.yamlfile import dump
 
 _WRAPPER = TextWrapper(80, "  ", "    ", break_on_hyphens=False, break_long_words=False)
-# The names of a ruling and of one of its readings.
-Reading = tuple[str, str]
 
 
 class Status(StrEnum):
@@ -40,24 +39,19 @@ class Status(StrEnum):
     NO_RESULT = "no result"
 
 
-class Difference(NamedTuple):
-    """One key whose expected value differs from the replay's."""
-
-    key: str
-    expected: Any
-    found: Any
-
-
 @dataclass
 class ScenarioRun:
-    """A scenario that has been run. `error` says why it couldn't be compared with its result."""
+    """A scenario that has been run. `error` says why it couldn't be compared with its result.
+
+    Each of the `differences` has a `key` of the result, with its `expected` and `found` values.
+    """
 
     file: str
     title: str | None = None
     expected: dict[str, Any] = field(default_factory=dict)
     report: Report | None = None
     outcome: Outcome | None = None
-    differences: list[Difference] = field(default_factory=list)
+    differences: list[dict[str, Any]] = field(default_factory=list)
     error: Unreadable | None = None
 
     @property
@@ -72,7 +66,7 @@ def run_file(
 ) -> Iterator[ScenarioRun]:
     """Runs a scenario, or every question of a FAQ, with a trace."""
     if path.suffix != FAQ_SUFFIX:
-        yield run_scenario(path, overrides, Recording.TRACE, game, players)
+        yield _run(str(path), partial(read_log, path, game, players), overrides, Recording.TRACE)
         return
     try:
         entries = parse_faq(FileLoader().read(path), str(path)).entries
@@ -91,18 +85,13 @@ def run_file(
         yield run
 
 
-def run_scenario(
-    path: Path,
-    overrides: Overrides = Overrides(),
-    recording: Recording = Recording.FAST,
-    game: str | None = None,
-    players: Sequence[str] = (),
-) -> ScenarioRun:
-    """Replays a scenario and compares its result. It raises nothing, so one bad file never stops a batch."""
-    return _run(str(path), partial(read_log, path, game, players), overrides, recording)
+def run_scenario(path: Path) -> ScenarioRun:
+    """Runs one scenario quickly, with no trace."""
+    return _run(str(path), partial(read_log, path), Overrides(), Recording.FAST)
 
 
 def _run(file: str, read: Callable[[], Log], overrides: Overrides, recording: Recording) -> ScenarioRun:
+    """Replays a log and compares its result. It raises nothing, so one bad file never stops a batch."""
     run = ScenarioRun(file)
     try:
         log = read()
@@ -113,27 +102,23 @@ def _run(file: str, read: Callable[[], Log], overrides: Overrides, recording: Re
         run.expected = read_result(log)
         if not run.expected:
             return run
-        try:
-            resolved = resolve_log(log, overrides)
-            # A question's table is told in full.
-            run.outcome = play(resolved.strict() if file.endswith(FAQ_SUFFIX) else resolved, recording)
-            run.report = build_report(run.outcome)
-            if rule := run.expected.get("rule"):
-                ruleset = run.outcome.resolved.setting.ruleset
-                run.expected["rule"] = match_name(ruleset, rule, ruleset.rules, "rule") or rule
-        except RulesetError:
-            # Fail the scenario: a broken ruleset mustn't pass as an expected verdict of `unreadable`.
-            raise
-        except Unreadable as error:
-            run.report = unreadable_report(run.file, "+".join(log.games), error)
+        resolved = resolve_log(log, overrides)
+        # A question's table is told in full.
+        run.outcome = play(resolved.strict() if file.endswith(FAQ_SUFFIX) else resolved, recording)
+        run.report, ruleset = build_report(run.outcome), resolved.setting.ruleset
+        if rule := run.expected.get("rule"):
+            run.expected["rule"] = match_name(ruleset, rule, ruleset.rules, "rule") or rule
     except Unreadable as error:
-        run.error = error
-        return run
+        # A broken ruleset mustn't pass as an expected verdict of `unreadable`.
+        if isinstance(error, RulesetError) or not run.expected:
+            run.error = error
+            return run
+        run.report = unreadable_report(file, "+".join(log.games), error)
     run.differences = _compare(run.expected, run.report)
     return run
 
 
-def _compare(result: dict[str, Any], found: Report) -> list[Difference]:
+def _compare(result: dict[str, Any], found: Report) -> list[dict[str, Any]]:
     problem: dict[str, Any] = found.problem or {}
     actual = {
         "verdict": found.verdict,
@@ -143,7 +128,11 @@ def _compare(result: dict[str, Any], found: Report) -> list[Difference]:
         "line": problem.get("line"),
         "rule": problem.get("rule"),
     }
-    return [Difference(key, wanted, actual[key]) for key, wanted in result.items() if wanted != actual[key]]
+    return [
+        {"key": key, "expected": result[key], "found": actual[key]}
+        for key in result
+        if result[key] != actual[key]
+    ]
 
 
 # ---- Coverage
@@ -154,31 +143,29 @@ class FileCoverage:
     """The rules and readings that one file declares, and what the scenarios did with them.
 
     `named` is true if some scenario has this file as its game. `rules` maps each rule to whether it can
-    be broken, and `readings` maps each reading to whether a scenario's result depends on it.
+    be broken, and `readings` maps each `ruling=reading` to whether a scenario's result depends on it.
     """
 
     name: str
     named: bool = False
     rules: dict[str, bool] = field(default_factory=dict)
-    readings: dict[Reading, bool] = field(default_factory=dict)
+    readings: dict[str, bool] = field(default_factory=dict)
     fired: set[str] = field(default_factory=set)
     broken: set[str] = field(default_factory=set)
 
     @property
-    def never_applied(self) -> list[str]:
-        return [rule for rule in self.rules if rule not in self.fired | self.broken]
+    def gaps(self) -> dict[str, list[str]]:
+        """The names of what isn't covered, under their keys in JSON."""
+        return {
+            "never_applied": [rule for rule in self.rules if rule not in self.fired | self.broken],
+            "never_broken": [
+                rule for rule in self.rules if self.rules[rule] and rule in self.fired - self.broken
+            ],
+            "never_used": [reading for reading, is_used in self.readings.items() if not is_used],
+        }
 
-    @property
-    def never_broken(self) -> list[str]:
-        return [rule for rule in self.rules if self.rules[rule] and rule in self.fired - self.broken]
-
-    @property
-    def never_used(self) -> list[str]:
-        return ["=".join(reading) for reading, is_used in self.readings.items() if not is_used]
-
-    @property
-    def complete(self) -> bool:
-        return not (self.never_applied or self.never_broken or self.never_used)
+    def as_dict(self) -> dict[str, object]:
+        return {"ruleset": self.name, "rules": len(self.rules), "readings": len(self.readings), **self.gaps}
 
 
 class Coverage:
@@ -192,44 +179,39 @@ class Coverage:
         """The files that some scenario names as its game, and that declare anything to cover."""
         return [one for one in self._files.values() if one.named and (one.rules or one.readings)]
 
-    def add(self, run: ScenarioRun) -> None:
+    def add(self, outcome: Outcome, expected: dict[str, Any], has_passed: bool) -> None:
         """Adds a scenario that was run with Recording.TRACE. It covers rules only if it passed."""
-        if (outcome := run.outcome) is None:
-            return
-        log, ruleset = outcome.resolved.log, outcome.resolved.setting.ruleset
+        log, setting, ruleset = (
+            outcome.resolved.log,
+            outcome.resolved.setting,
+            outcome.resolved.setting.ruleset,
+        )
         files = {file: self._file(file) for file in ruleset.files}
         for game in log.games:
             self._file(str(locate(game.strip(), log.folder))).named = True
-        rules = {name: files[rule.place.file] for name, rule in ruleset.rules.items()}
-        rulings = {one.name: files[one.place.file] for one in ruleset.rulings.values()}
-        for name, covered in rules.items():
-            covered.rules[name] = covered.rules.get(name, False) or ruleset.rules[name].can_break
-        self._add_repeats(outcome, run.status is Status.PASSED)
-        for name, covered in rulings.items():
-            for choice in ruleset.rulings[name].readings:
-                covered.readings.setdefault((name, choice), False)
-        if run.status is not Status.PASSED:
-            return
-        for name in rules_used(outcome):
+        used, problem = (rules_used(outcome), outcome.problem) if has_passed else ((), None)
+        for name, rule in ruleset.rules.items():
+            covered = files[rule.place.file]
+            covered.rules[name] = covered.rules.get(name, False) or rule.can_break
             # A rule that was replaced by one with no logic still fires, but that tests nothing.
-            if not ruleset.rules[name].emptied:
-                rules[name].fired.add(name)
-        if outcome.problem and outcome.problem.rule:
-            rules[outcome.problem.rule].broken.add(outcome.problem.rule)
-        for name, covered in rulings.items():
-            reading = (name, outcome.resolved.setting.rulings[name])
-            if not covered.readings[reading]:
-                covered.readings[reading] = _hangs_on(run.expected, outcome.resolved, name)
-
-    def _add_repeats(self, outcome: Outcome, has_passed: bool) -> None:
-        """Counts each phase that plays another again as a rule, since it has none of its own."""
-        ruleset = outcome.resolved.setting.ruleset
+            if name in used and not rule.emptied:
+                covered.fired.add(name)
+            if problem and problem.rule == name:
+                covered.broken.add(name)
+        # A phase that plays another again counts as a rule, since it has none of its own.
         played = [repeated_phase(ruleset, event) for event in outcome.replay.history if has_passed]
         for phase in (phase for phase in ruleset.phases if phase.again):
-            covered = self._file(phase.place.file)
+            covered = files[phase.place.file]
             name = f"phase {phase.name}" if phase.name in ruleset.rules else phase.name
             covered.rules[name] = False
             covered.fired |= {name} if phase in played else set()
+        for name, ruling in ruleset.rulings.items():
+            readings = files[ruling.place.file].readings
+            for choice in ruling.readings:
+                key, is_tried = f"{name}={choice}", has_passed and choice == setting.rulings[name]
+                readings[key] = readings.get(key) or (
+                    is_tried and _hangs_on(expected, outcome.resolved, name)
+                )
 
     def _file(self, file: str) -> FileCoverage:
         return self._files.setdefault(os.path.realpath(file), FileCoverage(Path(file).stem))
@@ -256,69 +238,41 @@ def scenario_lines(run: ScenarioRun) -> Iterator[str]:
         if run.error:
             yield from (f"  {line}" for line in error_lines(run.error, _("unreadable")))
             return
-        for key, expected, found in run.differences:
-            text = _("{key}: expected {expected}, found {found}")
-            yield "  " + text.format(key=key, expected=_as_written(expected), found=_as_written(found))
+        for difference in run.differences:
+            # Each value is given as a log's `result` would have it.
+            words = {
+                key: one if isinstance(one, str) else dump(one, inline=True)
+                for key, one in difference.items()
+            }
+            yield "  " + _("{key}: expected {expected}, found {found}").format(**words)
         if run.report and run.report.problem:
             yield "  " + ProblemText(Verdict(run.report.verdict), **run.report.problem).headline(run.file)
 
 
-def _as_written(value: Any) -> str:
-    """Formats a value as it would be written in a log's `result`."""
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{name}: {_as_written(item)}" for name, item in value.items()) + "}"
-    if isinstance(value, list):
-        return f"[{', '.join(value)}]"
-    if isinstance(value, bool):
-        return str(value).lower()
-    return "null" if value is None else str(value)
-
-
 def coverage_lines(covered: FileCoverage) -> Iterator[str]:
     """How much of a file is covered, and the names of what isn't."""
-    gaps = len(covered.never_applied) + len(covered.never_broken)
-    rules, readings, used = len(covered.rules), len(covered.readings), sum(covered.readings.values())
+    unapplied, unbroken, unused = covered.gaps.values()
+    rules, readings = len(covered.rules), len(covered.readings)
     text = _("{ruleset}: {exercised} of {rules} rules exercised")
     if readings:
         text = _("{ruleset}: {exercised} of {rules} rules exercised, {used} of {readings} readings used")
-    yield text.format(ruleset=covered.name, exercised=rules - gaps, rules=rules, used=used, readings=readings)
-    for text, names in (
-        (_("never applied: {names}"), covered.never_applied),
-        (_("never broken: {names}"), covered.never_broken),
-        (_("no result hangs on: {names}"), covered.never_used),
-    ):
-        if names:
-            yield from _WRAPPER.wrap(text.format(names=", ".join(names)))
+    exercised, used = rules - len(unapplied) - len(unbroken), readings - len(unused)
+    yield text.format(ruleset=covered.name, exercised=exercised, rules=rules, used=used, readings=readings)
+    texts = _("never applied: {names}"), _("never broken: {names}"), _("no result hangs on: {names}")
+    for text, names in zip(texts, (unapplied, unbroken, unused), strict=True):
+        yield from _WRAPPER.wrap(text.format(names=", ".join(names))) if names else ()
 
 
 def summary_line(statuses: Counter[Status]) -> str:
-    passed, failed, untested = (statuses[one] for one in (Status.PASSED, Status.FAILED, Status.NO_RESULT))
     text = _("{passed} passed, {failed} failed")
-    if untested:
+    if untested := statuses[Status.NO_RESULT]:
         text = _("{passed} passed, {failed} failed, {untested} without a result")
-    return text.format(passed=passed, failed=failed, untested=untested)
+    return text.format(passed=statuses[Status.PASSED], failed=statuses[Status.FAILED], untested=untested)
 
 
-def scenario_data(run: ScenarioRun) -> dict[str, Any]:
+def scenario_data(run: ScenarioRun) -> dict[str, object]:
     problem: dict[str, Any] | None = run.report.problem if run.report else None
     if error := run.error:
-        line = error.place.line if error.place else None
-        problem = {"line": line, "rule": None, "message": error.message}
-    return {
-        "file": run.file,
-        "title": run.title,
-        "status": run.status,
-        "differences": [difference._asdict() for difference in run.differences],
-        "problem": problem,
-    }
-
-
-def coverage_data(covered: FileCoverage) -> dict[str, Any]:
-    return {
-        "ruleset": covered.name,
-        "rules": len(covered.rules),
-        "readings": len(covered.readings),
-        "never_applied": covered.never_applied,
-        "never_broken": covered.never_broken,
-        "never_used": covered.never_used,
-    }
+        problem = {"line": error.place.line if error.place else None, "rule": None, "message": error.message}
+    about = {"file": run.file, "title": run.title, "status": run.status}
+    return {**about, "differences": run.differences, "problem": problem}

@@ -33,30 +33,30 @@ _COUNT: Schema = {"type": "integer", "minimum": 0}
 _NAME: Schema = {"type": ["string", "number", "boolean"]}
 
 
-def ruleset_schema(rulebook: Rulebook, game: str) -> Schema:
+def ruleset_schema(book: Rulebook, game: str) -> Schema:
     """Specialises the general log schema for one ruleset. `game` is the ruleset's name in logs."""
-    ruleset, schema = rulebook.ruleset, log_schema()
+    ruleset, schema = book.ruleset, log_schema()
     keys, parts = schema["properties"], schema["$defs"]
     low, high = ruleset.players
     schema["title"] = _("A referee log of {game}").format(game=game_title(ruleset))
     keys["game"]["examples"] = [game]
     keys["players"] |= {"minItems": low, "maxItems": high, "uniqueItems": True}
     keys["players"]["examples"] = [player_names(low)]
-    keys["options"] = _object(_by_spelling(rulebook, ruleset.options, "name", _option))
-    keys["rulings"] = _object(_by_spelling(rulebook, ruleset.rulings, "ruling", _ruling))
-    rules = _all_spellings(rulebook, ruleset.rules, "rule")
+    keys["options"] = _object(_by_spelling(book, ruleset.options, "name", _option))
+    keys["rulings"] = _object(_by_spelling(book, ruleset.rulings, "ruling", _ruling))
+    rules = _all_spellings(book, ruleset.rules, "rule")
     keys["result"]["properties"]["rule"] = {"enum": [*rules, "none", None]}
-    parts["position"] = _position(rulebook)
-    _describe_moves(rulebook, parts["entry"])
+    parts["position"] = _position(book)
+    _describe_moves(book, parts["entry"])
     keys["moves"].pop("examples", None)
     parts["entry"]["properties"]["round"] = _COUNT
     for key in ("expect", "fix"):
         parts["entry"]["properties"][key].pop("examples", None)
     for holder in (parts["entry"], *(keys[key] for key in keys.keys() - {"game", "players"})):
-        _allow_null(holder)
+        if (types := holder.get("type")) and "null" not in types:
+            holder["type"] = [*([types] if isinstance(types, str) else types), "null"]
     _add_spellings(keys["result"], spelling.RESULT_KEYS)
     _add_spellings(parts["entry"], spelling.ENTRY_KEYS)
-    _add_spellings(parts["position"], spelling.POSITION_KEYS)
     _add_spellings(schema, spelling.TOP_KEYS)
     keys["result"]["properties"]["verdict"]["enum"] = list(spelling.VERDICTS)
     schema["allOf"] = [
@@ -66,41 +66,36 @@ def ruleset_schema(rulebook: Rulebook, game: str) -> Schema:
     return schema
 
 
-def _allow_null(holder: Schema) -> None:
-    if (types := holder.get("type")) and "null" not in types:
-        holder["type"] = [*([types] if isinstance(types, str) else types), "null"]
-
-
-def _add_spellings(holder: Schema, spelling_table: dict[str, str]) -> None:
-    """Lets each key be written in any language."""
+def _add_spellings(holder: Schema, spelling_table: dict[str, str]) -> Schema:
+    """Lets each key of `holder` be written in any language, and returns it."""
     for form, word in spelling_table.items():
         holder["properties"].setdefault(form, holder["properties"][word])
+    return holder
 
 
-def _option(rulebook: Rulebook, option: Option) -> Schema:
-    value = _value(rulebook, option.type)
+def _option(book: Rulebook, option: Option) -> Schema:
+    value = _value(book, option.type)
     each = [{"type": "object", "additionalProperties": value}] if option.per_player else []
-    default = _("The default is {value}.").format(value=rulebook.describe_default(option))
-    return {
-        "description": f"{rulebook.writer.text(option.sentence)} {default}".strip(),
-        **_any_of(value, *each),
-    }
+    default = _("The default is {value}.").format(value=book.describe_default(option))
+    description = f"{book.text(option.sentence)} {default}".strip()
+    return {"description": description, **_any_of(value, *each)}
 
 
-def _ruling(rulebook: Rulebook, ruling: Ruling) -> Schema:
-    text = rulebook.writer.text
-    readings = (f"{text(name, 'reading')}: {text(sentence)}" for name, sentence in ruling.readings.items())
+def _ruling(book: Rulebook, ruling: Ruling) -> Schema:
+    readings = (
+        f"{book.text(name, 'reading')}: {book.text(sentence)}" for name, sentence in ruling.readings.items()
+    )
     return {
-        "description": "\n".join([text(ruling.sentence), *readings]),
-        "enum": _as_yaml_reads(_all_spellings(rulebook, ruling.readings, "reading")),
+        "description": "\n".join([book.text(ruling.sentence), *readings]),
+        "enum": _as_yaml_reads(_all_spellings(book, ruling.readings, "reading")),
         "default": ruling.default,
     }
 
 
-def _describe_moves(rulebook: Rulebook, entry: Schema) -> None:
+def _describe_moves(book: Rulebook, entry: Schema) -> None:
     """Adds the notation to an entry's schema, as examples only: a line can be written in many ways."""
-    examples = list(dict.fromkeys(example_moves(rulebook.setting.machine).values()))
-    patterns = list(dict.fromkeys(rulebook.writer.notation(move) for move in rulebook.ruleset.moves.values()))
+    examples = list(dict.fromkeys(example_moves(book.setting.machine).values()))
+    patterns = list(dict.fromkeys(book.notation(move) for move in book.ruleset.moves.values()))
     # A move may be no more than a number, or the word yes.
     read = {type(value) for value in _as_yaml_reads(examples)}
     types = ["string", *(["integer"] if int in read else []), *(["boolean"] if bool in read else [])]
@@ -110,79 +105,76 @@ def _describe_moves(rulebook: Rulebook, entry: Schema) -> None:
     entry["examples"] = [{player_names(1)[0]: example} for example in examples]
 
 
-def _position(rulebook: Rulebook) -> Schema:
-    ruleset = rulebook.ruleset
+def _position(book: Rulebook) -> Schema:
+    ruleset = book.ruleset
     phases = [*(phase.name for phase in ruleset.phases), *spelling.GAME_OVER]
     progress = {
         "step": {"type": "integer", "minimum": 1},
         "owes": {"type": ["string", "array"], "items": {"type": "string"}},
-        "dropped-out": _value(rulebook, FLAG),
+        "dropped-out": _value(book, FLAG),
     }
-    player = _object(_by_spelling(rulebook, ruleset.player_fields, "name", _field) | progress)
+    player = _object(_by_spelling(book, ruleset.player_fields, "name", _field) | progress)
     _add_spellings(player, spelling.PROGRESS_KEYS)
-    return _object(
-        {
-            "round": _COUNT,
-            "phase": {"enum": _as_yaml_reads(_all_spellings(rulebook, phases, "name"))},
-            **_by_spelling(rulebook, ruleset.game_fields, "name", _field),
-            "players": {"type": ["object", "null"], "additionalProperties": player},
-            "as-is": {"type": "boolean"},
-            "after-a-gap": {"type": "boolean"},
-            "to-move": {"type": "array", "items": _NAME},
-            "ended-by": {"enum": _all_spellings(rulebook, ruleset.endings, "rule")}
-            if ruleset.endings
-            else False,
-        }
-    )
+    keys = {
+        "round": _COUNT,
+        "phase": {"enum": _as_yaml_reads(_all_spellings(book, phases, "name"))},
+        **_by_spelling(book, ruleset.game_fields, "name", _field),
+        "players": {"type": ["object", "null"], "additionalProperties": player},
+        "as-is": {"type": "boolean"},
+        "after-a-gap": {"type": "boolean"},
+        "to-move": {"type": "array", "items": _NAME},
+        "ended-by": {"enum": _all_spellings(book, ruleset.endings, "rule")} if ruleset.endings else False,
+    }
+    return _add_spellings(_object(keys), spelling.POSITION_KEYS)
 
 
-def _all_spellings(rulebook: Rulebook, names: Iterable[str], context: str) -> list[str]:
-    return [word for name in names for word in spellings(rulebook.ruleset, name, context)]
+def _all_spellings(book: Rulebook, names: Iterable[str], context: str) -> list[str]:
+    return [word for name in names for word in spellings(book.ruleset, name, context)]
 
 
 def _by_spelling(
-    rulebook: Rulebook, things: Mapping[str, T], context: str, describe: Callable[[Rulebook, T], Schema]
+    book: Rulebook, things: Mapping[str, T], context: str, describe: Callable[[Rulebook, T], Schema]
 ) -> dict[str, Schema]:
     """The schema of each thing, under every spelling of its name."""
-    schemas = {name: describe(rulebook, thing) for name, thing in things.items()}
-    return {key: schemas[name] for name in things for key in spellings(rulebook.ruleset, name, context)}
+    schemas = {name: describe(book, thing) for name, thing in things.items()}
+    return {key: schemas[name] for name in things for key in spellings(book.ruleset, name, context)}
 
 
-def _field(rulebook: Rulebook, field: Field) -> Schema:
-    return {"description": rulebook.describe_type(field.type), **_position_value(rulebook, field.type)}
+def _field(book: Rulebook, field: Field) -> Schema:
+    return {"description": book.describe_type(field.type), **_position_value(book, field.type)}
 
 
-def _position_value(rulebook: Rulebook, type_: Type) -> Schema:
+def _position_value(book: Rulebook, type_: Type) -> Schema:
     """The schema of a value in a position, where anything may be unknown."""
     if type_.key:
         value: Schema = {"type": ["object", "null"]}
         if type_.key != PLAYER:
-            names = _as_yaml_reads(get_reader(rulebook.setting).words[type_.key.name].shown)
+            names = _as_yaml_reads(get_reader(book.setting).words[type_.key.name].shown)
             # A key is always text, even one that was read as a number.
             keys = (name if type(name) is str else json.dumps(name) for name in names)
             value["propertyNames"] = {"enum": list(dict.fromkeys(keys))}
-        value["additionalProperties"] = _position_value(rulebook, type_.inner)
+        value["additionalProperties"] = _position_value(book, type_.inner)
         return _any_of(value, {"enum": _UNKNOWN})
     if type_.is_list:
-        items = {"type": "array", "items": _position_value(rulebook, type_.inner)}
+        items = {"type": "array", "items": _position_value(book, type_.inner)}
         # A number stands for that many unknown items.
         counted = [] if type_.inner.name in (NUMBER.name, PLAYER.name) else [_COUNT]
         change = _object(dict.fromkeys(spelling.LIST_CHANGE_KEYS, items))
         return _any_of(items, {"enum": _UNKNOWN + _NONE}, *counted, change)
-    return _any_of(_value(rulebook, type_), {"enum": _UNKNOWN})
+    return _any_of(_value(book, type_), {"enum": _UNKNOWN})
 
 
-def _value(rulebook: Rulebook, type_: Type) -> Schema:
+def _value(book: Rulebook, type_: Type) -> Schema:
     if type_.optional:
-        return _any_of(_value(rulebook, type_.or_none(False)), {"enum": _NONE})
+        return _any_of(_value(book, type_.or_none(False)), {"enum": _NONE})
     if type_.name == NUMBER.name:
         low, high = type_.bounds or (-limits.NUMBER, limits.NUMBER)
         return {"type": "integer", "minimum": low, "maximum": high}
     if type_.name in (PLAYER.name, TEXT.name):
         return _NAME
-    if words := get_reader(rulebook.setting).words.get(type_.name):
+    if words := get_reader(book.setting).words.get(type_.name):
         return {"enum": _as_yaml_reads(words.shown)}
-    examples = [rulebook.writer.value(type_, piece) for piece in sample_values(rulebook.setting, type_)[:3]]
+    examples = [book.value(type_, piece) for piece in sample_values(book.setting, type_)[:3]]
     numeric = any(isinstance(value, int) for value in _as_yaml_reads(examples))
     return {"type": ["string", "integer"] if numeric else "string", "examples": examples}
 

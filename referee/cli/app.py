@@ -83,10 +83,8 @@ def _serve(
 
     folder.mkdir(parents=True, exist_ok=True)
     listener = _listen(LOOPBACK if lan is None else "", port)
-    port, token = (
-        listener.getsockname()[1],
-        None if lan is None else folder_token(folder.resolve(), new_token),
-    )
+    port = listener.getsockname()[1]
+    token = None if lan is None else folder_token(folder.resolve(), new_token)
     server = Server(folder.resolve(), port, lan or (), token)
     after_host = f":{port}/?token={token}" if token else f":{port}/"
     own = f"http://{LOOPBACK}{after_host}"

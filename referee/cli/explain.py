@@ -61,12 +61,9 @@ def command(
         raise click.UsageError(_("--score goes only with --player, and with --line or --round"))
     try:
         resolved = open_log(log, game, players, overrides)
+        seat = read_player(resolved.setting, player)
         focus = Focus(
-            round_,
-            line,
-            read_player(resolved.setting, player),
-            None if cell is None else read_cell(resolved.setting, cell),
-            score=score,
+            round_, line, seat, None if cell is None else read_cell(resolved.setting, cell), score=score
         )
         focus = focus if rule is None else with_rule(focus, resolved.setting, rule)
         if tries:

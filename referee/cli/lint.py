@@ -20,9 +20,8 @@ def command(rulesets: tuple[str, ...]) -> None:
     from referee.authoring.lint import lint, lint_lines
     from referee.authoring.playtest import Level
 
-    errors = 0
+    has_errors = False
     for name in rulesets:
-        linted = lint(name)
-        say(lint_lines(name, linted))
-        errors += linted.count_of(Level.ERROR)
-    raise SystemExit(2 if errors else 0)
+        say(lint_lines(name, linted := lint(name)))
+        has_errors |= any(finding.level is Level.ERROR for finding in linted.findings)
+    raise SystemExit(2 if has_errors else 0)

@@ -65,10 +65,6 @@ class Dialogue:
         """Whether no line was refused or is still held, and the log has no problem."""
         return not (self._has_refused or self._session.held_moves or self._session.problem)
 
-    @property
-    def _players(self) -> list[str]:
-        return self._session.setting.names
-
     def say(self, lines: str | Iterable[str]) -> None:
         if text := lines if isinstance(lines, str) else "\n".join(map(one_line, lines)):
             self._say(text)
@@ -76,8 +72,8 @@ class Dialogue:
     def open(self) -> None:
         """Greets the players, and shows the table."""
         greeting = _("{file}: {game}, with {players}. Type 'help' for the commands.")
-        game = game_title(self._session.setting.ruleset)
-        self.say(greeting.format(file=self._session.name, game=game, players=_(", ").join(self._players)))
+        game, players = game_title(self._session.setting.ruleset), _(", ").join(self._session.setting.names)
+        self.say(greeting.format(file=self._session.name, game=game, players=players))
         self._show()
 
     def completions(self, text: str) -> tuple[int, list[str]]:
@@ -112,14 +108,14 @@ class Dialogue:
         """Splits a line into its command or entry key (in English; None for moves) and the rest."""
         text = re.sub(rf"^(?:-\s|[{DASHES[1:]}])\s*", "", text.replace("\t", " "))
         found = re.fullmatch(r"([^\s:：{｛]+)\s*([:：]?)\s*(.*)", text, re.S)
-        name, _rest = split_name(self._players, text)
-        if not found or plain(name or "") in map(plain, self._players):
+        name, _rest = split_name(players := self._session.setting.names, text)
+        if not found or plain(name or "") in map(plain, players):
             return None, text
         head, colon, rest = fold(found[1]), found[2], found[3]
         if head in ENTRY_KEYS:
             return ENTRY_KEYS[head], rest
         # A game may have a move called "skip", so it is the command only if a player's name follows.
-        names_a_player = any(plain(one).startswith(plain(rest)) for one in self._players)
+        names_a_player = any(plain(one).startswith(plain(rest)) for one in players)
         if head in ("skip", fold(_("skip"))) and not names_a_player:
             return None, text
         for word, follows in _COMMANDS.items():

@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 from contextlib import suppress
@@ -5,13 +6,21 @@ from pathlib import Path
 
 import click
 
-from referee.cli.common import game_options, open_log, output_option, override_options, path_or_dash, say
+from referee.cli.common import (
+    game_options,
+    open_raw,
+    output_option,
+    override_options,
+    path_or_dash,
+    say,
+    warn_of_doubts,
+)
 from referee.errors import Unreadable
 from referee.files import open_atomic, standard_input
 from referee.i18n import _
 from referee.language.loader import FAQ_SUFFIX, SUFFIX, TELLING_SUFFIX
 from referee.logs.read import LOG_SUFFIXES, holds_chat
-from referee.logs.resolve import Overrides
+from referee.logs.resolve import Overrides, resolve_file
 
 
 @click.command()
@@ -28,14 +37,21 @@ def command(log: str, output: str, game: str | None, players: list[str], overrid
     Example:
       referee report game.yaml -o game.html
     """
-    from referee.render.page.replay_page import render_replay
+    from referee.render.page.replay_page import check_length, render_replay
+    from referee.replay.reordering import reordered
 
     if output != "-" and _is_log_or_ruleset(Path(output), log):
         message = _(
             "{file} is a log or a ruleset, and won't be overwritten; give the page a name like game.html"
         )
         raise Unreadable(message.format(file=output))
-    page = render_replay(open_log(log, game, players, overrides)).encode(errors="replace")
+    # A page keeps all that it makes, so looking for garbage would only add a fifth to the time.
+    gc.disable()
+    click.get_current_context().call_on_close(gc.enable)
+    warn_of_doubts(resolved := resolve_file(open_raw(log, game, players), overrides))
+    # Reordering a sheet replays it, so refuse a long one first.
+    check_length(resolved)
+    page = render_replay(reordered(resolved)).encode(errors="replace")
     if output == "-":
         sys.stdout.buffer.write(page)
     else:

@@ -12,7 +12,7 @@ from referee.logs.resolve import Overrides
 from referee.logs.setting import load_machine, make_setting
 from referee.logs.spelling import split_names
 from referee.logs.write import make_header_data
-from referee.render.blank_sheet import blank_rows, printed_sheet, round_numbers, workbook
+from referee.render.blank_sheet import blank_rows, printed_sheet, workbook
 from referee.render.rulebook import Rulebook
 from referee.render.spreadsheet import csv_file, write_csv
 
@@ -49,7 +49,9 @@ def command(
     games = [name if is_path(name) else locate(name, Path()).stem for name in (ruleset, *overrides.rules)]
     machine = load_machine(games)
     setting = make_setting(machine, split_names(players), overrides.options, overrides.rulings)
-    numbers = round_numbers(machine.ruleset, rounds or _usual_rounds(games, len(setting.names)))
+    # Round 0 is the set-up, where the game has one.
+    first, last = 0 if machine.ruleset.first_phase else 1, rounds or _usual_rounds(games, len(setting.names))
+    numbers = range(first, last + 1)
     usual = (f"{Path(games[0]).stem}{suffix}" for suffix in (".xlsx", _PAGE))
     paths = [*map(Path, dict.fromkeys(outputs or usual))]
     for path in (path for path in paths if str(path) != "-"):

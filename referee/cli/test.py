@@ -36,16 +36,17 @@ def command(
     roots = paths or [bundled("scenarios"), bundled("rulesets")]
     files = find_logs(roots, (*LOG_SUFFIXES, FAQ_SUFFIX), is_wanted=lambda chat: "result" in chat.keys)
     for run in (run for path in files for run in scenarios.run_file(path, overrides, game, players)):
-        coverage.add(run)
+        if run.outcome:
+            coverage.add(run.outcome, run.expected, run.status is Status.PASSED)
         statuses[run.status] += 1
         if as_json:
             runs.append(scenarios.scenario_data(run))
         elif run.status is not Status.PASSED:
             say(scenarios.scenario_lines(run))
-    complete = all(covered.complete for covered in coverage.rulesets)
+    complete = not any(names for covered in coverage.rulesets for names in covered.gaps.values())
     passed = statuses[Status.PASSED] == statuses.total() and (complete or not strict)
     if as_json:
-        rulesets = [scenarios.coverage_data(covered) for covered in coverage.rulesets]
+        rulesets = [covered.as_dict() for covered in coverage.rulesets]
         say_json({"passed": passed, "scenarios": runs, "coverage": rulesets})
     else:
         say(scenarios.summary_line(statuses))

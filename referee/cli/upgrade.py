@@ -27,9 +27,8 @@ def command(paths: tuple[str, ...], release: str | None) -> None:
 
     known = [folder.name for folder in releases()]
     if release not in (None, *known):
-        raise Unreadable(
-            _("there is no earlier release {release}").format(release=release) + suggest("", known)
-        )
+        message = _("there is no earlier release {release}").format(release=release)
+        raise Unreadable(message + suggest("", known))
     upgrader, has_failed = Upgrader(release=release), False
     for path in find_logs(paths, (SUFFIX, *LOG_SUFFIXES), may_be_empty=True):
         try:

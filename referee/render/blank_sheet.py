@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from io import BytesIO
 from typing import Any
 
-from rich.cells import cell_len
-
 from referee.engine.picture import sample_picture, sample_table
 from referee.engine.state import Setting
 from referee.i18n import _, language
@@ -19,21 +17,17 @@ from referee.logs.sheets.read import is_reserved_heading
 from referee.logs.sheets.rows import Rows, find_header
 from referee.logs.spelling import ENTRY_KEYS, TOP_KEYS, translate_word
 from referee.render.chapters import notation_table, written_forms
+from referee.render.console import width_of
 from referee.render.document import AsTyped, Block, Glossary, Paragraph, Tabular, filled_cells
 from referee.render.page import templating
 from referee.render.page.drawing import Board, BoardDrawing, draw_panel
-from referee.render.rulebook import Rulebook
+from referee.render.rulebook import Rulebook, with_facts
 from referee.text import one_line
 from referee.yamlfile import dump
 
 _COLUMN_WIDTH = 44
 # What Excel calls the format of a cell that holds text.
 _TEXT_FORMAT = "@"
-
-
-def round_numbers(ruleset: Ruleset, last: int) -> range:
-    """The rounds to leave room for. Round 0 is the set-up, where the game has one."""
-    return range(0 if ruleset.first_phase else 1, last + 1)
 
 
 def blank_rows(header: dict[str, Any], rounds: range) -> Rows:
@@ -52,7 +46,7 @@ def blank_rows(header: dict[str, Any], rounds: range) -> Rows:
 
 def _guide(book: Rulebook) -> Iterator[Block]:
     """The blocks that explain how to write the moves down."""
-    ruleset, writer = book.ruleset, book.writer
+    ruleset = book.ruleset
     yield Paragraph(_("Write each player's moves of a round in that player's column, with ';' between them."))
     moves = {}
     for move, row in zip(ruleset.moves.values(), notation_table(book).rows, strict=True):
@@ -65,7 +59,7 @@ def _guide(book: Rulebook) -> Iterator[Block]:
             text: str = AsTyped(_(" or ").join(written_forms(book, piece)))
         else:
             text = book.describe_board() if name == CELL.name else _(", ").join(_members(book, name))
-        rows.append([writer.name_as_words(name), text])
+        rows.append([book.name_as_words(name), text])
     if rows:
         yield Glossary((_("name"), _("written")), rows)
 
@@ -83,12 +77,12 @@ def _written_types(ruleset: Ruleset) -> list[str]:
 
 def _members(book: Rulebook, name: str) -> Iterator[str]:
     """Yields each member of a kind as it is written, with its meaning and any symbols for it."""
-    kind, writer = book.ruleset.kinds[name], book.writer
+    kind = book.ruleset.kinds[name]
     for member in kind.members:
-        word, meaning = writer.value(Type(name), member), writer.text(member, "word")
+        word, meaning = book.value(Type(name), member), book.text(member, "word")
         signs = [other for other in kind.also.get(member, ()) if not other[0].isalpha()]
         others = [*([meaning] if word.isalpha() and meaning != word else []), *signs]
-        yield _("{member} ({facts})").format(member=word, facts=" ".join(others)) if others else word
+        yield with_facts(word, " ".join(others))
 
 
 def workbook(rows: Rows, book: Rulebook) -> bytes:
@@ -98,7 +92,7 @@ def workbook(rows: Rows, book: Rulebook) -> bytes:
     found, header = Workbook(), find_header(rows) or 0
     found.remove(found.worksheets[0])
     moves = found.create_sheet(_("Moves"))
-    _fill_tab(moves, rows, header, max(cell_len(row[0]) for row in rows) + 3)
+    _fill_tab(moves, rows, header, max(width_of(row[0]) for row in rows) + 3)
     for (number,) in moves.iter_rows(min_row=header + 2, max_col=1):
         number.value, number.number_format = int(number.value), "General"
     moves.freeze_panes = f"B{header + 2}"
@@ -138,7 +132,12 @@ def printed_sheet(book: Rulebook, setting: Setting, header: dict[str, Any], roun
     """An HTML page to print and keep a game on by hand."""
     grid, writer = setting.ruleset.grid, Writer(setting)
     board = Board(grid, sample_table(setting.machine).has_rim) if grid else None
-    agreed = [(writer.name(name), _format_option(value)) for name, value in header["options"].items()]
+    agreed = []
+    for name, value in header["options"].items():
+        each = (
+            [f"{player} {one}" for player, one in value.items()] if isinstance(value, dict) else [str(value)]
+        )
+        agreed.append((writer.name(name), ", ".join(each)))
     for name in header["rulings"]:
         agreed.append((writer.text(name, "ruling"), writer.text(setting.rulings[name], "reading")))
     page = templating.environment().get_template("sheet.html")
@@ -153,10 +152,6 @@ def printed_sheet(book: Rulebook, setting: Setting, header: dict[str, Any], roun
         drawing=board and _starting_board(writer, board),
         guide=list(_guide(book)),
     )
-
-
-def _format_option(value: object) -> str:
-    return ", ".join(f"{key} {one}" for key, one in value.items()) if isinstance(value, dict) else str(value)
 
 
 def _starting_board(writer: Writer, board: Board) -> BoardDrawing | None:

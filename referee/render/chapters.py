@@ -19,31 +19,25 @@ from referee.language.model.values import Value, is_known
 from referee.logs.notation.write import game_title
 from referee.logs.setting import load_machine
 from referee.render.document import AsTyped, Block, Glossary, Heading, Paragraph, Row, Tabular
-from referee.render.rulebook import Declaration, Rulebook
+from referee.render.rulebook import Declaration, Rulebook, with_facts
 from referee.replay.random_game import example_moves
 
 
 def game_list() -> Iterator[Block]:
     """The bundled games, each with its variants."""
     books = {name: Rulebook(load_machine([name])) for name in bundled_rulesets()}
-    heads = (_("name"), _("players"), _("title"))
-
-    def row(name: str) -> list[str]:
-        ruleset = books[name].ruleset
-        text = game_title(ruleset)
-        if any(note.standing is Standing.HOUSE_RULE for note in ruleset.notes):
-            text = _("{member} ({facts})").format(member=text, facts=_(Standing.HOUSE_RULE))
-        return [AsTyped(name), books[name].describe_players(), text]
-
-    games = [name for name, book in books.items() if len(book.ruleset.files) == 1]
-    yield Heading(2, _("Games"))
-    yield Glossary(heads, [row(name) for name in games])
-    for game in games:
-        ruleset = books[game].ruleset
-        family = (name for name, book in books.items() if book.ruleset.files[0] == ruleset.files[0])
-        if variants := [name for name in family if name != game]:
-            yield Heading(2, _("Variants of {game}").format(game=game_title(ruleset)))
-            yield Glossary(heads, [row(name) for name in variants])
+    games = {book.ruleset.files[0]: book.ruleset for book in books.values() if len(book.ruleset.files) == 1}
+    titles = {file: _("Variants of {game}").format(game=game_title(game)) for file, game in games.items()}
+    chapters: dict[str, list[Row]] = {title: [] for title in (_("Games"), *titles.values())}
+    for name, book in books.items():
+        (base, *variants), title = book.ruleset.files, game_title(book.ruleset)
+        if any(note.standing is Standing.HOUSE_RULE for note in book.ruleset.notes):
+            title = with_facts(title, _(Standing.HOUSE_RULE))
+        chapters[titles[base] if variants else _("Games")].append(
+            [AsTyped(name), book.describe_players(), title]
+        )
+    heads = _("name"), _("players"), _("title")
+    yield from chapter_blocks(*((title, [Glossary(heads, rows)]) for title, rows in chapters.items()))
     yield Paragraph(
         _("'referee rules NAME' prints a rulebook, and 'referee diff NAME' what a variant changes.")
     )
@@ -58,12 +52,16 @@ def rule_table(book: Rulebook, rules: Iterable[Rule]) -> Glossary:
     return Glossary((_("rule"), _("standing"), _("what it says")), rows)
 
 
-def reading_table(book: Rulebook, ruling: Ruling) -> Glossary:
+def reading_blocks(book: Rulebook, ruling: Ruling) -> list[Block]:
+    """A ruling's readings, and the questions about it."""
     rows = []
     for name, text in ruling.readings.items():
         form = _("{text} (the default)") if name == ruling.default else "{text}"
-        rows.append([book.display_name(name, "reading"), form.format(text=book.writer.text(text))])
-    return Glossary((_("reading"), _("what it means")), rows)
+        rows.append([book.display_name(name, "reading"), form.format(text=book.text(text))])
+    return [
+        Glossary((_("reading"), _("what it means")), rows),
+        *map(Paragraph, book.questions_on(ruling.name)),
+    ]
 
 
 def note_table(book: Rulebook, entries: Iterable[Declaration]) -> Glossary:
@@ -116,7 +114,7 @@ def rulebook_blocks(book: Rulebook) -> Iterator[Block]:
 def option_table(book: Rulebook, options: Iterable[Option]) -> Tabular:
     rows = []
     for option in options:
-        name, meaning = book.display_name(option.name), book.writer.text(option.sentence)
+        name, meaning = book.display_name(option.name), book.text(option.sentence)
         rows.append([name, book.describe_default(option), book.describe_allowed(option), meaning])
     return Tabular((_("option"), _("default"), _("can be"), _("what it means")), rows)
 
@@ -124,9 +122,8 @@ def option_table(book: Rulebook, options: Iterable[Option]) -> Tabular:
 def _rulings(book: Rulebook) -> Iterator[Block]:
     for ruling in book.ruleset.rulings.values():
         name = book.display_name(ruling.name, "ruling")
-        yield Heading(3, name + _(": ") + book.writer.text(ruling.sentence))
-        yield reading_table(book, ruling)
-        yield from map(Paragraph, book.questions_on(ruling.name))
+        yield Heading(3, name + _(": ") + book.text(ruling.sentence))
+        yield from reading_blocks(book, ruling)
 
 
 def _phase_table(book: Rulebook) -> Tabular:
@@ -134,8 +131,8 @@ def _phase_table(book: Rulebook) -> Tabular:
     for phase in book.ruleset.phases:
         own = {name for step in phase.steps for name in step.moves}
         others = (move for name, move in book.ruleset.moves.items() if name in phase.offers - own)
-        asked = [book.writer.notation(move) for move in others if not move.any_time]
-        lines = book.describe_steps(phase)
+        asked = [book.notation(move) for move in others if not move.any_time]
+        lines = book.describe_steps(phase, _("may: {moves}"), _("must: {moves}"))
         if asked:
             lines.append(_("when asked: {moves}").format(moves=_(" or ").join(asked)))
         rules = dict.fromkeys(step.rule for step in phase.steps if step.rule)
@@ -146,7 +143,7 @@ def _phase_table(book: Rulebook) -> Tabular:
 
 def notation_table(book: Rulebook) -> Tabular:
     examples = example_moves(book.setting.machine)
-    if book.writer.tag != ENGLISH:
+    if book.tag != ENGLISH:
         # The made-up players have English names.
         sample = re.compile(rf"\b({'|'.join(book.setting.names)})\b")
         examples = {name: sample.sub(_("somebody"), text) for name, text in examples.items()}
@@ -154,7 +151,7 @@ def notation_table(book: Rulebook) -> Tabular:
     for move in book.ruleset.moves.values():
         example = AsTyped(examples.get(move.name, "") if move.slots else "")
         remarks = [*book.move_remarks(move), *_other_verbs(book, move.notation)]
-        rows.append([book.writer.name(move.name), AsTyped(book.writer.notation(move)), example, remarks])
+        rows.append([book.name(move.name), AsTyped(book.notation(move)), example, remarks])
     return Tabular((_("move"), _("written"), _("for example"), _("remarks")), rows)
 
 
@@ -166,7 +163,7 @@ def _rules(book: Rulebook) -> Iterator[Block]:
 
 
 def _components(book: Rulebook) -> Iterator[Block]:
-    ruleset, writer = book.ruleset, book.writer
+    ruleset = book.ruleset
     if ruleset.grid:
         landmarks = (
             _("{what} is on {cell}.").format(what=capitalise(book.landmark_name(name)), cell=cell)
@@ -175,40 +172,38 @@ def _components(book: Rulebook) -> Iterator[Block]:
         yield Paragraph(join_sentences([book.describe_board(), *landmarks]))
     for entry in book.declarations:
         if entry.topic is Topic.KIND:
-            yield from (Heading(3, writer.name(entry.name)), _kind(book, ruleset.kinds[entry.name]))
+            yield from (Heading(3, book.name(entry.name)), _kind(book, ruleset.kinds[entry.name]))
         elif entry.topic is Topic.TABLE:
             table = ruleset.tables[entry.name]
-            yield Heading(3, writer.name(entry.name))
+            yield Heading(3, book.name(entry.name))
             rows = [[*key, value] for key, value in book.table_rows(table).items()]
-            yield Tabular([*map(book.describe_type, table.keys), writer.name(table.name)], rows)
+            yield Tabular([*map(book.describe_type, table.keys), book.name(table.name)], rows)
         elif entry.topic is Topic.PIECE:
-            yield from (Heading(3, writer.name(entry.name)), _piece_table(book, entry.name))
+            yield from (Heading(3, book.name(entry.name)), _piece_table(book, entry.name))
 
 
 def _kind(book: Rulebook, kind: Kind) -> Block:
-    written = {member: book.writer.value(Type(kind.name), member) for member in kind.members}
-    also, english = (
-        {member: _other_forms(book, kind, member) for member in written},
-        book.writer.tag == ENGLISH,
-    )
+    written = {member: book.value(Type(kind.name), member) for member in kind.members}
+    also = {member: _other_forms(book, kind, member) for member in written}
     # Shapes and colours are words of the rules language, which tell a reader of another language nothing.
+    english, drawn = book.tag == ENGLISH, (*SHAPES, *COLOURS)
     columns = [
-        column
-        for column in kind.columns
-        if english or not all(kind.values[column][member] in (*SHAPES, *COLOURS) for member in kind.members)
+        name
+        for name in kind.columns
+        if english or any(kind.values[name][one] not in drawn for one in written)
     ]
     if not (columns or kind.written or any(also.values())):
         return Paragraph(_(", ").join(written.values()))
     rows: list[Row] = [
         [
             AsTyped(written[member]),
-            book.writer.text(member, "word") if member in kind.written else "",
+            book.text(member, "word") if member in kind.written else "",
             *(book.kind_value(kind, column, member) for column in columns),
             [AsTyped(word) for word in also[member]] if english else _(", ").join(also[member]),
         ]
         for member in kind.members
     ]
-    return Tabular([_("written"), _("name"), *map(book.writer.name, columns), _("also written")], rows)
+    return Tabular([_("written"), _("name"), *map(book.name, columns), _("also written")], rows)
 
 
 def _other_forms(book: Rulebook, kind: Kind, member: str) -> list[str]:
@@ -216,12 +211,12 @@ def _other_forms(book: Rulebook, kind: Kind, member: str) -> list[str]:
     forms, translated = kind.also.get(member, []), _translated_forms(book, member, "word")
     if translated and not book.source:
         forms = [form for form in forms if not re.search("[A-Za-z]{2}", form)]
-    return [form for form in (*forms, *translated) if form != book.writer.value(Type(kind.name), member)]
+    return [form for form in (*forms, *translated) if form != book.value(Type(kind.name), member)]
 
 
 def _translated_forms(book: Rulebook, text: str, context: str) -> list[str]:
     """Every way to write a word or a move in the reader's language, the usual one first."""
-    forms = book.ruleset.translations.get(book.writer.tag, {}).get((context, text))
+    forms = book.ruleset.translations.get(book.tag, {}).get((context, text))
     return forms.split("|") if forms else []
 
 
@@ -234,16 +229,16 @@ def _other_verbs(book: Rulebook, notation: str) -> list[str]:
 
 
 def _piece_table(book: Rulebook, name: str) -> Tabular:
-    piece, writer = book.ruleset.pieces[name], book.writer
-    examples = [AsTyped(writer.value(Type(name), one)) for one in sample_values(book.setting, Type(name))[:1]]
-    parts = [writer.name(f.name) + _(": ") + book.describe_type(f.type) for f in piece.fields if not f.noted]
+    piece = book.ruleset.pieces[name]
+    examples = [AsTyped(book.value(Type(name), one)) for one in sample_values(book.setting, Type(name))[:1]]
+    parts = [book.name(f.name) + _(": ") + book.describe_type(f.type) for f in piece.fields if not f.noted]
     row: Row = [written_forms(book, piece), examples, parts]
     return Tabular((_("written"), _("for example"), _("parts")), [row])
 
 
 def written_forms(book: Rulebook, piece: Piece) -> list[str]:
     """Each way to write a piece, with its parts in angle brackets."""
-    return [AsTyped(PLACEHOLDER.sub(lambda gap: f"<{book.writer.name(gap[1])}>", one)) for one in piece.forms]
+    return [AsTyped(PLACEHOLDER.sub(lambda gap: f"<{book.name(gap[1])}>", one)) for one in piece.forms]
 
 
 def _key_table(book: Rulebook) -> Tabular:
@@ -257,22 +252,20 @@ def _key_table(book: Rulebook) -> Tabular:
 
 def _assumption_table(book: Rulebook) -> Tabular:
     """A table of everything that no printed rule supports, for checking against the physical game."""
-    ruleset, writer = book.ruleset, book.writer
+    ruleset = book.ruleset
     rows = [
-        [book.display_name(name, "rule"), writer.sentence(name)]
+        [book.display_name(name, "rule"), book.sentence(name)]
         for name, rule in ruleset.rules.items()
         if rule.standing is Standing.ASSUMED
     ]
     noted = [(book.display_name(rule.name, "rule"), rule.notes) for rule in ruleset.rules.values()]
     noted += [(book.display_name(one.name or str(one.topic)), notes(one.line)) for one in book.declarations]
     unbacked = (Standing.ASSUMED, Standing.STAND_IN)
-    rows += [
-        [name, writer.text(note.text)] for name, own in noted for note in own if note.standing in unbacked
-    ]
+    rows += [[name, book.text(note.text)] for name, own in noted for note in own if note.standing in unbacked]
     for kind in ruleset.kinds.values():
         for column, member in sorted(kind.assumed):
-            words = {"column": writer.name(column), "member": writer.value(Type(kind.name), member)}
-            value = writer.value(kind.columns[column], kind.values[column][member])
+            words = {"column": book.name(column), "member": book.value(Type(kind.name), member)}
+            value = book.value(kind.columns[column], kind.values[column][member])
             text = _("{column} is {value} for {member}.").format(value=value, **words)
             rows.append([book.display_name(kind.name), text])
     return Glossary((_("where"), _("what is assumed")), rows)
@@ -290,14 +283,16 @@ def _set_up(book: Rulebook) -> Iterator[Block]:
         # These are only sample states. The rest of the book is still useful, and `lint` reports the mistake.
         states = []
     games, players = [state.game for state in states], [own for state in states for own in state.players]
-    for heading, rows in (
-        (_("The game starts with"), _starting_rows(book, ruleset.game_fields.values(), games)),
-        (_("Each player starts with"), _starting_rows(book, ruleset.player_fields.values(), players)),
-    ):
-        if rows:
-            yield from (Heading(3, heading), Glossary((_("key"), _("holds")), rows))
-    if rules := _set_up_rules(book):
-        yield from (Heading(3, _("Before the first round")), rule_table(book, rules))
+    if rows := _starting_rows(book, ruleset.game_fields.values(), games):
+        yield from (Heading(3, _("The game starts with")), Glossary((_("key"), _("holds")), rows))
+    if rows := _starting_rows(book, ruleset.player_fields.values(), players):
+        yield from (Heading(3, _("Each player starts with")), Glossary((_("key"), _("holds")), rows))
+    homes = []
+    for phase in ruleset.phases[: ruleset.first_phase]:
+        moves = [name for step in phase.steps for name in step.moves if name != PASS]
+        homes += [Home(Topic.PHASE, phase.name), *(Home(Topic.MOVE, name) for name in moves)]
+    if rules := {name: ruleset.rules[name] for where in homes for name in book.rules_in(where)}:
+        yield from (Heading(3, _("Before the first round")), rule_table(book, rules.values()))
 
 
 def _starting_rows(book: Rulebook, fields: Iterable[Field], holders: list[list[Value]]) -> list[Row]:
@@ -319,18 +314,8 @@ def _is_something(value: Value) -> bool:
 
 def _describe_start(book: Rulebook, field: Field, value: Value) -> str:
     if field.type.key == PLAYER:
-        values = dict.fromkeys(book.writer.value(field.type.inner, one) for one in value.values())
+        values = dict.fromkeys(book.value(field.type.inner, one) for one in value.values())
         return _("{values}, for each player").format(values=_(" or ").join(values))
     if field.type.name == PLAYER.name and type(value) is int:
         return _("player {number} in the list").format(number=value + 1)
-    return book.writer.value(field.type, value)
-
-
-def _set_up_rules(book: Rulebook) -> list[Rule]:
-    """The rules of each phase before the first round, and then those of its moves."""
-    homes = []
-    for phase in book.ruleset.phases[: book.ruleset.first_phase]:
-        moves = [name for step in phase.steps for name in step.moves if name != PASS]
-        homes += [Home(Topic.PHASE, phase.name), *(Home(Topic.MOVE, name) for name in moves)]
-    names = dict.fromkeys(name for where in homes for name in book.rules_in(where))
-    return [book.ruleset.rules[name] for name in names]
+    return book.value(field.type, value)

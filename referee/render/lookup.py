@@ -15,12 +15,13 @@ from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model.nodes import Node
 from referee.language.model.ruleset import Rule, Ruleset, Ruling
+from referee.language.model.terms import Note
 from referee.language.model.tree import declarations_in, home, notes
 from referee.logs.notation.vocabulary import match_name, spellings, suggest_name, translate
 from referee.logs.resolve import Overrides
-from referee.render.chapters import chapter_blocks, note_table, option_table, reading_table, rule_table
+from referee.render.chapters import chapter_blocks, note_table, option_table, reading_blocks, rule_table
 from referee.render.document import Block, Heading, Listing, Paragraph
-from referee.render.rulebook import Declaration, Rulebook, own_lines
+from referee.render.rulebook import Declaration, Rulebook, own_lines, with_facts
 from referee.resources import bundled
 from referee.text import fold, shorten
 
@@ -33,20 +34,17 @@ def look_up(book: Rulebook, text: str) -> list[Block]:
     ruleset = book.ruleset
     if name := match_name(ruleset, text, ruleset.rules, "rule"):
         namesakes = [entry for entry in book.declarations if entry.name == name and book.source]
-        declarations = (block for entry in namesakes for block in _declaration_blocks(book, entry))
-        return [*_rule_blocks(book, ruleset.rules[name]), *declarations]
+        return [*_rule_blocks(book, ruleset.rules[name]), *_declaration_blocks(book, namesakes)]
     if name := match_name(ruleset, text, ruleset.rulings, "ruling"):
         return list(_ruling_blocks(book, ruleset.rulings[name]))
     named = [entry for entry in book.declarations if entry.name]
     declared = [entry for entry in named if match_name(ruleset, text, [entry.name], "name")]
     printed = declared if book.source else []
-    blocks = [block for entry in printed for block in _declaration_blocks(book, entry)]
-    blocks += search_rulebook(book, text, printed)
-    if declared and not blocks:
+    if blocks := [*_declaration_blocks(book, printed), *search_rulebook(book, text, printed)]:
+        return blocks
+    if declared:
         message = _("No rule mentions '{words}'. With --source, you get how the ruleset declares it.")
         return [Paragraph(message.format(words=book.display_name(declared[0].name)))]
-    if blocks:
-        return blocks
     known = [(name, "rule") for name in ruleset.rules] + [(name, "ruling") for name in ruleset.rulings]
     hint = suggest_name(ruleset, text, known + [(entry.name, "name") for entry in named])
     message = _("no rule is called '{name}', or mentions it").format(name=shorten(text))
@@ -55,8 +53,7 @@ def look_up(book: Rulebook, text: str) -> list[Block]:
 
 def _rule_blocks(book: Rulebook, rule: Rule) -> Iterator[Block]:
     yield Paragraph(cite(book.ruleset, rule.name))
-    for note in rule.notes:
-        yield Paragraph(_("Note: {text}").format(text=book.describe_note(note)))
+    yield from _note_blocks(book, rule.notes)
     yield from map(Paragraph, book.questions_on(rule.name))
     if book.source:
         yield from _logic_blocks(book, rule)
@@ -67,8 +64,7 @@ def _rule_blocks(book: Rulebook, rule: Rule) -> Iterator[Block]:
 
 
 def _logic_blocks(book: Rulebook, rule: Rule) -> Iterator[Block]:
-    where = book.describe_home(rule.home)
-    yield Heading(3, _("{home}, at {place}").format(home=where, place=_short_place(rule.place)))
+    yield _source_heading(book.describe_home(rule.home), rule.place)
     for part in book.tree.rules[rule.name]:
         if isinstance(part, ln.ContinuedLine):
             where = book.describe_home(home(book.tree.top_of(part)))
@@ -78,10 +74,9 @@ def _logic_blocks(book: Rulebook, rule: Rule) -> Iterator[Block]:
 
 
 def _ruling_blocks(book: Rulebook, ruling: Ruling) -> Iterator[Block]:
-    words = {"name": book.display_name(ruling.name, "ruling"), "sentence": book.writer.text(ruling.sentence)}
+    words = {"name": book.display_name(ruling.name, "ruling"), "sentence": book.text(ruling.sentence)}
     yield Paragraph(_("ruling {name}: {sentence}").format(**words))
-    yield reading_table(book, ruling)
-    yield from map(Paragraph, book.questions_on(ruling.name))
+    yield from reading_blocks(book, ruling)
     tree, consulting = book.tree, set[int | None]()
 
     def consults(nodes: list[Node]) -> bool:
@@ -95,26 +90,31 @@ def _ruling_blocks(book: Rulebook, ruling: Ruling) -> Iterator[Block]:
         yield Paragraph(_("It is consulted by: {rules}.").format(rules=_titles(book, rules)))
 
 
-def _declaration_blocks(book: Rulebook, entry: Declaration) -> Iterator[Block]:
-    yield Heading(3, _("{home}, at {place}").format(home=entry.name, place=_short_place(entry.line.place)))
-    lines = []
-    for depth, line in own_lines(entry.line):
-        lines.append(
+def _declaration_blocks(book: Rulebook, entries: Iterable[Declaration]) -> Iterator[Block]:
+    for entry in entries:
+        lines = [
             "  " * depth + (f"rule {line.name}" if isinstance(line, ln.RulePart) else line.span.written)
-        )
-    yield Listing(lines)
-    for note in notes(entry.line):
-        yield Paragraph(_("Note: {text}").format(text=book.describe_note(note)))
+            for depth, line in own_lines(entry.line)
+        ]
+        yield from (_source_heading(entry.name, entry.line.place), Listing(lines))
+        yield from _note_blocks(book, notes(entry.line))
 
 
-def _titles(book: Rulebook, rules: Iterable[str]) -> str:
-    return _(", ").join(book.display_name(name, "rule") for name in rules)
+def _note_blocks(book: Rulebook, found: Iterable[Note]) -> Iterator[Block]:
+    return (Paragraph(_("Note: {text}").format(text=book.describe_note(note))) for note in found)
 
 
-def _short_place(place: Place) -> str:
-    """A file and line. A bundled file goes by its name alone, which is the same on every machine."""
+def _titles(book: Rulebook, names: Iterable[str]) -> str:
+    return _(", ").join(
+        book.display_name(one, "rule" if one in book.ruleset.rules else "ruling") for one in names
+    )
+
+
+def _source_heading(name: str, place: Place) -> Heading:
+    """Names a file and line. A bundled file goes by its name alone, which is the same on every machine."""
     path = Path(place.file)
-    return f"{path.name if path.is_relative_to(bundled('rulesets')) else path}:{place.line}"
+    where = f"{path.name if path.is_relative_to(bundled('rulesets')) else path}:{place.line}"
+    return Heading(3, _("{home}, at {place}").format(home=name, place=where))
 
 
 # ---- Searching for words
@@ -147,11 +147,8 @@ def search_rulebook(book: Rulebook, text: str, printed: Container[Declaration] =
         (_("Notes"), [note_table(book, noted)]),
     )
     # One word that the rules have is looked up. It says too little to be a question.
-    is_question = not found or len(text.split()) > 1
-    return (
-        chapter_blocks((_("The nearest questions"), _nearest_blocks(book, text) if is_question else []))
-        + found
-    )
+    questions = _nearest_blocks(book, text) if not found or len(text.split()) > 1 else ()
+    return chapter_blocks((_("The nearest questions"), questions)) + found
 
 
 def _nearest_blocks(book: Rulebook, text: str) -> Iterator[Block]:
@@ -160,11 +157,8 @@ def _nearest_blocks(book: Rulebook, text: str) -> Iterator[Block]:
         return
     topics = index_of(book.setting.machine, book.faq).search(text).topics
     for match in islice(nearest(topics, book.setting, Overrides()), MATCHES):
-        names = (
-            book.display_name(one, "rule" if one in book.ruleset.rules else "ruling") for one in match.rules
-        )
         yield Heading(3, match.question)
-        yield Paragraph(_("{member} ({facts})").format(member=match.answer, facts=_(", ").join(names)))
+        yield Paragraph(with_facts(match.answer, _titles(book, match.rules)))
 
 
 def _pattern(ruleset: Ruleset, word: str) -> re.Pattern[str]:

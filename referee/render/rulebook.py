@@ -49,21 +49,22 @@ def _usual_answer(entry: FaqEntry, machine: Machine, _language: str) -> Match | 
     return answer_entry(entry, stand_in_setting(machine, Overrides()), Overrides())
 
 
-class Rulebook:
-    """Describes the parts of a ruleset in the reader's language.
+def with_facts(text: str, facts: str) -> str:
+    """A text followed by some facts in brackets, if there are any."""
+    return _("{member} ({facts})").format(member=text, facts=facts) if facts else text
+
+
+class Rulebook(Writer):
+    """A writer that also describes the parts of a ruleset in the reader's language.
 
     `source` adds what only authors need, all of which is English: names, places in files and logic.
     """
 
     def __init__(self, machine: Machine, source: bool = False, loader: FileLoader = FileLoader()) -> None:
-        self._loader = loader
-        self.ruleset = machine.ruleset
-        self.tree = machine.ruleset.tree
-        self.declarations = list(_declarations(self.tree))
         self.settings = sample_settings(machine)
-        self.setting = self.settings[self.ruleset.player_counts[-1]]
-        self.writer = Writer(self.setting)
-        self.source = source or self.writer.tag == ENGLISH
+        super().__init__(self.settings[machine.ruleset.player_counts[-1]])
+        self._loader, self.tree, self.source = loader, self.ruleset.tree, source or self.tag == ENGLISH
+        self.declarations = list(_declarations(self.tree))
 
     @cached_property
     def faq(self) -> Faq:
@@ -81,10 +82,8 @@ class Rulebook:
 
     def display_name(self, name: str, context: str = "name") -> str:
         """A name in the reader's language, as logs and flags accept it. With `source`, adds the original."""
-        word = self.writer.text(name, context)
-        if word != name and self.source:
-            return _("{member} ({facts})").format(member=word, facts=name)
-        return AsTyped(word)
+        word = self.text(name, context)
+        return with_facts(word, name) if word != name and self.source else AsTyped(word)
 
     def describe_players(self) -> str:
         return player_counts(self.ruleset.player_counts)
@@ -99,19 +98,19 @@ class Rulebook:
         if teams.by:
             by = self.tree.declarations(ln.TeamsByLine)[0].value.text
             form = _("Players with the same “{name}” are a team, and share a score.")
-            return form.format(name=self.writer.name_as_words(by))
+            return form.format(name=self.name_as_words(by))
         return _("Everybody wins or loses together, and shares one score.")
 
     def landmark_name(self, name: str) -> str:
         if spoken := self.ruleset.spoken_cells.get(self.ruleset.landmarks[name]):
-            return self.writer.text(spoken)
-        return _("“{text}”").format(text=self.writer.name_as_words(name))
+            return self.text(spoken)
+        return _("“{text}”").format(text=self.name_as_words(name))
 
     def describe_default(self, option: Option) -> str:
         """An option's default, which may depend on how many play."""
         values = {}
         for count, setting in self.settings.items():
-            each = [self.writer.value(option.type, value) for value in setting.options[option.name]]
+            each = [self.value(option.type, value) for value in setting.options[option.name]]
             values[count] = each[0] if len(set(each)) == 1 else "/".join(each)
         if len(set(values.values())) == 1:
             return values[self.ruleset.player_counts[0]]
@@ -142,16 +141,16 @@ class Rulebook:
             CELL.name: _("cell"),
             DIRECTION.name: _("direction"),
         }
-        return built_in.get(type_.name) or self.writer.name(type_.name)
+        return built_in.get(type_.name) or self.name(type_.name)
 
     def describe_note(self, note: Note) -> str:
-        standing, text = note.standing, self.writer.text(note.text)
+        standing, text = note.standing, self.text(note.text)
         return _("({standing}) {text}").format(standing=_(standing), text=text) if standing else text
 
     def describe_home(self, where: Home) -> str:
         """A heading for the block that a rule is in."""
         assert where.topic
-        return _(_HOMES[where.topic]).format(name=self.writer.name(where.name))
+        return _(_HOMES[where.topic]).format(name=self.name(where.name))
 
     def is_first_fit(self, where: Home) -> bool:
         """Whether only the first rule that fits applies in a block."""
@@ -178,7 +177,7 @@ class Rulebook:
     def describe_turns(self, phase: Phase) -> str:
         """Who plays a phase, and when."""
         if phase.again:
-            words = _("the {name} phase again").format(name=self.writer.name(phase.again))
+            words = _("the {name} phase again").format(name=self.name(phase.again))
         elif not phase.steps or phase.once:
             words = _("once for the table") if phase.steps else _("by itself")
         else:
@@ -193,34 +192,36 @@ class Rulebook:
             return _("only when {condition}").format(condition=condition)
         return _("only in some rounds")
 
-    def describe_steps(self, phase: Phase) -> list[str]:
-        """A line for each move that a phase asks of a player."""
+    def describe_steps(self, phase: Phase, may: str, must: str, move: str = "{text}") -> list[str]:
+        """A line for each move that a phase asks of a player, in the words of these templates."""
         lines = []
         for step in phase.steps:
-            moves = [name for name in step.moves if name != PASS] or [PASS]
-            form = _("may: {moves}") if PASS in step.moves else _("must: {moves}")
-            written = _(" or ").join(self.writer.notation(self.ruleset.moves[name]) for name in moves)
-            lines.append(form.format(moves=written) + (_(", any number of times") if step.repeats else ""))
+            kinds = [self.ruleset.moves[name] for name in step.moves if name != PASS] or [
+                self.ruleset.moves[PASS]
+            ]
+            written = _(" or ").join(move.format(text=self.notation(kind)) for kind in kinds)
+            line = (may if PASS in step.moves else must).format(moves=written)
+            lines.append(line + (_(", any number of times") if step.repeats else ""))
         return lines
 
     def kind_value(self, kind: Kind, column: str, member: str) -> str:
         """One value in a kind's table."""
-        value = self.writer.value(kind.columns[column], kind.values[column][member])
+        value = self.value(kind.columns[column], kind.values[column][member])
         return _("{value} (assumed)").format(value=value) if (column, member) in kind.assumed else value
 
     def table_rows(self, table: LookupTable) -> dict[tuple[str, ...], str]:
         """A lookup table's values, by their keys, all in words."""
         rows = {}
         for key, value in table.rows.items():
-            keys = map(self.writer.value, table.keys, key if len(table.keys) > 1 else [key])
-            rows[tuple(keys)] = self.writer.value(table.type, value)
+            keys = map(self.value, table.keys, key if len(table.keys) > 1 else [key])
+            rows[tuple(keys)] = self.value(table.type, value)
         return rows
 
     def describe_board(self) -> str:
         if not self.ruleset.grid:
             return _("There is no board.")
         cells = list(self.ruleset.grid.spots)
-        ways = _(", ").join(self.writer.value(DIRECTION, way) for way in self.ruleset.grid.directions)
+        ways = _(", ").join(self.value(DIRECTION, way) for way in self.ruleset.grid.directions)
         message = _(
             "The cells go from {first} at the top left to {last} at the bottom right. "
             "The directions are {ways}."
