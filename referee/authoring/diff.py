@@ -92,10 +92,8 @@ class _Comparison:
             text = _("The game was for {was}, and is now for {now}.")
             yield [text.format(was=self.old.describe_players(), now=self.new.describe_players())]
         if old.grid != new.grid:
-            yield [
-                _("The board is different."),
-                *_was_now(self.old.describe_board(), self.new.describe_board()),
-            ]
+            was, now = self.old.describe_board(), self.new.describe_board()
+            yield [_("The board is different."), *_was_now(was, now)]
         yield from _each(self._landmark, old.landmarks, new.landmarks)
         yield from _each(self._option, old.options, new.options)
         yield from _each(self._ruling, old.rulings, new.rulings)
@@ -178,18 +176,17 @@ class _Comparison:
         ]
         return with_facts(self.new.value(Type(kind.name), member), _(", ").join(facts))
 
-    def _row(self, before: Kind, kind: Kind, member: str) -> Iterator[Point]:
+    def _row(self, old: Kind, new: Kind, member: str) -> Iterator[Point]:
         """The changes in one member's values and spellings."""
-        word = self.new.value(Type(kind.name), member)
-        for column in before.columns | kind.columns:
+        word = self.new.value(Type(new.name), member)
+        for column in old.columns | new.columns:
             what = _("For {member}, {column}").format(member=word, column=self.new.name(column))
-            was = self.old.kind_value(before, column, member) if column in before.columns else _("none")
-            now = self.new.kind_value(kind, column, member) if column in kind.columns else _("none")
+            was = self.old.kind_value(old, column, member) if column in old.columns else _("none")
+            now = self.new.kind_value(new, column, member) if column in new.columns else _("none")
             yield from _if_changed(what, was, now)
-        forms = ([one.written.get(member, member), *one.also.get(member, [])] for one in (before, kind))
-        yield from _if_changed(
-            _("How {member} is written").format(member=member), *map(_(" or ").join, forms)
-        )
+        forms = ([kind.written.get(member, member), *kind.also.get(member, [])] for kind in (old, new))
+        was, now = map(_(" or ").join, forms)
+        yield from _if_changed(_("How {member} is written").format(member=member), was, now)
 
     def _table(self, name: str, old: LookupTable | None, new: LookupTable | None) -> Iterator[Point]:
         """Reports a new lookup table, or the changed rows of one. A removed table isn't reported."""

@@ -6,15 +6,7 @@ from pathlib import Path
 
 import click
 
-from referee.cli.common import (
-    game_options,
-    open_raw,
-    output_option,
-    override_options,
-    path_or_dash,
-    say,
-    warn_of_doubts,
-)
+from referee.cli import common
 from referee.errors import Unreadable
 from referee.files import open_atomic, standard_input
 from referee.i18n import _
@@ -24,10 +16,12 @@ from referee.logs.resolve import Overrides, resolve_file
 
 
 @click.command()
-@click.argument("log", type=path_or_dash)
-@output_option(required=True, metavar="FILE.html", help="Where to write the page; - is standard output.")
-@game_options
-@override_options
+@click.argument("log", type=common.path_or_dash)
+@common.output_option(
+    required=True, metavar="FILE.html", help="Where to write the page; - is standard output."
+)
+@common.game_options
+@common.override_options
 def command(log: str, output: str, game: str | None, players: list[str], overrides: Overrides) -> None:
     """Write a replay to step through and share: one web page, which needs no network.
 
@@ -48,7 +42,7 @@ def command(log: str, output: str, game: str | None, players: list[str], overrid
     # A page keeps all that it makes, so looking for garbage would only add a fifth to the time.
     gc.disable()
     click.get_current_context().call_on_close(gc.enable)
-    warn_of_doubts(resolved := resolve_file(open_raw(log, game, players), overrides))
+    common.warn_of_doubts(resolved := resolve_file(common.open_raw(log, game, players), overrides))
     # Reordering a sheet replays it, so refuse a long one first.
     check_length(resolved)
     page = render_replay(reordered(resolved)).encode(errors="replace")
@@ -57,7 +51,7 @@ def command(log: str, output: str, game: str | None, players: list[str], overrid
     else:
         with open_atomic(Path(output)) as out:
             out.write(page)
-        say(_("wrote {file}").format(file=output))
+        common.say(_("wrote {file}").format(file=output))
 
 
 def _is_log_or_ruleset(output: Path, log: str) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from referee.engine.picture import sample_picture, sample_table
 from referee.engine.state import Setting
-from referee.i18n import _, language
+from referee.i18n import _
 from referee.language.loader import bundled_rulesets, display_name
 from referee.language.model.ruleset import Ruleset
 from referee.language.model.terms import PASS, PLACEHOLDER
@@ -142,7 +142,6 @@ def printed_sheet(book: Rulebook, setting: Setting, header: dict[str, Any], roun
         agreed.append((writer.text(name, "ruling"), writer.text(setting.rulings[name], "reading")))
     page = templating.environment().get_template("sheet.html")
     return page.render(
-        language=language(),
         style=templating.asset("table.css") + templating.asset("sheet.css"),
         title=game_title(setting.ruleset),
         agreed=agreed,

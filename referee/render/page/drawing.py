@@ -272,7 +272,7 @@ def _draw_board(view: PanelView, writer: Writer, board: Board, highlights: Highl
     trails = [trail for trail in highlights.trails if view.seat is None or trail.seat in (view.seat, None)]
     # Don't highlight a spot where a trail ends: the arrow already shows the arrival.
     arrived = {trail.spots[-1] for trail in trails if not trail.gone}
-    changed = dict.fromkeys(view.items[index].spot for index in sorted(highlights.new))
+    changed = dict.fromkeys(view.items[index].spot for index in highlights.new)
     return BoardDrawing(
         _stacks(writer.setting.machine, view.items, writer.tag),
         list(dict.fromkeys(_arrow(trail, board, writer) for trail in trails)),

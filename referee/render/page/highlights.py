@@ -112,17 +112,23 @@ def _add_visit(ruleset: Ruleset, firing: Firing, spots: list[Spot]) -> None:
 # ---- What changed, and what is named
 
 
-def find_changes(before: PanelView, after: PanelView) -> tuple[Collection[int], Collection[str]]:
-    """The indexes of the items that weren't there before, and the fields whose facts are different."""
-    if before is after:
-        return (), ()
-    unmatched, new = Counter(before.items), set()
-    for index, item in enumerate(after.items):
-        unmatched[item] -= 1
-        if unmatched[item] < 0:
-            new.add(index)
-    old = {fact.field: fact.value for fact in before.facts}
-    return new, {fact.field for fact in after.facts if old.get(fact.field) != fact.value}
+def find_highlights(
+    panel: Panel, before: PanelView, after: PanelView, trails: Sequence[Trail], news: Sequence[Passage]
+) -> Highlights:
+    """What is new on a panel since a step ago, and what the news names. `after` is the panel's own view."""
+    new, changed = [], []
+    if before is not after:
+        unmatched, old = Counter(before.items), {fact.field: fact.value for fact in before.facts}
+        for index, item in enumerate(after.items):
+            unmatched[item] -= 1
+            if unmatched[item] < 0:
+                new.append(index)
+        changed = [fact.field for fact in after.facts if old.get(fact.field) != fact.value]
+    in_news = sorted(marks_in_news(news, panel))
+    things = (thing for passage in news for thing in _things_named(passage, panel))
+    cells = [Spot(thing.value) for thing in things if thing.type.name == CELL.name]
+    pieces = filter(None, (panel.marks[index].spot for index in in_news))
+    return Highlights(trails, new, changed, in_news, list(dict.fromkeys([*cells, *pieces])))
 
 
 def marks_in_news(news: Sequence[Passage], panel: Panel) -> set[int]:
@@ -136,14 +142,6 @@ def marks_in_news(news: Sequence[Passage], panel: Panel) -> set[int]:
                 taken.add(first)
         found |= taken
     return found
-
-
-def spots_in_news(news: Sequence[Passage], panel: Panel) -> list[Spot]:
-    """The cells that the news names, and then the spots of the pieces that it names."""
-    things = (thing for passage in news for thing in _things_named(passage, panel))
-    cells = [Spot(thing.value) for thing in things if thing.type.name == CELL.name]
-    pieces = (panel.marks[index].spot for index in sorted(marks_in_news(news, panel)))
-    return list(dict.fromkeys([*cells, *filter(None, pieces)]))
 
 
 def spots_in_move(ruleset: Ruleset, move: MoveData) -> list[Spot]:

@@ -15,12 +15,12 @@ from referee.explain.dispute import Divergence, ReadingOutcome, compare_readings
 from referee.explain.report import build_report
 from referee.explain.words.problems import describe_problem, require_table
 from referee.explain.words.result import describe_result
-from referee.i18n import _, language
+from referee.i18n import _
 from referee.logs.notation.write import Writer, game_title
 from referee.logs.resolve import ResolvedLog
-from referee.render.page import highlights, templating
+from referee.render.page import templating
 from referee.render.page.drawing import Board, PanelDrawing, lay_out
-from referee.render.page.highlights import Highlights
+from referee.render.page.highlights import Highlights, find_highlights, find_trails, spots_in_move
 from referee.render.page.steps import Caption, Step, StepCaptions, cut_into_steps
 from referee.render.view import PanelView, view_panel
 from referee.replay.outcome import Outcome, play
@@ -55,7 +55,6 @@ def render_replay(resolved: ResolvedLog, environment: Environment | None = None)
     chart, game = lay_out_chart(names, scores), _step_data(environment, tables, captions)
     game |= {"rounds": chart.rounds if chart else {}, "opening": len(captions) - 1 if outcome.problem else 0}
     return environment.get_template("page.html").render(
-        language=language(),
         style=templating.asset("table.css") + templating.asset("page.css"),
         script=templating.asset("page.js"),
         report=report,
@@ -110,20 +109,13 @@ class TableDrawer:
         """Words each step's picture. The pictures aren't kept, as those of a long game would fill memory."""
         ruleset, earlier, last_views = self.writer.ruleset, list[Panel](), dict[int | None, PanelView]()
         for step in steps:
-            panels, table, news, foul = picture(step.state), [], step.news, step.foul
-            trails = highlights.find_trails(ruleset, earlier, step.firings, panels) if earlier else []
+            panels, table = picture(step.state), []
+            trails = find_trails(ruleset, earlier, step.firings, panels) if earlier else []
             for panel in panels:
                 view = view_panel(panel, self.writer)
                 before = last_views.get(panel.seat, view)
                 view = last_views[panel.seat] = before if view == before else view
-                named = highlights.marks_in_news(news, panel), highlights.spots_in_news(news, panel)
-                fouled = (
-                    highlights.spots_in_move(ruleset, foul)
-                    if foul and panel.seat in (foul.seat, None)
-                    else []
-                )
-                changes = highlights.find_changes(before, view)
-                table.append(_Viewed(view, before, Highlights(trails, *changes, *named, fouled)))
+                table.append(_Viewed(view, before, find_highlights(panel, before, view, trails, step.news)))
             earlier = panels
             yield step, table
 
@@ -133,14 +125,17 @@ class TableDrawer:
         return [one for one in drawn if one.name or one.drawing or one.rows or one.facts]
 
     def _draw(self, step: Step, view: PanelView, before: PanelView, marked: Highlights) -> PanelDrawing:
-        if (seat := view.seat) is None:
+        seat, foul = view.seat, step.foul
+        if foul and seat in (foul.seat, None):
+            marked = marked._replace(fouled=spots_in_move(self.writer.ruleset, foul))
+        if seat is None:
             return lay_out(view, self.writer, self.board, marked, "", self._shared_rows)
         score = _("out") if (total := step.totals.get(seat, "?")) is None else str(total)
         drawn = lay_out(view, self.writer, self.board, marked, score, self._player_rows)
         changed = (before.items, before.meters) != (view.items, view.meters)
         changed |= any(fact.field in drawn.changed_facts for fact in drawn.facts)
         active = seat in step.movers if step.movers else changed
-        return drawn._replace(active=active, fouled=step.foul is not None and seat == step.foul.seat)
+        return drawn._replace(active=active, fouled=foul is not None and seat == foul.seat)
 
 
 def _step_data(

@@ -8,7 +8,7 @@ from pathlib import Path
 from jinja2 import BaseLoader, Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from referee.i18n import _
+from referee.i18n import _, language
 from referee.render.document import filled_cells
 from referee.render.page.drawing import CELL_SIZE, SHAPES, Glyph
 from referee.replay.problems import Verdict
@@ -28,9 +28,8 @@ def environment(loader: BaseLoader | None = None) -> Environment:
         finalize=_make_printable,
         auto_reload=False,
     )
-    found.globals.update(
-        shapes=SHAPES, cell=CELL_SIZE, _=_, Glyph=Glyph, lru_cache=lru_cache, filled_cells=filled_cells
-    )
+    found.globals.update(_=_, language=language(), lru_cache=lru_cache, filled_cells=filled_cells)
+    found.globals.update(shapes=SHAPES, cell=CELL_SIZE, Glyph=Glyph)
     found.filters["digest"] = _digest
     found.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     return found
