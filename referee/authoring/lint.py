@@ -136,7 +136,7 @@ def lint_lines(name: str, report: LintReport) -> Iterator[str]:
             yield from (f"    {line}" for line in log.splitlines())
             if log.count("\n") > _SCREEN_LINES:
                 yield "  " + _("That was the log for this: {mistake}").format(mistake=lines[0])
-    errors, warnings = (sum(one.level is level for one in report.findings) for level in Level)
+    errors, warnings = report.count_of(Level.ERROR), report.count_of(Level.WARNING)
     parts = [ngettext("1 error", "{count} errors", errors).format(count=errors) if errors else _("no errors")]
     if warnings:
         parts.append(ngettext("1 warning", "{count} warnings", warnings).format(count=warnings))

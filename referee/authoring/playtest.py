@@ -81,6 +81,9 @@ class LintReport(NamedTuple):
     games: int = 0
     finished: int = 0
 
+    def count_of(self, level: Level) -> int:
+        return sum(finding.level == level for finding in self.findings)
+
 
 def playtest(machine: Machine, game: str) -> LintReport:
     """Plays random games, and gives each finding once, with its shortest log.

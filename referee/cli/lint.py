@@ -20,8 +20,9 @@ def command(rulesets: tuple[str, ...]) -> None:
     from referee.authoring.lint import lint, lint_lines
     from referee.authoring.playtest import Level
 
-    has_errors = False
+    errors = 0
     for name in rulesets:
-        say(lint_lines(name, linted := lint(name)))
-        has_errors |= any(finding.level is Level.ERROR for finding in linted.findings)
-    raise SystemExit(2 if has_errors else 0)
+        linted = lint(name)
+        say(lint_lines(name, linted))
+        errors += linted.count_of(Level.ERROR)
+    raise SystemExit(2 if errors else 0)
