@@ -31,7 +31,7 @@ def load_ruleset(paths: Sequence[Path], loader: FileLoader) -> Ruleset:
     """Loads the ruleset that the files combine into. Raises RulesetError if they have mistakes."""
     key = _key(loader, paths)
     cached: tuple[Ruleset, dict[Path, bytes]] | None = _read(key)
-    if cached and _is_current(*cached, loader):
+    if cached and cached[1] == loader.contents(map(Path, cached[0].files)):
         return cached[0]
     from referee.language.compiler import compile_ruleset
 
@@ -61,15 +61,6 @@ def base_game(path: Path, loader: FileLoader) -> Path:
                 break
             path = loader.locate(extends[0], path.parent)
     return path
-
-
-def _is_current(ruleset: Ruleset, inputs: dict[Path, bytes], loader: FileLoader) -> bool:
-    """Whether a cached ruleset is up to date: none of its files has changed, come or gone."""
-    files = [file for path in ruleset.files for file in loader.files_of(Path(path))]
-    try:
-        return inputs == {file: loader.read(file) for file in files}
-    except Unreadable:
-        return False
 
 
 def _key(kind: object, paths: Sequence[Path]) -> str:

@@ -109,9 +109,9 @@ class Pinning:
 
     def load(self) -> Ruleset | None:
         """The ruleset that `paths` would make once the files were written, or None if it has mistakes."""
-        texts = {str(file): text for file, text in self.files.items()}
-        made = try_compile(list(dict.fromkeys(self.paths)), BufferLoader(texts, fence=self.loader.fence))
-        return None if made.mistakes else made.ruleset
+        loader = BufferLoader({str(file): text for file, text in self.files.items()}, fence=self.loader.fence)
+        made = try_compile(list(dict.fromkeys(self.paths)), loader, suggests=False)
+        return None if made.merged.mistakes else made.ruleset
 
 
 def _holds(file: Path, text: str, loader: FileLoader) -> bool:

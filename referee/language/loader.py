@@ -1,10 +1,10 @@
 """Finds and reads the files of rulesets and their translations, on disk or in an editor's buffers."""
 
 import glob
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
@@ -75,6 +75,12 @@ class FileLoader:
     def files_of(self, path: Path) -> list[Path]:
         """A ruleset's file, and those beside it that are read with it."""
         return [path, *filter(None, [self.telling(path)]), *self.translations(path).values()]
+
+    def contents(self, paths: Iterable[Path]) -> dict[Path, bytes]:
+        """The bytes of all these rulesets' files, to tell if any has changed. Empty if one is unreadable."""
+        with suppress(Unreadable):
+            return {file: self.read(file) for path in paths for file in self.files_of(path)}
+        return {}
 
 
 @dataclass(frozen=True)
@@ -159,14 +165,15 @@ class Translation(NamedTuple):
     place: Place
 
 
-def parse_catalogue(data: bytes, file: str) -> list[Translation]:
+@lru_cache(maxsize=32)
+def parse_catalogue(data: bytes, file: str) -> Sequence[Translation]:
     """The translated entries of a .po file."""
     # Imported late: a cached ruleset has its translations already.
     import polib
 
     try:
         # The newline keeps polib from taking the text for a file's name.
-        entries = polib.pofile("#\n" + decode(data, file)).translated_entries()
+        entries = polib.pofile("#\n" + decode(data, file), encoding="utf-8").translated_entries()
     except (OSError, ValueError, IndexError) as error:
         message = _("this translation can't be read: {cause}")
         raise Unreadable(message.format(cause=error), Place(file, 1)) from None
@@ -206,6 +213,5 @@ def bundled_names() -> dict[str, Path]:
     }
 
 
-@cache
 def _titles(file: Path) -> list[str]:
     return [one.text for one in parse_catalogue(file.read_bytes(), str(file)) if one.context == "title"]

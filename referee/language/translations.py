@@ -8,26 +8,26 @@ several translations between `|`; all are read, and the first is written. A piec
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
-from pathlib import Path
+from collections.abc import Callable, Collection, Iterator
 
 from referee import limits
-from referee.errors import Mistake, Place, RulesetError, Unreadable
+from referee.errors import Place, Unreadable
 from referee.i18n import _
 from referee.language.checker.declare import is_spelling
 from referee.language.checker.moves import is_notation
-from referee.language.loader import FileLoader, Translation, parse_catalogue
+from referee.language.loader import Translation, parse_catalogue
 from referee.language.model import lines as ln
 from referee.language.model.ruleset import Field, Ruleset, Slot
 from referee.language.model.terms import PLACEHOLDER
 from referee.language.model.tree import Tree
 from referee.language.model.types import FLAG
+from referee.language.syntax.variants import MergedRuleset
 from referee.text import fold
 
 # A context, a text, and the place where the text is written, which decides whose catalogue should have it.
 _Text = tuple[str, str, Place | None]
 
-_FITS_A_LOG = {"move": is_notation, "word": is_spelling}
+_FITS_A_LOG: dict[str, Callable[[str], bool]] = {"move": is_notation, "word": is_spelling}
 _WITH_A_SENTENCE = (ln.RuleLine, ln.NoteLine, ln.OptionLine, ln.RulingLine, ln.ReadingLine)
 _NAME_CONTEXTS = {
     ln.RuleLine: "rule",
@@ -37,28 +37,24 @@ _NAME_CONTEXTS = {
 }
 
 
-def add_translations(ruleset: Ruleset, tree: Tree, loader: FileLoader) -> dict[Path, bytes]:
-    """Fills in the ruleset's `texts` and `translations`. Gives the bytes of each catalogue."""
+def add_translations(ruleset: Ruleset, tree: Tree, merged: MergedRuleset) -> None:
+    """Fills in the ruleset's `texts` and `translations`. Raises Unreadable for a catalogue with a mistake."""
     for context, text, place in _translatable_texts(ruleset, tree):
         if text:
             ruleset.texts.setdefault((context, text), place)
-    inputs, sizes = {}, Counter[str]()
-    for source in ruleset.files:
-        for tag, file in loader.translations(Path(source)).items():
-            try:
-                inputs[file] = loader.read(file)
-                sizes[tag] += len(inputs[file])
-                if sizes[tag] > limits.RULESET_BYTES:
-                    message = _("a ruleset's translations have a limit of {size:,} bytes in all")
-                    raise Unreadable(message.format(size=limits.RULESET_BYTES), Place(str(file), 1))
-                catalogue = ruleset.translations.setdefault(tag, {})
-                for entry in parse_catalogue(inputs[file], str(file)):
-                    _check_entry(entry)
-                    catalogue[entry.context, entry.original] = entry.text
-                _check_ambiguity(ruleset, catalogue, str(file))
-            except Unreadable as error:
-                raise RulesetError([Mistake(error.message, error.place)]) from None
-    return inputs
+    sizes = Counter[str]()
+    for source in merged.sources:
+        for tag, file in merged.loader.translations(source.path).items():
+            merged.inputs[file] = data = merged.loader.read(file)
+            sizes[tag] += len(data)
+            if sizes[tag] > limits.RULESET_BYTES:
+                message = _("a ruleset's translations have a limit of {size:,} bytes in all")
+                raise Unreadable(message.format(size=limits.RULESET_BYTES), Place(str(file), 1))
+            catalogue = ruleset.translations.setdefault(tag, {})
+            for entry in parse_catalogue(data, str(file)):
+                _check_entry(entry)
+                catalogue[entry.context, entry.original] = entry.text
+            _check_ambiguity(ruleset, catalogue, str(file))
 
 
 def _check_entry(entry: Translation) -> None:
@@ -67,7 +63,8 @@ def _check_entry(entry: Translation) -> None:
     if any(sorted(PLACEHOLDER.findall(form)) != wanted or not form.strip() for form in forms):
         message = _("a translation must keep the values in braces of: {text}")
         raise Unreadable(message.format(text=entry.original), entry.place)
-    if (fits := _FITS_A_LOG.get(entry.context)) and not all(map(fits, forms)):
+    is_too_long = entry.context != "" and max(map(len, forms)) > limits.LINE_LENGTH
+    if is_too_long or not all(map(_FITS_A_LOG.get(entry.context, bool), forms)):
         message = _("a log couldn't hold this translation of: {text}")
         raise Unreadable(message.format(text=entry.original), entry.place)
 

@@ -69,11 +69,14 @@ class Build:
     """One compilation of a ruleset, with or without mistakes."""
 
     def __init__(self, paths: Sequence[Path], loader: BufferLoader, parsed: ParseCache) -> None:
-        made = try_compile(paths, loader, parsed)
-        self.merged, self.ruleset, self.tree = made.merged, made.ruleset, made.tree
-        self.inputs = made.merged.inputs | made.inputs
-        files = [*map(str, paths), *made.merged.written, *(m.place.file for m in made.mistakes if m.place)]
-        self.files = {Path(file).resolve() for file in files}
+        self.merged, self.ruleset, self.tree = try_compile(paths, loader, parsed)
+        # Translations aren't read while there are mistakes.
+        self.inputs = self._contents(loader) | self.merged.inputs
+        flagged = [Path(mistake.place.file) for mistake in self.merged.mistakes if mistake.place]
+        self.files = {path.resolve() for path in (*paths, *self.inputs, *flagged)}
+
+    def _contents(self, loader: BufferLoader) -> dict[Path, bytes]:
+        return loader.contents(source.path for source in self.merged.sources)
 
     @cached_property
     def machine(self) -> Machine:
@@ -85,13 +88,7 @@ class Build:
 
     def is_current(self, loader: BufferLoader) -> bool:
         """Whether the build's files are unchanged. Always false if it stopped at an unreadable file."""
-        with suppress(Unreadable):
-            is_whole = self.tree and self.files <= {path.resolve() for path in self.inputs}
-            is_whole = is_whole and all(
-                loader.telling(one.path) == one.telling for one in self.merged.sources
-            )
-            return bool(is_whole) and all(loader.read(path) == data for path, data in self.inputs.items())
-        return False
+        return bool(self.tree) and self._contents(loader) == self.inputs
 
     def discard(self) -> None:
         """Frees the build's tree. The notation caches would otherwise keep dozens of old trees alive."""

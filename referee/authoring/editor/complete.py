@@ -7,21 +7,13 @@ from contextlib import suppress
 from referee import limits
 from referee.authoring.editor.buffers import Buffer, normalise
 from referee.authoring.editor.scopes import NAME
-from referee.authoring.editor.symbols import (
-    PLAIN_TYPES,
-    TOPICS,
-    Symbol,
-    Symbols,
-    available_rulesets,
-    keywords,
-)
-from referee.errors import Place
+from referee.authoring.editor.symbols import TOPICS, Symbol, Symbols, available_rulesets, keywords
+from referee.language.checker.declare import PLAIN_TYPES
 from referee.language.model import lines as ln
-from referee.language.model.nodes import LineText, Span
 from referee.language.model.terms import DRAW_TYPES, LAYERS, PASS, Standing, Topic
 from referee.language.syntax.hints import CONTINUES, EXAMPLE_LINES
 from referee.language.syntax.mistakes import MistakeFound
-from referee.language.syntax.parse import can_begin, normalise_line, parse_part
+from referee.language.syntax.parse import can_begin, normalise_line, parse_text, start_under
 
 # Maps a pattern for the start of a line to the topic whose names can come next.
 _NAMING = {
@@ -31,13 +23,6 @@ _NAMING = {
     r"(.*\W)?phase is (not )?|start in |stop at the \w+ of |offer .* in phase ": Topic.PHASE,
     r"do ": Topic.ACTION,
     rf"(must|may|play|offer|ask .* to) ({NAME}(\(.*\))? or )*": Topic.MOVE,
-}
-# The grammar's rule for the lines under a declaration, where it isn't `line`.
-_UNDER: dict[str | None, str] = {
-    **dict.fromkeys((Topic.PIECE, Topic.GAME_HAS, Topic.PLAYER_HAS), "holding"),
-    **dict.fromkeys((Topic.KIND, Topic.TABLE), "rows"),
-    Topic.RULING: "reading_line",
-    Topic.ICON: "layer_line",
 }
 
 
@@ -53,8 +38,7 @@ def complete_ruleset(
         return 0, []
     word = re.split(r"[^\w-]-*", " " + code[:column])[-1]
     line, above, lead = _surroundings(symbols, number, code[: column - len(word)])
-    topic = above.what if isinstance(above, ln.AddToLine) else above.topic if above else None
-    start = _UNDER.get(topic, "line")
+    start = start_under(above.text) if above else "line"
     if lead.count('"') % 2:
         if not (gap := re.search(r'\{ ?([^{}"]*)$', lead)):
             return 0, []
@@ -97,7 +81,7 @@ def _after_dot(symbols: Symbols, line: ln.Line, before: str) -> list[Symbol]:
     """The names that can follow a dot, from the type of the shortest expression that ends at the dot."""
     for found in reversed(list(re.finditer(r"(?<![\w.)\]'’-])(?<!option )(?<!['’]s )[\w(\[]", before))):
         with suppress(MistakeFound):
-            owner = parse_part(_span(before[found.start() :]), "expr")
+            owner = parse_text(before[found.start() :], "expr")
             return symbols.parts(symbols.scopes.type_of(owner, line).core)
     return []
 
@@ -112,7 +96,7 @@ def _names_of_topic(symbols: Symbols, lead: str, unindented: bool) -> list[Symbo
         return _keywords(DRAW_TYPES)
     for rest in ("rule x", 'rule x ""') if unindented else ():
         with suppress(MistakeFound):
-            if isinstance(parse_part(_span(lead + rest), "line"), ln.Amendment):
+            if isinstance(parse_text(lead + rest, "line"), ln.Amendment):
                 return _keywords(topic for topic in Topic if topic != Topic.PICK and symbols.of_topic(topic))
     topic: str | None = next((topic for form, topic in _NAMING.items() if re.fullmatch(form, lead)), None)
     change = re.fullmatch(r"(\w+|add to) (\w+) ", lead) if unindented else None
@@ -157,7 +141,3 @@ def _whatever_fits(symbols: Symbols, line: ln.Line | None, lead: str, start: str
 
 def _keywords(words: Iterable[str]) -> list[Symbol]:
     return [Symbol(word, "keyword") for word in words]
-
-
-def _span(text: str) -> Span:
-    return Span(LineText(text, (Place("", 1),)), 0, len(text))

@@ -19,7 +19,7 @@ from referee.language.model.terms import PLACEHOLDER
 from referee.language.model.tree import Tree
 from referee.language.model.types import ANY, Type
 from referee.language.syntax.mistakes import AlreadyReported, MistakeFound, Mistakes
-from referee.language.syntax.parse import parse_gap, parse_part, parse_slot
+from referee.language.syntax.parse import parse_gap, parse_text
 from referee.language.syntax.sources import Nesting
 
 NAME = r"[^\W\d]\w*(?:-\w+|['’]t\b)*"
@@ -40,13 +40,9 @@ class Scopes:
     def __init__(self, checked: Tree, written: Nesting) -> None:
         self.tree = Tree(checked.headers, checked.top, list(checked.nodes))
         self.above = written | self.tree.above
-        self.declared = declared = Declarations(self.tree, IgnoredMistakes(), set())
-        self.checker = RuleChecker(declared)
+        self.declared = Declarations(self.tree, IgnoredMistakes(), set())
+        self.checker = RuleChecker(self.declared)
         self.checker.register_rules(())
-        for option in self.tree.declarations(ln.OptionLine):
-            with declared.mistakes:
-                type_ = declared.type_of(option.name, option.type, option.default)
-                self.checker.options[option.name] = option, type_
         self._nodes: dict[ln.Line, list[Node]] = {}
         self._types: dict[Node, Type] = {}
 
@@ -93,8 +89,8 @@ class Scopes:
                 return self.type_of(node.value, node)
             case ln.FieldLine():
                 return self.declared.type_of(node.name, node.type, node.initial)
-            case ln.OptionLine() if node.name in self.checker.options:
-                return self.checker.options[node.name][1]
+            case ln.OptionLine() if node.name in self.declared.options:
+                return self.declared.options[node.name].type
             case ln.DefineLine() if (known := self.declared.names.get(node.name)) and known.node is node:
                 return self.checker.define(node.name).result.type
             case ex.Reference() if node.binding != UNBOUND:
@@ -132,7 +128,7 @@ def _between_braces(node: Node) -> Iterator[Node]:
     gaps = [(text, gap) for text in texts for gap in PLACEHOLDER.finditer(text)]
     for text, gap in gaps[len(done) :]:
         with suppress(MistakeFound):
-            yield parse_gap(text, gap) if isinstance(node, ex.Quoted) else parse_slot(text, gap)
+            yield parse_gap(text, gap, "expr" if isinstance(node, ex.Quoted) else "slot")
 
 
 def _guess_binders(line: ln.BrokenLine) -> Iterator[Node]:
@@ -140,7 +136,7 @@ def _guess_binders(line: ln.BrokenLine) -> Iterator[Node]:
     line_text = line.span.line_text
     for found in re.finditer(rf"[(,{{]\s*({NAME}\s*:[^,(){{}}=:]+)", line_text.text):
         with suppress(MistakeFound):
-            yield parse_part(Span(line_text, *found.span(1)), "slot")
+            yield parse_text(found[1].replace("\n", " "), "slot", line_text.place(*found.span(1)))
     # A source runs to its condition, or to the bracket that closes around it.
     source = r"((?:[^()]|\((?:[^()]|\([^()]*\))*\))+?)"
     walk = (
@@ -149,5 +145,5 @@ def _guess_binders(line: ln.BrokenLine) -> Iterator[Node]:
     for found in re.finditer(walk, line_text.text):
         name = Span(line_text, *found.span(2))
         with suppress(MistakeFound):
-            items = parse_part(Span(line_text, *found.span(3)), "expr")
+            items = parse_text(found[3].replace("\n", " "), "expr", line_text.place(*found.span(3)))
             yield ex.Walk(word_at(found[2], name), items, None, span=name)

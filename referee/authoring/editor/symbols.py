@@ -11,7 +11,7 @@ from referee import limits
 from referee.authoring.editor.buffers import Buffer, Build, base_named, normalise
 from referee.authoring.editor.scopes import NAME, IgnoredMistakes, Scopes
 from referee.errors import Place
-from referee.language.checker.declare import BUILT_IN_VALUES
+from referee.language.checker.declare import BUILT_IN_VALUES, PLAIN_TYPES
 from referee.language.checker.names import BUILT_IN
 from referee.language.loader import SUFFIX, bundled_rulesets
 from referee.language.model import expressions as ex
@@ -20,7 +20,7 @@ from referee.language.model.grid import EDGES
 from referee.language.model.nodes import UNBOUND, Meaning, Node, Span, Word, word_at
 from referee.language.model.terms import PLACEHOLDER, Topic
 from referee.language.model.tree import Tree
-from referee.language.model.types import ANY, NUMBER, PLAYER, RANKINGS, TEXT, Type
+from referee.language.model.types import ANY, PLAYER, RANKINGS, Type
 from referee.language.syntax.parse import measure, normalise_line, parse
 from referee.language.syntax.sources import Nesting, nesting
 from referee.logs.notation.vocabulary import translate
@@ -28,7 +28,6 @@ from referee.resources import bundled
 from referee.text import shorten
 
 TOPICS = frozenset(map(str, Topic))
-PLAIN_TYPES = (NUMBER.name, TEXT.name, PLAYER.name)
 _TOKEN = re.compile(rf'(?P<string>"[^"]*"?)|(?P<name>{NAME})|(?P<number>[0-9]+)|(?P<operator>[-+*/<>=]+)')
 
 
@@ -120,10 +119,9 @@ class Symbols:
     def parts(self, owner: Type) -> list[Symbol]:
         """The names that can follow a dot after a value of this type."""
         if owner.name == PLAYER.name:
-            of_players = (Meaning.PLAYER_STATE, Meaning.PLACE, Meaning.DEFINE)
-            own = [self._value(n) for n, known in self.declared.names.items() if known.meaning in of_players]
+            own = self.declared.names_of(Meaning.PLAYER_STATE, Meaning.PLACE, Meaning.DEFINE)
             ranks = [Symbol(name, "built_in", type=type_) for name, (type_, each) in RANKINGS.items() if each]
-            return own + [rank for rank in ranks if rank.name not in self.declared.names]
+            return [*map(self._value, own), *(rank for rank in ranks if rank.name not in self.declared.names)]
         # The grid's own columns are declared by no line.
         columns = kind.columns if (kind := self.declared.ruleset.kinds.get(owner.name)) else {}
         found = {name: Symbol(name, "column", type=type_) for name, type_ in columns.items()}
@@ -195,11 +193,8 @@ class Symbols:
             return self.symbol_of(node, line, "local")
         if isinstance(node, ln.FieldLine | ln.ReadingLine) and not self._declares(node, word):
             return self.symbol_of(node, line, "part" if isinstance(node, ln.FieldLine) else "reading")
-        if (
-            part == "name"
-            and (node is line or isinstance(node, ln.Within))
-            and (found := self._after_topic(word))
-        ):
+        is_named = part == "name" and (node is line or isinstance(node, ln.Within))
+        if is_named and (found := self._after_topic(word)):
             return found
         is_type = isinstance(node, ex.WrittenType) or word in PLAIN_TYPES
         return self._look_up(word, line) or (Symbol(word, "kind") if is_type else None)

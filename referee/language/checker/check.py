@@ -1,26 +1,22 @@
-"""The checker from start to end: merged lines in, a Ruleset and its checked tree out."""
+"""The checker from start to end: merged lines in, a checked tree and its Ruleset out."""
 
 from referee.i18n import _
-from referee.language.checker import phases, picture, state
-from referee.language.checker.anywhere import set_checks_anywhere
-from referee.language.checker.cost import set_charges
-from referee.language.checker.declare import Declarations, already_declared, check_notes
-from referee.language.checker.endings import set_end_tests, set_turn_order
+from referee.language.checker import phases, state, telling
+from referee.language.checker.analysis import drop_lapsed_rules
+from referee.language.checker.declare import Declarations, check_notes
 from referee.language.checker.moves import MoveChecker
-from referee.language.checker.positions import drop_lapsed_rules, set_inferred_positions
 from referee.language.checker.rules import RuleChecker
-from referee.language.checker.sayings import check_sayings
 from referee.language.checker.statements import Signature, check_line
-from referee.language.checker.warnings import find_pitfalls, find_unused
 from referee.language.model import lines as ln
 from referee.language.model.blame import move_to_own_files
 from referee.language.model.expressions import Name
-from referee.language.model.nodes import Meaning
-from referee.language.model.ruleset import MoveKind, Ruleset
+from referee.language.model.nodes import Meaning, Node
+from referee.language.model.ruleset import MoveKind
 from referee.language.model.terms import OVER, PASS, SETUP, Home, Standing, Topic
 from referee.language.model.tree import Tree, home, notes
-from referee.language.syntax.house_rules import needs_a_rule, target_of
-from referee.language.syntax.mistakes import AlreadyReported, MistakeFound
+from referee.language.syntax.amendments import target_of
+from referee.language.syntax.house_rules import contains, link_house_rules
+from referee.language.syntax.mistakes import AlreadyReported, MistakeFound, already_declared, needs_a_rule
 from referee.language.syntax.sources import own_lines_of
 from referee.language.syntax.variants import MergedRuleset
 
@@ -29,14 +25,14 @@ _ONE_LINE = (ln.PlayersLine, ln.TeamsLine, ln.OptionLine, ln.PickLine, ln.GridLi
 _NAMED_APART = (ln.OptionLine, ln.ActionLine, ln.MoveLine, ln.PhaseLine, ln.QuestionLine)
 
 
-def check(merged: MergedRuleset) -> tuple[Ruleset, Tree]:
+def check(merged: MergedRuleset) -> RuleChecker:
     """Checks a merged game. Mistakes go to `merged.mistakes`; if there are any, the results are partial."""
-    merged.link_house_rules()
+    copies = link_house_rules(merged)
     drop_lapsed_rules(merged)
     state.add_implied_state(merged.top, merged.mistakes)
     first_phase = _put_set_up_first(merged)
     tree = Tree([source.header for source in merged.sources], merged.top)
-    tops = (*tree.headers, *tree.top, *merged.copies)
+    tops = (*tree.headers, *tree.top, *copies)
     tree.number(node for top in tops for line in top.lines() for node in line.walk())
     checker = RuleChecker(Declarations(tree, merged.mistakes, set(merged.broken)))
     ruleset = checker.ruleset
@@ -44,20 +40,17 @@ def check(merged: MergedRuleset) -> tuple[Ruleset, Tree]:
     variants = {str(source.path) for source in merged.sources if source.bases}
     _check_top_level(checker, variants)
     checker.register_rules(variants)
-    _declare_signatures(checker)
     _check_things(checker)
     _check_play(checker)
     if not merged.mistakes:
-        _analyse_play(checker)
-        set_inferred_positions(merged, tree, ruleset)
-        check_sayings(checker, merged)
-    if not merged.mistakes:
-        set_charges(tree, ruleset)
-        ruleset.stored_warnings = find_unused(checker.declared)
-        ruleset.stored_pitfalls = list(find_pitfalls(checker, merged.emptied))
+        with merged.mistakes:
+            phases.mark_table_moves(checker)
+        phases.fill_repeated_phases(ruleset.phases)
+        ruleset.makes_unknowns = _makes_unknowns(tree)
+        telling.check_sayings(checker, merged)
     ruleset.own_lines = own_lines_of(merged.sources)
     merged.mistakes[:] = move_to_own_files(merged.mistakes, ruleset.own_lines)
-    return ruleset, tree
+    return checker
 
 
 def _put_set_up_first(merged: MergedRuleset) -> int:
@@ -105,7 +98,7 @@ def _refuse_misplaced(line: ln.Line, declared: Declarations, variants: set[str])
         raise AlreadyReported
     if isinstance(line, ln.RuleLine):
         raise _misplaced_rule(line, declared, variants)
-    if isinstance(line, ln.ChangeLine) and line.target.text in declared.names_of(Meaning.DEFINE):
+    if isinstance(line, ln.ChangeLine) and declared.meaning_of(line.target.text) is Meaning.DEFINE:
         raise needs_a_rule(line.text, line)
     if line.topic is None or isinstance(line, (*_ONE_LINE, ln.ContinuedLine)):
         check_line(line, _ONE_LINE, _("by itself; indent it under a move, phase or other block"))
@@ -113,9 +106,9 @@ def _refuse_misplaced(line: ln.Line, declared: Declarations, variants: set[str])
 
 def _has_been_reported(rule: ln.RulePart, declared: Declarations) -> bool:
     """Whether this rule wasn't linked to its target because of a mistake that is already reported."""
-    key, names = target_of(rule), (*declared.broken, *declared.names_of(Meaning.DEFINE))
-    is_broken = any(isinstance(line, ln.BrokenLine) for line in rule.lines())
-    return is_broken or bool(key and (key[0] is Topic.RULE or key[1] in names))
+    topic, name = target_of(rule) or (None, "")
+    is_known = name in declared.broken or declared.meaning_of(name) is Meaning.DEFINE
+    return topic is Topic.RULE or is_known or contains(rule, ln.BrokenLine)
 
 
 def _misplaced_rule(rule: ln.RuleLine, declared: Declarations, variants: set[str]) -> Exception:
@@ -139,27 +132,19 @@ def _misplaced_rule(rule: ln.RuleLine, declared: Declarations, variants: set[str
     return MistakeFound(message, rule)
 
 
-def _declare_signatures(checker: RuleChecker) -> None:
-    declared, tree = checker.declared, checker.tree
-    for line in tree.declarations(ln.ActionLine) + tree.declarations(ln.MoveLine):
-        with declared.declaring(line.name):
-            known = checker.actions if isinstance(line, ln.ActionLine) else checker.moves
-            known[str(line.name)] = Signature(line, checker.parameter_types(line.parameters))
-    for option in tree.declarations(ln.OptionLine):
-        with declared.declaring(option.name):
-            type_ = declared.type_of(option.name, option.type, option.default)
-            checker.options[str(option.name)] = option, type_
-
-
 def _check_things(checker: RuleChecker) -> None:
-    """Checks pieces, options, state and defines."""
-    ruleset, mistakes = checker.ruleset, checker.mistakes
+    """Checks the parameters of actions and moves, and then pieces, options, state and defines."""
+    ruleset, tree, mistakes = checker.ruleset, checker.tree, checker.mistakes
+    for line in tree.declarations(ln.ActionLine) + tree.declarations(ln.MoveLine):
+        with checker.declared.declaring(line.name):
+            signatures = checker.actions if isinstance(line, ln.ActionLine) else checker.moves
+            signatures[str(line.name)] = Signature(line, checker.parameter_types(line.parameters))
     for piece in ruleset.pieces.values():
         with mistakes:
             state.check_piece(checker, piece)
-    for option in checker.tree.declarations(ln.OptionLine):
+    for option in tree.declarations(ln.OptionLine):
         with mistakes:
-            if option.name in checker.options:
+            if option.name in checker.declared.options:
                 state.check_option(checker, option)
     fields = list(ruleset.fields.values())
     for index, field in enumerate(fields):
@@ -177,9 +162,10 @@ def _check_play(checker: RuleChecker) -> None:
         with mistakes:
             if action.name in checker.actions:
                 checker.check_action(action)
+    asked = [choice for line in tree.lines() if isinstance(line, ln.AskLine) for choice in line.choices]
     for move in tree.declarations(ln.MoveLine):
         with mistakes:
-            ruleset.moves[str(move.name)] = MoveChecker(checker, move).check()
+            ruleset.moves[str(move.name)] = MoveChecker(checker, move, asked).check()
     for phase in tree.declarations(ln.PhaseLine):
         with mistakes:
             ruleset.phases.append(phases.check_phase(checker, phase))
@@ -191,24 +177,14 @@ def _check_play(checker: RuleChecker) -> None:
     for teams in tree.declarations(ln.TeamsLine):
         with mistakes:
             phases.check_teams(checker, teams)
-    picture.check_icons(checker)
-    for _block, lines in picture.picture_parts(checker, meters=False):
-        picture.check_part(checker, lines)
+    telling.check_picture(checker)
     if checker.offers_a_pass:
         ruleset.moves.setdefault(PASS, MoveKind(PASS, "passes", []))
 
 
-def _analyse_play(checker: RuleChecker) -> None:
-    """Works out what the engine needs to know of the rules as a whole, once they have no mistake."""
-    tree, ruleset = checker.tree, checker.ruleset
-    with checker.mistakes:
-        phases.mark_table_moves(checker)
-    phases.fill_repeated_phases(ruleset.phases)
-    phases.set_offers(checker)
-    set_turn_order(tree, ruleset)
-    set_end_tests(checker)
-    set_checks_anywhere(checker)
-    left_out = {inner for node in tree.nodes if isinstance(node, ln.LeftOut) for inner in node.walk()}
-    lines = (line for top in tree.top if not isinstance(top, ln.QuestionLine) for line in top.lines())
-    names = (name for line in lines for name in line.find(Name))
-    ruleset.makes_unknowns = any(name.name == "unknown" and name not in left_out for name in names)
+def _makes_unknowns(tree: Tree) -> bool:
+    """Whether `unknown` is used other than in a question or for what is left out of a position."""
+    apart: list[Node] = [node for node in tree.nodes if isinstance(node, ln.LeftOut)]
+    apart += [line for question in tree.declarations(ln.QuestionLine) for line in question.lines()]
+    unknowns = {node for node in tree.nodes if isinstance(node, Name) and node.name == "unknown"}
+    return bool(unknowns.difference(inner for node in apart for inner in node.walk()))

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import NamedTuple
 
 from referee import limits
-from referee.errors import Place, suggest
+from referee.errors import Place
 from referee.i18n import _
 from referee.language.model import expressions as ex
 from referee.language.model import grid, types
@@ -16,7 +17,15 @@ from referee.language.model.terms import Lifetime, Standing
 from referee.language.model.tree import Tree, routine_name
 from referee.language.model.types import Type
 from referee.language.model.values import Value
-from referee.language.syntax.mistakes import AlreadyReported, MistakeFound, Mistakes, PastLimit, quick_suggest
+from referee.language.syntax.mistakes import (
+    AlreadyReported,
+    MistakeFound,
+    Mistakes,
+    PastLimit,
+    UnknownWord,
+    already_declared,
+    require_one_of,
+)
 from referee.text import fold
 
 BUILT_IN_VALUES = {
@@ -37,11 +46,10 @@ _KEYWORDS = (
 # The names that language/model/types.py gives to types of its own.
 _TYPE_WORDS = ("list", "map", types.ANY.name)
 _POSITION_KEYS = ("to-move", "step", "owes", "dropped-out", "ended-by")
-_PLAIN_TYPES = {type_.name: type_ for type_ in (types.NUMBER, types.TEXT, types.PLAYER)}
-
-
+PLAIN_TYPES = (types.NUMBER.name, types.TEXT.name, types.PLAYER.name)
 STATE = (Meaning.GAME_STATE, Meaning.PLAYER_STATE)
-_CONSTANTS = (Meaning.MEMBER, Meaning.LANDMARK)
+
+edge_cells = lru_cache(len(grid.EDGES))(grid.Grid.edge)
 
 
 class Declaration(NamedTuple):
@@ -69,6 +77,8 @@ class Declarations:
         self.mistakes = mistakes
         self.broken = broken
         self.names: dict[str, Declaration] = {}
+        self.options: dict[str, Declaration] = {}
+        self.phases: dict[str, ln.PhaseLine] = {line.name: line for line in tree.declarations(ln.PhaseLine)}
         self.used: set[Node] = set()
         self.readings_used: set[tuple[str, str]] = set()
         # The node that declares each column of a kind or part of a piece, keyed by (owner, name).
@@ -89,6 +99,7 @@ class Declarations:
         self._declare(ln.GameHasLine, self._state)
         self._declare(ln.PlayerHasLine, self._state)
         self._declare(ln.DefineLine, lambda line: self._claim(line.name, Meaning.DEFINE, line))
+        self._declare(ln.OptionLine, self._option)
 
     def _declare(self, form: type[N], declare: Callable[[N], None]) -> None:
         for line in self.tree.declarations(form):
@@ -105,8 +116,11 @@ class Declarations:
                 self.broken.update(names)
                 raise
 
-    def names_of(self, *meanings: Meaning) -> list[str]:
-        return [name for name, known in self.names.items() if known.meaning in meanings]
+    def meaning_of(self, name: str) -> Meaning | None:
+        return self.names[name].meaning if name in self.names else None
+
+    def names_of(self, *meanings: Meaning) -> Iterator[str]:
+        return (name for name, known in self.names.items() if known.meaning in meanings)
 
     def field_of(self, name: str) -> tuple[str, bool]:
         """The name of the field behind a state name or a place name, and whether it is per player."""
@@ -125,9 +139,11 @@ class Declarations:
 
     def unknown_name(self, message: str, word: Word, choices: Iterable[str]) -> Exception:
         """The exception for an unknown name: AlreadyReported if its declaration had a mistake."""
-        if word in self.broken:
-            return AlreadyReported()
-        return MistakeFound(message.format(name=word) + quick_suggest(word, choices), word)
+        return AlreadyReported() if word in self.broken else UnknownWord(message, word, choices)
+
+    def phase_index(self, name: Word) -> int:
+        self.require_known(name, self.phases, _("there is no phase called '{name}'"))
+        return list(self.phases).index(name)
 
     def type(self, node: ex.WrittenType) -> Type:
         match node:
@@ -150,7 +166,7 @@ class Declarations:
         return types.FLAG
 
     def named_type(self, name: Word) -> Type:
-        known = [*_PLAIN_TYPES, *self.ruleset.kinds, *self.ruleset.pieces]
+        known = [*PLAIN_TYPES, *self.ruleset.kinds, *self.ruleset.pieces]
         self.require_known(name, known, _("there is no type called '{name}'"))
         if name in self.names:
             self.used.add(self.names[name].node)
@@ -164,13 +180,13 @@ class Declarations:
             return types.NUMBER
         if initial and initial.text in ("yes", "no"):
             return types.FLAG
-        if initial and (known := self.names.get(initial.text)) and known.meaning in _CONSTANTS:
-            return known.type
+        if initial and self.meaning_of(initial.text) in (Meaning.MEMBER, Meaning.LANDMARK):
+            return self.names[initial.text].type
         raise MistakeFound(_("say what type '{name}' is, like: {name}: Number = 0").format(name=name), name)
 
     def _claim(self, name: Word, meaning: Meaning, node: Node, type_: Type = types.ANY) -> None:
         """Declares a name. Raises if it is reserved or already declared."""
-        refuse_reserved(name, _PLAIN_TYPES)
+        refuse_reserved(name, PLAIN_TYPES)
         if meaning in STATE:
             refuse_reserved(name, _POSITION_KEYS)
         elif meaning in (Meaning.KIND, Meaning.PIECE):
@@ -187,6 +203,10 @@ class Declarations:
         if (first := self.tree.declarations(ln.PlayersLine)[0]) is not node:
             raise already_declared(word_at("players", node.span), first.place)
         self.ruleset.players = low, high
+
+    def _option(self, node: ln.OptionLine) -> None:
+        type_ = self.type_of(node.name, node.type, node.default)
+        self.options[str(node.name)] = Declaration(Meaning.OPTION, node, node.place, type_)
 
     def _ruling(self, node: ln.RulingLine) -> None:
         name, rulings = str(node.name), self.ruleset.rulings
@@ -249,7 +269,7 @@ class Declarations:
 
     def _edge_cell(self, name: Word, place: Word) -> str:
         self.require_known(name, grid.EDGES, _("there is no edge called '{name}'"))
-        cells = self.grid_for(name).edge(name)
+        cells = edge_cells(self.grid_for(name), name)
         if not 1 <= int(place) <= len(cells):
             message = _("{name} has {count} cells, counted from 1").format(name=name, count=len(cells))
             raise MistakeFound(message, place)
@@ -358,10 +378,9 @@ class Declarations:
                 node.binding = self.names[name].binding
                 return self.ruleset.landmarks[name]
             case ex.Name(name) if kind := self.ruleset.kinds.get(wanted.name):
-                known = self.names.get(name)
-                if not known or known.meaning is not Meaning.MEMBER or known.type.name != kind.name:
-                    message = _("'{name}' isn't a member of the kind that belongs here")
-                    raise self.unknown_name(message, name, kind.members)
+                self.require_known(
+                    name, kind.members, _("'{name}' isn't a member of the kind that belongs here")
+                )
                 return str(name)
         message = _("{wanted} belongs here, and {found} isn't one")
         raise MistakeFound(message.format(wanted=wanted, found=node.text), node)
@@ -373,14 +392,12 @@ class Declarations:
     def _piece(self, node: ln.PieceLine) -> None:
         if (piece := self.ruleset.pieces.get(node.name)) is None or self.names[node.name].node is not node:
             return
-        lines: dict[str, ln.FieldLine] = {}
         for line in node.under(ln.FieldLine):
             with self.declaring(line.name):
                 field = self._field(line, len(piece.fields))
                 if field.type.core.name in self.ruleset.pieces or field.type.is_map:
                     raise MistakeFound(_("a piece can't hold another piece or a map"), line)
-                if (other := lines.setdefault(fold(field.name), line)) is not line:
-                    raise already_declared(line.name, other.place)
+                self._claim_spelling(piece.name, line.name)
                 if line.initial or field.type.optional or field.type.is_list:
                     field.initial = piece.make
                 piece.fields.append(field)
@@ -463,14 +480,8 @@ def _from_to(first: int, last: int) -> tuple[int, ...]:
     return tuple(range(first, last + 1) if first <= last else range(first, last - 1, -1))
 
 
-def already_declared(name: Word, other: Place) -> MistakeFound:
-    message = _("'{name}' is already declared at {place}; pick another name, or in a variant use 'replace'")
-    return MistakeFound(message.format(name=name, place=other), name, other)
-
-
 def parse_standing(word: Word) -> Standing:
-    if str(word) not in list(Standing):
-        raise MistakeFound(_("'{word}' isn't a standing").format(word=word) + suggest(word, Standing), word)
+    require_one_of(word, list(Standing), _("'{word}' isn't a standing"))
     return Standing(word)
 
 

@@ -1,6 +1,6 @@
 """Checks expressions: scopes, the helpers that all forms share, and each operator."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -11,7 +11,6 @@ from referee.language.checker.declare import Declarations, refuse_reserved
 from referee.language.model import expressions as ex
 from referee.language.model import types
 from referee.language.model.expressions import Shape
-from referee.language.model.lines import OptionLine, PhaseLine
 from referee.language.model.nodes import N, Node, Word
 from referee.language.model.ruleset import Rule
 from referee.language.model.terms import PLACEHOLDER, Function
@@ -30,7 +29,6 @@ class Scope:
     reads: set[str] = field(default_factory=set)
     options: set[str] = field(default_factory=set)
     actions: set[Function] = field(default_factory=set)
-    asks: set[str] = field(default_factory=set)
     # The rules that adjust a define which the routine uses, and the rankings it uses, such as `score`.
     adjusted_by: set[str] = field(default_factory=set)
     rankings: set[str] = field(default_factory=set)
@@ -99,7 +97,6 @@ class ExpressionChecker:
         self.mistakes = declared.mistakes
         self.scope = Scope()
         self.scopes: dict[Function, Scope] = {}
-        self.options: dict[str, tuple[OptionLine, Type]] = {}
 
     def define(self, name: Word) -> Define:
         raise NotImplementedError
@@ -119,11 +116,6 @@ class ExpressionChecker:
         self.scopes[routine.name] = self.scope
         return routine.name
 
-    def phase_index(self, name: Word) -> int:
-        phases = [line.name for line in self.tree.declarations(PhaseLine)]
-        self.declared.require_known(name, phases, _("there is no phase called '{name}'"))
-        return phases.index(name)
-
     def number_nodes(self, node: N) -> N:
         """Gives ids to a node made after the tree was numbered: one inside quotes, or an implicit one."""
         self.tree.number(node.walk())
@@ -131,8 +123,7 @@ class ExpressionChecker:
 
     def value(self, node: ex.Expression) -> Type:
         """Checks an expression, and gives its type."""
-        check: Callable[[ex.Expression], Shape] = getattr(self, f"_{node.form}")
-        node.shape = check(node)
+        node.shape = getattr(self, f"_{node.form}")(node)
         return node.type
 
     def expect(self, node: ex.Expression, wanted: Type) -> Type:

@@ -5,12 +5,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from referee import limits
-from referee.errors import suggest
 from referee.i18n import _
 from referee.language.checker.declare import refuse_reserved
 from referee.language.checker.rules import RuleChecker
 from referee.language.checker.state import check_writable
-from referee.language.checker.statements import CHANGES, EFFECTS, FLOW, Forms
+from referee.language.checker.statements import CHANGES, EFFECTS, FLOW
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model import types
@@ -19,8 +18,9 @@ from referee.language.model.ruleset import MoveKind, Slot, Supply
 from referee.language.model.terms import PASS, PLACEHOLDER, Function, Role
 from referee.language.model.tree import Clause, Formula, Procedure, declarations_in, routine_name
 from referee.language.model.types import Type
-from referee.language.syntax.mistakes import AlreadyReported, MistakeFound
-from referee.language.syntax.parse import parse_slot
+from referee.language.syntax.house_rules import contains
+from referee.language.syntax.mistakes import AlreadyReported, MistakeFound, require_one_of
+from referee.language.syntax.parse import parse_gap
 from referee.text import fold
 
 _BRACKETS = str.maketrans("［］【】；：？", "[][];:?")
@@ -47,7 +47,7 @@ def check_notation(checker: RuleChecker, form: Word, move: ln.MoveLine | None = 
     """Checks how a move or a question is written, and finds the values in it."""
     text = _normalise_notation(form)
     written, slots, gaps = "", list[Slot](), list[Node]()
-    for found in re.finditer(f"{PLACEHOLDER.pattern}|{_OPTIONAL_WORD.pattern}|.", text):
+    for found in re.finditer(rf"{PLACEHOLDER.pattern}|{_OPTIONAL_WORD.pattern}|.[^{{\[]*", text):
         optional = text.count("[", 0, found.start()) > text.count("]", 0, found.start())
         if found[2]:
             flag = ex.Parameter(word_at(found[2], text.span), ex.FlagType(span=text.span), span=text.span)
@@ -55,7 +55,7 @@ def check_notation(checker: RuleChecker, form: Word, move: ln.MoveLine | None = 
             slots.append(Slot(found[2], types.FLAG, optional=True))
             written += f"[{{{found[2]}}}]"
         elif found[1] is not None:
-            gaps.append(checker.number_nodes(gap := parse_slot(text, found)))
+            gaps.append(checker.number_nodes(gap := parse_gap(text, found, "slot")))
             slots.append(_check_slot(checker, gap, optional, move))
             written += f"{{{slots[-1].name}}}"
         else:
@@ -112,19 +112,16 @@ def is_notation(text: str) -> bool:
 
 
 class MoveChecker:
-    """Checks one move, and makes its MoveKind and its routines."""
+    """Checks one move, and makes its MoveKind and its routines. `asked` has what every `ask` line names."""
 
-    def __init__(self, checker: RuleChecker, node: ln.MoveLine) -> None:
-        self.checker = checker
-        self.node = node
+    def __init__(self, checker: RuleChecker, node: ln.MoveLine, asked: list[ln.Choice]) -> None:
+        self.checker, self.node, self.asked = checker, node, asked
         self.slots: list[Slot] = []
 
     def check(self) -> MoveKind:
         checker, node = self.checker, self.node
         for trait in node.traits:
-            if trait not in _TRAITS:
-                message = _("a move can't be '{word}'").format(word=trait)
-                raise MistakeFound(message + suggest(trait, _TRAITS), trait)
+            require_one_of(trait, _TRAITS, _("a move can't be '{word}'"))
         rules = checker.rules_among(node.body, _("in a move"), _BESIDE_RULES)
         written, self.slots, node.slots = check_notation(checker, node.notation, node)
         about = self._check_values()
@@ -167,7 +164,7 @@ class MoveChecker:
         if any_time:
             self.checker.mark_offered(node.name)
         move = MoveKind(str(node.name), written, slots, about, secret, implied, first_rule, node.place)
-        move.any_time, move.drops_out = any_time, _contains(node, (ln.DropOutLine,))
+        move.any_time, move.drops_out = any_time, contains(node, ln.DropOutLine)
         move.dependent = any(slot.needs for slot in slots)
         move.random_slots = tuple(at for at, slot in enumerate(slots) if slot.supply is Supply.RANDOM)
         move.has_sources = any(slot.source or slot.type.name == types.PLAYER.name for slot in slots)
@@ -185,8 +182,7 @@ class MoveChecker:
             name, parameters = f"{routine_name(node.id)}_owed", checker.bind_parameters(node.parameters)
             checker.check_lines(owed, (ln.OwedLine,), "")
             checker.add_routine(Procedure(name, node, parameters, role=Role.CHECK, lines=[*owed]))
-        asks = (line for line in checker.tree.lines() if isinstance(line, ln.AskLine))
-        files = {ask.place.file for ask in asks for choice in ask.choices if choice.name == node.name}
+        files = {choice.place.file for choice in self.asked if choice.name == node.name}
         return name if files <= {line.place.file for line in owed} else None
 
     def _check_source(self, line: ln.SourceLine, later: set[Word]) -> None:
@@ -207,7 +203,7 @@ class MoveChecker:
             gaps = {gap.id: at for at, gap in enumerate(self.node.slots)}
             for other, gap in zip(self.slots, self.node.slots, strict=True):
                 # For compatibility with the first release, a declared name wins over a slot of that name.
-                free = other.name not in (*scope.names, *checker.declared.names, *later)
+                free = not any(other.name in names for names in (scope.names, checker.declared.names, later))
                 if free and other.supply is Supply.CHOSEN:
                     scope.bind(other.name, ex.Shape(other.type), gap)
             self._refuse_too_early(line)
@@ -231,10 +227,10 @@ class MoveChecker:
                 self._note_deck(slot, line)
 
     def _refuse_too_early(self, line: ln.SourceLine) -> None:
-        checker = self.checker
-        known = (*checker.scope.names, *checker.declared.names, *(walk.name for walk in line.find(ex.Walk)))
+        known = {*self.checker.scope.names, *(walk.name for walk in line.find(ex.Walk))}
+        unsettled = {slot.name for slot in self.slots if slot.name not in self.checker.declared.names} - known
         for name in line.find(ex.Name):
-            if name.name not in known and any(slot.name == name.name for slot in self.slots):
+            if name.name in unsettled:
                 message = _(
                     "'{name}' isn't settled yet: a 'choose', 'random' or 'reveal' can depend only on what "
                     "the player chooses on a line above it"
@@ -276,10 +272,10 @@ class MoveChecker:
     def _check_rule_lines(self, lines: list[ln.Line]) -> tuple[list[ln.Line], list[ln.Line]]:
         """Splits a rule's lines into its tests, which go as far as the last `require`, and its effects."""
         checker = self.checker
-        end = max((at for at, line in enumerate(lines, 1) if _contains(line, (ln.RequireLine,))), default=0)
+        end = max((at for at, line in enumerate(lines, 1) if contains(line, ln.RequireLine)), default=0)
         tests = [line for line in lines[:end] if not isinstance(line, ln.SayLine)]
         changes = [line for line in lines if line not in tests]
-        if early := next((line for line in tests if _contains(line, CHANGES)), None):
+        if early := next((line for line in tests if contains(line, *CHANGES)), None):
             checker.check_lines(_lets(tests), FLOW, "")
             with checker.mistakes:
                 message = _("every 'require' is tested before anything changes, so put it above this line")
@@ -307,7 +303,3 @@ def _rule_to_cite(gap: Node, rules: list[ln.RulePart]) -> str:
             elif isinstance(line, ln.TakeLine) and ex.local_id(line.value) == gap.id:
                 taking.append(part)
     return str([*requiring, *taking, *rules][0].name)
-
-
-def _contains(top: ln.Line, forms: Forms) -> bool:
-    return any(isinstance(line, forms) for line in top.lines())

@@ -1,14 +1,17 @@
 """Checks literals, names, built-in functions, attribute access (`.`), lookups (`[ ]`) and calls."""
 
 import re
+from collections.abc import Iterable
+from itertools import chain
 
 from referee.i18n import _
-from referee.language.checker.declare import BUILT_IN_VALUES, PROGRESS_VALUES, Declaration
+from referee.language.checker.declare import BUILT_IN_VALUES, PROGRESS_VALUES, Declaration, edge_cells
 from referee.language.checker.expressions import ExpressionChecker, not_a_list_item, require_type
 from referee.language.model import expressions as ex
 from referee.language.model import types
 from referee.language.model.expressions import Shape
 from referee.language.model.grid import EDGES
+from referee.language.model.lines import OptionLine
 from referee.language.model.nodes import Binding, Meaning, Word
 from referee.language.model.ruleset import Deck, LookupTable
 from referee.language.model.terms import Topic
@@ -71,7 +74,7 @@ class NameChecker(ExpressionChecker):
             return self._ranking(node)
         if name in EDGES:
             node.binding = Binding(Meaning.EDGE)
-            return Shape(list_of(CELL), len(self.declared.grid_for(name).edge(name)))
+            return Shape(list_of(CELL), len(edge_cells(self.declared.grid_for(name), name)))
         if name in PROGRESS_VALUES and self.scope.rule and self.scope.rule.home.topic is Topic.POSITIONS:
             self.scope.use_state()
             return Shape(list_of(PLAYER), self.ruleset.players[1])
@@ -100,7 +103,7 @@ class NameChecker(ExpressionChecker):
             cells, message = list(self.ruleset.grid.spots), _("there is nothing called '{name}'")
             bounds = _("; the cells go from {first} to {last}").format(first=cells[0], last=cells[-1])
             return MistakeFound(message.format(name=name) + bounds, name)
-        if name in self.options:
+        if name in self.declared.options:
             return MistakeFound(_("'{name}' is an option; write: option {name}").format(name=name), name)
         if "-" in name and all(part in choices or part.isdigit() for part in name.rsplit("-", 1)):
             message = _("to subtract, put spaces around the minus: {text}")
@@ -108,12 +111,11 @@ class NameChecker(ExpressionChecker):
         return self.declared.unknown_name(_("there is nothing called '{name}'"), name, choices)
 
     def _option_value(self, node: ex.OptionValue) -> Shape:
-        self.declared.require_known(node.name, self.options, _("there is no option called '{name}'"))
-        line, type_ = self.options[node.name]
-        self._bind(node, Declaration(Meaning.OPTION, line, line.place))
-        self.scope.use_state(of_player=line.per_player)
+        self.declared.require_known(node.name, self.declared.options, _("there is no option called '{name}'"))
+        self._bind(node, option := self.declared.options[node.name])
+        self.scope.use_state(of_player=isinstance(option.node, OptionLine) and option.node.per_player)
         self.scope.options.add(node.name)
-        return Shape(type_)
+        return Shape(option.type)
 
     def _ruling_is(self, node: ex.RulingIs) -> Shape:
         self.declared.ruling(node.ruling, node.reading)
@@ -122,7 +124,7 @@ class NameChecker(ExpressionChecker):
         return Shape(FLAG)
 
     def _phase_is(self, node: ex.PhaseIs) -> Shape:
-        self.phase_index(node.phase)
+        self.declared.phase_index(node.phase)
         self.scope.use_state()
         return Shape(FLAG)
 
@@ -145,7 +147,7 @@ class NameChecker(ExpressionChecker):
         name, callable_ = node.name, (Meaning.DEFINE, Meaning.PIECE)
         if (known := self.declared.names.get(name)) is None or known.meaning not in callable_:
             if name not in BUILT_IN:
-                choices = [*BUILT_IN, *self.declared.names_of(*callable_)]
+                choices = chain(BUILT_IN, self.declared.names_of(*callable_))
                 raise self.declared.unknown_name(_("there is no function called '{name}'"), name, choices)
             check = self._plain_function if name in types.SIGNATURES else self._list_function
             return check(name, node.arguments)
@@ -213,7 +215,7 @@ class NameChecker(ExpressionChecker):
             line = self.declared.parts.get((owner.name, name))
             node.binding = Binding(Meaning.COLUMN if kind else Meaning.PART, line.id if line else None)
             return Shape(parts[name])
-        choices = list(parts)
+        choices: Iterable[str] = parts
         if owner.name == PLAYER.name:
             if (known := names.get(name)) and known.meaning is Meaning.DEFINE:
                 self._bind(node, known)
@@ -227,7 +229,7 @@ class NameChecker(ExpressionChecker):
             own = [other for other, (_type, of_player) in types.RANKINGS.items() if of_player]
             if not known and name in own and name not in self.declared.broken and not node.arguments:
                 return self._ranking(node)
-            choices = self.declared.names_of(Meaning.PLAYER_STATE, Meaning.DEFINE) + own
+            choices = chain(self.declared.names_of(Meaning.PLAYER_STATE, Meaning.DEFINE), own)
         message = _("{found} has no part called '{{name}}'").format(found=owner.or_none(False))
         raise self.declared.unknown_name(message, name, choices)
 

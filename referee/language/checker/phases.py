@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import dropwhile
 
-from referee.errors import suggest
 from referee.i18n import _
 from referee.language.checker.expressions import Scope
 from referee.language.checker.rules import RuleChecker
@@ -16,8 +15,7 @@ from referee.language.model.nodes import Node, Word
 from referee.language.model.ruleset import Phase, Rank, Reaction, Step, Teams, Winning
 from referee.language.model.terms import PASS, Function, Role, Turns
 from referee.language.model.tree import Clause, Formula, Procedure, routine_name, with_amending_rules
-from referee.language.syntax.house_rules import needs_a_rule
-from referee.language.syntax.mistakes import MistakeFound
+from referee.language.syntax.mistakes import MistakeFound, needs_a_rule, require_one_of
 
 
 def check_reactions(checker: RuleChecker, blocks: Iterable[ln.Line]) -> list[Reaction]:
@@ -40,16 +38,15 @@ def check_phase(checker: RuleChecker, node: ln.PhaseLine) -> Phase:
     if whens := node.under(ln.WhenLine):
         phase.guard = _check_guard(checker, whens, node)
     if node.phase:
-        others = [other.name for other in checker.tree.declarations(ln.PhaseLine) if not other.phase]
-        checker.declared.require_known(node.phase, others, _("there is no phase called '{name}'"))
+        if node.phase not in (phases := checker.declared.phases) or phases[node.phase].phase:
+            others = (name for name, other in phases.items() if not other.phase)
+            raise checker.declared.unknown_name(_("there is no phase called '{name}'"), node.phase, others)
         for line in node.without_notes:
             check_line(line, (ln.WhenLine,), _("in a phase that plays another again"))
         return replace(phase, again=str(node.phase))
     if node.first:
-        with checker.new_scope() as scope:
-            phase.first = checker.add_formula(node.first, types.PLAYER, node)
-        if scope.uses_player:
-            raise MistakeFound(_("it is nobody's turn yet, so this can't speak of the player"), node.first)
+        message = _("it is nobody's turn yet, so this can't speak of the player")
+        phase.first = checker.add_table_formula(node.first, types.PLAYER, node, message)
     checker.rules_among(node.body, _("in a phase"), (ln.StepLine, ln.WhenLine, ln.AtStartLine, ln.AtEndLine))
     for line in node.body:
         with checker.mistakes:
@@ -80,19 +77,15 @@ def _check_guard(checker: RuleChecker, whens: list[ln.WhenLine], node: ln.PhaseL
         raise needs_a_rule(when.text, when)
     if others:
         raise MistakeFound(_("a phase has one 'when'; join its conditions with 'and'"), others[0])
-    with checker.new_scope() as scope:
-        guard = checker.add_formula(when.condition, types.FLAG, node)
-    if scope.uses_player:
-        message = _("a phase is played by all or by none; for some players, put this 'when' in a rule of it")
-        raise MistakeFound(message, when.condition)
-    return guard
+    message = _("a phase is played by all or by none; for some players, put this 'when' in a rule of it")
+    return checker.add_table_formula(when.condition, types.FLAG, node, message)
 
 
 def mark_table_moves(checker: RuleChecker) -> None:
     """Marks the moves of `once` phases as `for_the_table`, and refuses any use of the player in them."""
     tree, ruleset = checker.tree, checker.ruleset
     phases = [phase for phase in tree.declarations(ln.PhaseLine) if phase.turns is Turns.ONCE]
-    steps = [line for phase in phases for line in phase.lines() if isinstance(line, ln.StepLine)]
+    steps = {line for phase in phases for line in phase.lines() if isinstance(line, ln.StepLine)}
     moves = {choice.name for step in steps for choice in step.choices} - {PASS}
     for line in tree.lines() if phases else ():
         if isinstance(line, ln.StepLine | ln.AskLine) and line not in steps:
@@ -114,8 +107,11 @@ def mark_table_moves(checker: RuleChecker) -> None:
 
 def _only_resets_noted(checker: RuleChecker, line: ln.Line) -> bool:
     """Whether the line is safe to run twice: it changes nothing, or only resets a noted field."""
-    fields = checker.ruleset.fields
-    if isinstance(line, ln.SetLine) and (field := fields.get(line.target.text)) and field.noted:
+    if (
+        isinstance(line, ln.SetLine)
+        and (field := checker.ruleset.fields.get(line.target.text))
+        and field.noted
+    ):
         return all(name.name != field.name for name in line.value.find(Reference))
     return not isinstance(line, CHANGES)
 
@@ -152,37 +148,9 @@ def _check_step(
     if isinstance(line, ln.MustLine) and line.optional_when:
         with checker.new_scope():
             optional = checker.add_formula(line.optional_when, types.FLAG, line)
-    hint = str(line.hint.word) if line.hint else None
-    if line.hint and hint:
-        checker.declared.translatable(line.hint.word)
+    hint = checker.declared.translatable(line.hint.word) if line.hint and line.hint.word else None
     repeats = isinstance(line, ln.MayLine) and line.repeats
     return Step(tuple(dict.fromkeys(moves)), rule, guard, skip_to, optional, hint, repeats)
-
-
-def set_offers(checker: RuleChecker) -> None:
-    """Fills in each phase's `offers`. A move asked for at the end of a phase counts towards the next."""
-    ruleset = checker.ruleset
-    any_time = {name for name, move in ruleset.moves.items() if move.any_time}
-    for index, current in enumerate(ruleset.phases):
-        carried = ruleset.phases[index - 1].end if index else []
-        if index == ruleset.first_phase:
-            carried = carried + ruleset.phases[-1].end + ruleset.after_round
-        if index and ruleset.phases[index - 1].guard:
-            carried = [*ruleset.after_round, *(rule for other in ruleset.phases for rule in other.end)]
-        own = {name for step in current.steps for name in step.moves}
-        current.offers = frozenset(_with_asked_moves(checker, own | any_time, current.start + carried))
-
-
-def _with_asked_moves(checker: RuleChecker, moves: set[str], reactions: list[Reaction]) -> set[str]:
-    """The moves, plus every move that they or the reactions can `ask` for, directly or indirectly."""
-    ruleset, seen = checker.ruleset, set[Function]()
-    while True:
-        functions = [reaction.function for reaction in (*reactions, *(ruleset.after_move if moves else ()))]
-        functions += [ruleset.moves[name].apply or "" for name in moves]
-        asked = {name for scope in checker.scopes_reached(functions, seen) for name in scope.asks}
-        if asked <= moves:
-            return moves
-        moves = moves | asked
 
 
 # ---- Scoring
@@ -226,8 +194,7 @@ def _check_rank(checker: RuleChecker, node: ln.RankBy) -> Rank:
 
 def is_first_of(word: Word, pair: tuple[str, str]) -> bool:
     """Whether the word is the first of the pair. It must be one of the two."""
-    if word not in pair:
-        raise MistakeFound(_("'{word}' doesn't belong here").format(word=word) + suggest(word, pair), word)
+    require_one_of(word, pair, _("'{word}' doesn't belong here"))
     return word == pair[0]
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from referee import limits
 from referee.i18n import _
 from referee.language.checker import declare
-from referee.language.checker.expressions import Define, Scope
+from referee.language.checker.expressions import Define
 from referee.language.checker.statements import EFFECTS, FLOW, Forms, LineChecker, check_line, outside_a_rule
 from referee.language.model import lines as ln
 from referee.language.model import types
@@ -29,8 +29,13 @@ from referee.language.model.tree import (
     with_amending_rules,
 )
 from referee.language.model.types import RANKINGS, Type
-from referee.language.syntax.house_rules import needs_a_rule
-from referee.language.syntax.mistakes import AlreadyReported, MistakeFound, PastLimit
+from referee.language.syntax.mistakes import (
+    AlreadyReported,
+    MistakeFound,
+    PastLimit,
+    already_declared,
+    needs_a_rule,
+)
 
 _ONLY_IN_A_RULE = (*EFFECTS, ln.WhenLine, ln.RequireLine, ln.GivesLine, ln.ScoreLine, ln.WinLine)
 _UNDER_A_DECK = (ln.NoteLine, ln.InPlayLine, ln.DiscardedLine, ln.PileLine, ln.RulePart)
@@ -52,17 +57,18 @@ class RuleChecker(LineChecker):
     def register_rules(self, variants: Collection[str]) -> None:
         """Declares every rule first, so that a part may come before the rule that it continues."""
         rules = self.ruleset.rules
-        tops = [top for top in self.tree.top if top not in self.changes]
         found = [
-            (top, line) for top in tops for line in with_amending_rules(top) if isinstance(line, RulePart)
+            (top, line)
+            for top in self.tree.top
+            for line in (() if top in self.changes else with_amending_rules(top))
+            if isinstance(line, ln.RuleLine | ln.ContinuedLine)
         ]
-        found = [(top, part) for top, part in found if not isinstance(part, ln.ExceptionCopy)]
         for top, part in sorted(found, key=lambda pair: isinstance(pair[1], ln.ContinuedLine)):
             name = str(part.name)
             with self.mistakes:
                 if isinstance(part, ln.RuleLine):
                     if name in rules:
-                        raise declare.already_declared(part.name, rules[name].place)
+                        raise already_declared(part.name, rules[name].place)
                     usual = Standing.HOUSE_RULE if part.place.file in variants else Standing.PRINTED
                     rules[name] = Rule(name, str(part.sentence), usual, part.place, home(top))
                     rules[name].standing = declare.parse_standing(part.standing) if part.standing else usual
@@ -95,12 +101,21 @@ class RuleChecker(LineChecker):
         formula = Formula(routine_name(value.id), node, self.scope.locals, move, value=value, wanted=wanted)
         return self.add_routine(formula)
 
+    def add_table_formula(self, value: Expression, wanted: Type, node: Node, refusal: str) -> Function:
+        """Adds a formula that belongs to no player. `refusal` is the message if it speaks of one."""
+        with self.new_scope() as scope:
+            function = self.add_formula(value, wanted, node)
+        if scope.uses_player:
+            raise MistakeFound(refusal, value)
+        return function
+
     def _add_rules(
         self, node: ln.ActionLine | ln.DefineLine, role: Role, parameters: list[Local], clauses: list[Clause]
     ) -> None:
         """Makes the routine of an action or a define, with the current scope's locals as its `about`."""
         procedure = Procedure(routine_name(node.id), node, parameters, role=role, first_fit=node.first_fit)
-        procedure.lines, procedure.clauses, procedure.about = _before_rules(node), clauses, self.scope.locals
+        procedure.lines = _split_at_first_rule(node)[0]
+        procedure.clauses, procedure.about = clauses, self.scope.locals
         self.add_routine(procedure)
 
     @contextmanager
@@ -113,19 +128,19 @@ class RuleChecker(LineChecker):
         scope.rule, scope.reads, scope.adjusted_by = rule, set(), set()
         try:
             with scope.block():
+                if_nots = [saying for saying in part.under(ln.SayLine) if saying.if_not]
                 for line in part.opening:
                     if isinstance(line, ln.ExceptionLine) and part not in self.changes:
                         raise needs_a_rule(line.text, line)
-                    for saying in part.under(ln.SayLine) if isinstance(line, ln.WhenLine) else ():
-                        if saying.if_not:
-                            self.sayings.setdefault(saying, (rule, dict(scope.names)))
+                    while if_nots and isinstance(line, ln.WhenLine):
+                        self.sayings.setdefault(if_nots.pop(0), (rule, dict(scope.names)))
                     self.check_lines([line], (ln.LetLine, ln.WhenLine), "")
                 self.check_clauses(part.changed_by, (ln.LetLine, ln.SayLine), _("in an exception to a rule"))
                 yield part.rest
         finally:
             rule.reads |= scope.reads
-            changes = (*rule.changed_by, *(str(one.name) for one in part.changed_by), *scope.adjusted_by)
-            rule.changed_by = tuple(name for name in self.ruleset.rules if name in changes) if changes else ()
+            if changes := {*rule.changed_by, *(one.name for one in part.changed_by), *scope.adjusted_by}:
+                rule.changed_by = tuple(name for name in self.ruleset.rules if name in changes)
             scope.rule, scope.reads = outer, reads | scope.reads
             scope.adjusted_by |= adjusted_by
 
@@ -146,18 +161,16 @@ class RuleChecker(LineChecker):
                 check_line(line, (RulePart, ln.NoteLine, *others), where)
         return [line for line in lines if isinstance(line, RulePart)]
 
-    def scopes_reached(self, functions: Collection[Function], seen: set[Function]) -> Iterator[Scope]:
-        """Yields the scopes of the functions and of all actions they can call, skipping those `seen`."""
-        waiting = list(functions)
-        while waiting:
-            if (name := waiting.pop()) not in seen and (scope := self.scopes.get(name)):
-                seen.add(name)
-                waiting += scope.actions
-                yield scope
-
     def needs_player(self, function: Function) -> bool:
         """Whether the function, or an action that it calls, refers to the current player."""
-        return any(scope.uses_player for scope in self.scopes_reached([function], set()))
+        waiting, seen = [function], {function}
+        while waiting:
+            if scope := self.scopes.get(waiting.pop()):
+                if scope.uses_player:
+                    return True
+                waiting += scope.actions - seen
+                seen |= scope.actions
+        return False
 
     def speaks_of_player(self, lines: Iterable[Line]) -> bool:
         """Whether these lines, without their bodies, refer to the player. They must be checked already."""
@@ -174,7 +187,7 @@ class RuleChecker(LineChecker):
             case Meaning.RANKING:
                 return RANKINGS[node.name][1]
             case Meaning.OPTION:
-                return self.options[node.name][0].per_player
+                return self.ruleset.options[node.name].per_player
             case Meaning.PLAYER_STATE | Meaning.PLACE:
                 return self.declared.field_of(node.name)[1]
         return False
@@ -182,8 +195,9 @@ class RuleChecker(LineChecker):
     def check_action(self, node: ln.ActionLine) -> None:
         with self.new_scope():
             parameters = self.bind_parameters(node.parameters)
-            self.check_lines(_before_rules(node), EFFECTS, _("among effects"))
-            rules = self.rules_among(_from_first_rule(node), _("among an action's rules"))
+            opening, others = _split_at_first_rule(node)
+            self.check_lines(opening, EFFECTS, _("among effects"))
+            rules = self.rules_among(others, _("among an action's rules"))
             clauses = self.check_clauses(rules, EFFECTS, _("among effects"))
             self._add_rules(node, Role.EFFECT, parameters, clauses)
 
@@ -257,8 +271,9 @@ class RuleChecker(LineChecker):
     def _define_by_rules(self, node: ln.DefineLine, parameters: list[Local]) -> Type:
         before = len(self.mistakes)
         self.scope.use_state()
-        self.check_lines(_before_rules(node), (ln.LetLine,), _("before a define's rules"))
-        rules = self.rules_among(_from_first_rule(node), _("among a define's rules"))
+        opening, other_lines = _split_at_first_rule(node)
+        self.check_lines(opening, (ln.LetLine,), _("before a define's rules"))
+        rules = self.rules_among(other_lines, _("among a define's rules"))
         clauses = self.check_clauses(rules, _GIVING, _("in a rule of a define"))
         for part, lines in clauses:
             with self.mistakes:
@@ -283,12 +298,9 @@ class RuleChecker(LineChecker):
         return result
 
 
-def _before_rules(node: Line) -> list[Line]:
-    return list(takewhile(lambda line: not isinstance(line, RulePart), node.without_notes))
-
-
-def _from_first_rule(node: Line) -> list[Line]:
-    return node.without_notes[len(_before_rules(node)) :]
+def _split_at_first_rule(node: Line) -> tuple[list[Line], list[Line]]:
+    before = list(takewhile(lambda line: not isinstance(line, RulePart), node.without_notes))
+    return before, node.without_notes[len(before) :]
 
 
 def _too_deep(name: Word) -> PastLimit:

@@ -15,7 +15,7 @@ from referee.language.model.terms import PLACEHOLDER, Function, Role
 from referee.language.model.tree import Formula, Maker, Procedure, routine_name
 from referee.language.model.types import Type
 from referee.language.syntax.mistakes import MistakeFound, Mistakes
-from referee.language.syntax.parse import parse_field
+from referee.language.syntax.parse import parse_text
 
 
 def _add_stored_formula(checker: RuleChecker, value: ex.Expression, wanted: Type, node: Node) -> Function:
@@ -31,14 +31,14 @@ def _too_early(names: set[str], node: Node) -> MistakeFound:
 
 def check_option(checker: RuleChecker, node: ln.OptionLine) -> None:
     name, default, ruleset = str(node.name), node.default, checker.ruleset
-    _line, type_ = checker.options[name]
+    type_ = checker.declared.options[name].type
     if type_.item or type_.name in (*ruleset.pieces, types.PLAYER.name):
         raise MistakeFound(_("an option is a number, yes or no, or a member of a kind"), node)
     scope = checker.scopes[function := _add_stored_formula(checker, default, type_, node)]
     if scope.reads:
         message = _("an option is set before the game begins, so it can't read {name}")
         raise MistakeFound(message.format(name=min(scope.reads)), default)
-    if early := scope.options - set(ruleset.options):
+    if early := {option for option in scope.options if option not in ruleset.options}:
         raise _too_early(early, default)
     if scope.uses_player and not node.per_player:
         raise MistakeFound(_("this option is the same for all, so it can't speak of the player"), default)
@@ -71,7 +71,11 @@ def check_field(checker: RuleChecker, field: Field, later: set[str]) -> None:
         elif isinstance(trait, ln.Secret):
             with checker.new_scope() as scope:
                 scope.bind("viewer", Shape(types.PLAYER), trait)
-                seen = trait.unless or checker.number_nodes(_default_visibility(trait, of_game))
+                # By default only its owner sees a player's secret, and nobody sees the game's.
+                owner = ex.Is(
+                    _make_name("viewer", trait), False, _make_name("player", trait), span=trait.span
+                )
+                seen = trait.unless or checker.number_nodes(ex.No(span=trait.span) if of_game else owner)
                 field.visible_if = checker.add_formula(seen, types.FLAG, node)
             if of_game and scope.uses_player:
                 message = _("what the game has belongs to no player; here, speak of 'viewer'")
@@ -80,13 +84,6 @@ def check_field(checker: RuleChecker, field: Field, later: set[str]) -> None:
 
 def _make_name(word: str, node: Node) -> ex.Name:
     return ex.Name(word_at(word, node.span), span=node.span)
-
-
-def _default_visibility(trait: ln.Secret, of_game: bool) -> ex.Expression:
-    """The default test of who sees a secret: only the owner for a player's, and nobody for the game's."""
-    if of_game:
-        return ex.No(span=trait.span)
-    return ex.Is(_make_name("viewer", trait), False, _make_name("player", trait), span=trait.span)
 
 
 def _initial_value(checker: RuleChecker, type_: Type, node: ln.FieldLine) -> ex.Expression:
@@ -172,22 +169,26 @@ def add_implied_state(top: list[ln.Line], mistakes: Mistakes) -> None:
         if isinstance(block, ln.GameHasLine | ln.PlayerHasLine):
             with mistakes:
                 block.body = [one for line in block.body for one in (line, *_gap_fields(line))]
+    kinds = [line for line in top if isinstance(line, ln.KindLine)]
     for deck in [line for line in top if isinstance(line, ln.DeckLine)]:
         with mistakes:
-            top.append(ln.GameHasLine(span=deck.span, body=list(_deck_fields(deck, top))))
+            top.append(ln.GameHasLine(span=deck.span, body=list(_deck_fields(deck, kinds))))
 
 
 def _gap_fields(line: ln.Line) -> Iterator[ln.Line]:
     for trait in line.find(ln.Places):
         for place in trait.names[:-1]:
-            yield parse_field(f"{ln.emptied_place_key(place)} = no, noted for the game", place.place)
+            yield parse_text(
+                f"{ln.emptied_place_key(place)} = no, noted for the game", "holding", place.place
+            )
 
 
-def _deck_fields(deck: ln.DeckLine, top: list[ln.Line]) -> Iterator[ln.Line]:
+def _deck_fields(deck: ln.DeckLine, kinds: list[ln.KindLine]) -> Iterator[ln.Line]:
     for line in deck.under(ln.DiscardedLine)[:1]:
-        yield parse_field(f"{line.name}: list of {deck.item}, noted for the game, secret", line.name.place)
+        text = f"{line.name}: list of {deck.item}, noted for the game, secret"
+        yield parse_text(text, "holding", line.name.place)
     for pile in deck.under(ln.PileLine)[:1]:
-        for kind in (line for line in top if isinstance(line, ln.KindLine)):
+        for kind in kinds:
             if pile.name in (*kind.members, *(row.values[0].text for row in kind.under(ln.RowLine))):
                 text = f"{deck.taken_cards_key}: {kind.name} to list of {deck.item}, noted for the game"
-                yield parse_field(text, deck.name.place)
+                yield parse_text(text, "holding", deck.name.place)

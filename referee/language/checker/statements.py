@@ -1,9 +1,8 @@
 """Checks the lines of a rule: conditions, effects, scores and drawings."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from referee.errors import suggest
 from referee.i18n import _
 from referee.language.checker.declare import STATE, Declarations
 from referee.language.checker.expressions import require_type, type_as_list
@@ -18,8 +17,13 @@ from referee.language.model.ruleset import Rule
 from referee.language.model.terms import PASS
 from referee.language.model.tree import Local, routine_name
 from referee.language.model.types import CELL, DIRECTION, FLAG, NUMBER, PLAYER, Type
-from referee.language.syntax.house_rules import needs_a_rule
-from referee.language.syntax.mistakes import AlreadyReported, MistakeFound, over_indented
+from referee.language.syntax.mistakes import (
+    AlreadyReported,
+    MistakeFound,
+    needs_a_rule,
+    over_indented,
+    require_one_of,
+)
 
 Forms = tuple[type[Line], ...]
 
@@ -61,8 +65,7 @@ class LineChecker(NameChecker):
                 after_if = index and isinstance(lines[index - 1], ln.IfLine | ln.BrokenLine)
                 if isinstance(line, ln.OtherwiseLine) and not after_if:
                     raise MistakeFound(_("'otherwise' comes right after an 'if' and its lines"), line)
-                check: Callable[[Line], None] = getattr(self, f"_{line.form}")
-                check(line)
+                getattr(self, f"_{line.form}")(line)
         self._surroundings = outer
 
     def mark_offered(self, name: str) -> Signature:
@@ -192,7 +195,6 @@ class LineChecker(NameChecker):
         self.expect(line.player, PLAYER)
         for choice in line.choices:
             self.check_arguments(choice.arguments, self.bind_move(choice), choice.name)
-            self.scope.asks.add(str(choice.name))
 
     def _warn_line(self, line: ln.WarnLine) -> None:
         self.check_message(line.message)
@@ -220,44 +222,37 @@ class LineChecker(NameChecker):
 
     def _draw_line(self, line: ln.DrawLine) -> None:
         self._check_label(line.subject)
+        is_meter = line.is_meter
+        message = _(
+            "a meter has 'meter' and 'of', and may have 'colour', 'emblem' and 'follows', like: {example}"
+        )
+        message = message.format(example='draw "lives", meter lives, of 3')
         for look in line.looks:
-            name, node = look.name, look.value
-            if name not in terms.DRAW_TYPES:
-                message = _("a drawing has no '{name}'")
-                raise MistakeFound(message.format(name=name) + suggest(name, terms.DRAW_TYPES), name)
-            if name not in terms.ON_A_METER if line.is_meter else name in terms.METER_LOOKS:
-                raise _no_meter(name)
-            if name == "follows":
-                continue
-            if terms.DRAW_TYPES[name] in (CELL, DIRECTION):
-                self.declared.grid_for(name)
-            if name in terms.DRAW_LABELS:
-                self._check_label(node)
-                continue
-            choices = list(self.ruleset.icons) if name in terms.DRAW_ICONS else terms.DRAW_CHOICES.get(name)
-            if choices is not None and isinstance(node, ex.Quoted) and node.word not in choices:
-                message = _("'{word}' isn't a {what} that can be drawn").format(word=node.word, what=name)
-                if name in terms.DRAW_ICONS:
-                    message = _("there is no icon called '{word}'").format(word=node.word)
-                raise MistakeFound(message + suggest(node.word, choices), node)
-            if name not in terms.DRAW_ICONS:
-                self.expect(node, terms.DRAW_TYPES[name].or_none())
-            elif self.value(node).name not in self.ruleset.kinds:
-                require_type(node.type, terms.DRAW_TYPES[name].or_none(), node)
-        if line.is_meter and all(look.name != "of" for look in line.looks):
-            raise _no_meter(line)
+            require_one_of(look.name, terms.DRAW_TYPES, _("a drawing has no '{name}'"))
+            if look.name not in terms.ON_A_METER if is_meter else look.name in terms.METER_LOOKS:
+                raise MistakeFound(message, look.name)
+            if look.name in terms.DRAW_LABELS:
+                self._check_label(look.value)
+            elif look.name != "follows":
+                self._check_look(look.name, look.value)
+        if is_meter and all(look.name != "of" for look in line.looks):
+            raise MistakeFound(message, line)
+
+    def _check_look(self, name: Word, node: ex.Expression) -> None:
+        if (wanted := terms.DRAW_TYPES[name]) in (CELL, DIRECTION):
+            self.declared.grid_for(name)
+        if isinstance(node, ex.Quoted) and name in terms.DRAW_ICONS:
+            require_one_of(node.word, self.ruleset.icons, _("there is no icon called '{word}'"))
+        elif isinstance(node, ex.Quoted) and name in terms.DRAW_CHOICES:
+            message = _("'{word}' isn't a {what} that can be drawn")
+            require_one_of(node.word, terms.DRAW_CHOICES[name], message, what=name)
+        if self.value(node).name not in self.ruleset.kinds or name not in terms.DRAW_ICONS:
+            require_type(node.type, wanted.or_none(), node)
 
     def _check_label(self, node: ex.Expression) -> None:
         self.value(node)
         if isinstance(node, ex.Quoted):
             self.check_message(node)
-
-
-def _no_meter(where: Line | Word) -> MistakeFound:
-    message = _(
-        "a meter has 'meter' and 'of', and may have 'colour', 'emblem' and 'follows', like: {example}"
-    )
-    return MistakeFound(message.format(example='draw "lives", meter lives, of 3'), where)
 
 
 def outside_a_rule(line: Line) -> MistakeFound:

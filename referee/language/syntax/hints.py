@@ -141,7 +141,7 @@ def _blank_quotes(text: str) -> str:
     return re.sub(r'"[^"\n]*("|$)', lambda quoted: "\0" * len(quoted[0]), text, flags=re.M)
 
 
-def find_unclosed(text: str) -> int | None:
+def _find_unclosed(text: str) -> int | None:
     """The index of the innermost unclosed bracket, or None if all are closed."""
     opened: list[int] = []
     for found in re.finditer(r"[][()]", _blank_quotes(text)):
@@ -157,7 +157,7 @@ def find_unclosed(text: str) -> int | None:
 def explain_failure(text: str, at: int, start: str) -> tuple[str, int, int]:
     """Gives a message and a span to point at, for text that failed the rule `start` at index `at`."""
     bare = _blank_quotes(text)
-    if (opened := find_unclosed(text)) is not None:
+    if (opened := _find_unclosed(text)) is not None:
         message = _("this '{bracket}' is never closed; add its '{other}'")
         return message.format(bracket=text[opened], other=_BRACKETS[text[opened]]), opened, opened + 1
     for phrase, instead in PHRASES.items():

@@ -17,16 +17,15 @@ from referee.language.model.blame import OwnLines
 from referee.language.model.grid import EDGES
 from referee.language.model.lines import Line
 from referee.language.model.terms import Topic
-from referee.language.syntax.house_rules import target_of
+from referee.language.syntax.amendments import check_telling_line, target_of
 from referee.language.syntax.mistakes import Mistakes, PastLimit
 from referee.language.syntax.parse import iter_lines, measure
-from referee.language.syntax.telling import check_telling_line
 
 # Maps each of a file's lines, in order, to its parent line, or to None at the top level.
 Nesting = dict[Line, Line | None]
-# For an editor, which compiles at every keystroke: each file's last parsable text, and its lines. They are
-# pickled, since merging and checking change them, and unpickling takes an eighth of the time of parsing.
-ParseCache = dict[str, tuple[str, bytes]]
+# For an editor, which compiles at every keystroke: each file's last parsable text, its size, and its lines.
+# They are pickled, since merging and checking change them, and unpickling is quicker than making them anew.
+ParseCache = dict[str, tuple[str, tuple[int, int], bytes]]
 
 _FORMAT = re.compile(r"^format +(\d{1,9})\b", re.M)
 _SIZE_LIMITS = (
@@ -54,7 +53,7 @@ class Source:
     def depth(self) -> int:
         return max((base.depth + 1 for base in self.bases), default=0)
 
-    @property
+    @cached_property
     def files(self) -> list[str]:
         return [str(path) for path in (self.path, self.telling) if path]
 
@@ -84,12 +83,8 @@ class SourceReader:
                 lines.append(line)
         return Source(path, header, lines[1:], telling)
 
-    def count_words(self, count: int, place: Place) -> None:
-        """Counts words that merging has added towards the limit."""
-        self._check_size((0, 0, count), place)
-
-    def _check_size(self, more: tuple[int, int, int], place: Place) -> None:
-        """Enforces the size limits before parsing and compiling, whose time grows with the word count."""
+    def add_to_size(self, more: tuple[int, int, int], place: Place) -> None:
+        """Counts bytes, lines and words towards the limits. That comes before the work that they cause."""
         self._size = [sum(pair) for pair in zip(self._size, more, strict=True)]
         for total, (limit, message) in zip(self._size, _SIZE_LIMITS, strict=True):
             if total > limit:
@@ -98,13 +93,12 @@ class SourceReader:
     def _parse(self, path: Path) -> list[Line]:
         file, cache, data = str(path), self._parsed, self.loader.read(path)
         self.inputs[path], text = data, decode(data, file)
-        self._check_size((len(data), *measure(text)), Place(file, 1))
-        if cache and file in cache and cache[file][0] == text:
-            lines: list[Line] = pickle.loads(cache[file][1])
-        else:
-            lines = list(_top_lines(text, file, self.mistakes))
-            if cache is not None and all(one.place and one.place.file != file for one in self.mistakes):
-                cache[file] = text, pickle.dumps(lines)
+        cached = cache[file] if cache and file in cache and cache[file][0] == text else None
+        size = cached[1] if cached else measure(text)
+        self.add_to_size((len(data), *size), Place(file, 1))
+        lines: list[Line] = pickle.loads(cached[2]) if cached else list(_top_lines(text, file, self.mistakes))
+        if cache is not None and not cached and all(m.place and m.place.file != file for m in self.mistakes):
+            cache[file] = text, size, pickle.dumps(lines)
         self.written[file] = dict(nesting(lines))
         for line in self.written[file]:
             if isinstance(line, ln.BrokenLine):
@@ -156,10 +150,11 @@ def own_lines_of(sources: list[Source]) -> OwnLines:
 
 def _names_changed(lines: list[Line]) -> Iterator[tuple[Place, frozenset[str]]]:
     for top in lines:
+        is_house_rule = target_of(top)
         for line, _above in nesting([top]):
             if isinstance(line, ln.NamedLine | ln.Amendment) and not isinstance(line, ln.LetLine):
                 yield line.place, frozenset([str(line.name)])
-            elif isinstance(line, ln.ChangeLine) and target_of(top):
+            elif isinstance(line, ln.ChangeLine) and is_house_rule:
                 yield line.place, frozenset([line.target.text])
             elif line.topic:
                 yield line.place, frozenset([line.topic, *(EDGES if line.topic is Topic.GRID else ())])

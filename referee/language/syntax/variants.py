@@ -1,32 +1,22 @@
 """Merges a ruleset with everything that it extends, applying each variant's changes by name."""
 
+from bisect import insort
 from collections.abc import Iterator
 from copy import copy
-from functools import cached_property
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from referee import limits
-from referee.errors import Mistake, Unreadable, suggest
+from referee.errors import Mistake, Unreadable
 from referee.i18n import _
 from referee.language.loader import FileLoader
 from referee.language.model import lines as ln
 from referee.language.model.lines import Line
 from referee.language.model.nodes import Word
 from referee.language.model.terms import Topic
-from referee.language.syntax.house_rules import (
-    add_offer,
-    link_house_rule,
-    part_excepted,
-    reach_other_parts,
-    refuse_late_when,
-    reword,
-    sets_a_value,
-    target_of,
-)
-from referee.language.syntax.mistakes import AlreadyReported, MistakeFound, quick_suggest
+from referee.language.syntax import amendments
+from referee.language.syntax.mistakes import AlreadyReported, MistakeFound, UnknownWord
 from referee.language.syntax.sources import ParseCache, Source, SourceReader
-from referee.language.syntax.telling import check_tell, tell
 
 _NAMED = (
     *(Topic.RULE, Topic.DEFINE, Topic.ACTION, Topic.MOVE, Topic.PHASE),
@@ -36,18 +26,11 @@ _NAMED = (
 _BLOCKS = (ln.PictureLine, ln.ScoringLine, ln.PositionsLine, ln.AfterMoveLine, ln.AfterRoundLine)
 _SETTINGS = (ln.PlayersLine, ln.TeamsLine, ln.GridLine, ln.LandmarkLine, ln.PickLine, ln.OptionLine)
 
-
-class _Found(NamedTuple):
-    """A search result: the line, the list that holds it, and its top-level declaration, if it is nested."""
-
-    line: ln.NamedLine
-    home: list[Line]
-    top: Line | None
-
-
 # Names what is changed, such as ("move", "place") or ("after every round",).
 _Key = tuple[str, ...]
 _Change = tuple[Source, Line]
+# The lines that a line is indented under, outermost first.
+_Above = tuple[Line, ...]
 
 
 class MergedRuleset(SourceReader):
@@ -61,8 +44,10 @@ class MergedRuleset(SourceReader):
         self.emptied: set[Line] = set()
         # The rules that replaced a rule of the same logic, and so leave play as it was.
         self.restated: set[Line] = set()
-        # Each exception, made again for the other parts of its rule. They stand in no list of lines.
-        self.copies: list[Line] = []
+        # The top-level lines and the rules within them, in order, and where each stands.
+        self._by_key: dict[_Key, list[Line]] = {}
+        self._above: dict[Line, _Above] = {}
+        self._target_of = cache(amendments.target_of)
         self._changed: dict[_Key, _Change] = {}
         # For each declaration, the files that changed only a part of it.
         self._altered: dict[_Key, dict[Source, Line]] = {}
@@ -109,60 +94,85 @@ class MergedRuleset(SourceReader):
                     self._tell(line, source)
                 elif source.bases:
                     self._apply(line, source)
+                elif isinstance(line, ln.ReplaceLine | ln.Amendment):
+                    raise MistakeFound(_("only a ruleset that extends another can change it"), line)
                 else:
-                    self._declare(line)
-        scoring = (line for top in self.top if isinstance(top, ln.ScoringLine) for line in top.lines())
+                    self._insert([line])
+        scoring = (line for top in self._by_key.get((Topic.SCORING,), ()) for line in top.lines())
         source.win = next((line for line in scoring if isinstance(line, ln.WinLine)), None)
 
-    def link_house_rules(self) -> None:
-        """Links each unindented rule to the rule or define that it changes, once all files are merged.
+    def source_of(self, line: Line) -> Source:
+        file = line.place.file
+        return next(source for source in self.sources if file in source.files)
 
-        Among variants of equal depth, one that sets a value is applied after one that only adds or takes.
-        """
-        rules = {rule: key for rule in self.top if isinstance(rule, ln.RulePart) and (key := target_of(rule))}
-        setting = {(self.source_of(rule), key) for rule, key in rules.items() if sets_a_value(rule)}
+    # ---- Finding, adding and removing lines
 
-        def order(rule: ln.RulePart) -> tuple[int, bool]:
-            return (source := self.source_of(rule)).depth, (source, rules[rule]) in setting
+    def search(self, topic: Topic, name: str) -> list[ln.NamedLine]:
+        return [line for line in self._by_key.get((topic, name), ()) if isinstance(line, ln.NamedLine)]
 
-        for rule in sorted(rules, key=order):
-            topic, name = rules[rule]
-            found = self.has(topic, name)
-            drop = None if found else self.dropped(topic, name)
-            if drop and self.source_of(drop) not in self.source_of(rule).bases:
-                self.top.remove(rule)
-            elif found or topic is Topic.RULE:
-                with self.mistakes:
-                    if topic is Topic.RULE:
-                        self._link_exception(rule, name)
-                    else:
-                        link_house_rule(rule, self.find(topic, name).line)
+    def find(self, topic: Topic, name: Word) -> ln.NamedLine:
+        """Finds the declaration that a variant refers to, or raises if it is missing or ambiguous."""
+        found = self.search(topic, name)
+        if len(found) > 1 and topic is Topic.CONTINUED:
+            message = _(
+                "this rule is continued in several places; replace the move or phase that holds the part"
+            )
+            raise MistakeFound(message, name)
+        if found:
+            return found[0]
+        if drop := self.dropped(topic, name):
+            message = _("'{name}' has been dropped at {place}").format(name=name, place=drop.place)
+            raise MistakeFound(message, name, drop.place)
+        if name in self.broken:
+            raise AlreadyReported
+        names = (_key(line)[-1] for line, _above in _findable(self.top, ()) if line.topic is topic)
+        raise UnknownWord(_("there is no {what} called '{name}' to change"), name, names, what=topic)
 
-    def _link_exception(self, exception: ln.RulePart, name: Word) -> None:
-        found = (self.find(Topic.RULE, name), *_search(self.top, Topic.CONTINUED, name))
-        parts = {part: top or part for part, _home, top in found if isinstance(part, ln.RulePart)}
-        link_house_rule(exception, linked := part_excepted(exception, parts, self._value_names))
-        for added in reach_other_parts(exception, linked, parts):
-            self.copies.append(added)
-            self.count_words(sum(len(line.walk()) for line in added.lines()), exception.place)
+    def dropped(self, topic: Topic, name: str) -> ln.DropLine | None:
+        """The line that has dropped a declaration, unless there is one of that name again."""
+        _source, line = self._changed.get((topic, name), (None, None))
+        return line if isinstance(line, ln.DropLine) and not self.search(topic, name) else None
 
-    @cached_property
-    def _value_names(self) -> set[str]:
-        """The names of the merged game's state and defines, which a part's local names may shadow."""
-        holders = [top for top in self.top if isinstance(top, ln.GameHasLine | ln.PlayerHasLine)]
-        state = [line for holder in holders for line in holder.under(ln.FieldLine)]
-        defines = [top for top in self.top if isinstance(top, ln.DefineLine | ln.LandmarkLine)]
-        places = {name for line in state for trait in line.find(ln.Places) for name in trait.names}
-        return {str(name) for name in (*places, *(line.name for line in (*state, *defines)))}
+    def top_of(self, line: Line) -> Line | None:
+        """The top-level line that holds a rule, if the rule is indented."""
+        return next(iter(self._above[line]), None)
+
+    def _body(self, above: _Above) -> list[Line]:
+        return above[-1].body if above else self.top
+
+    def _position(self, line: Line) -> list[int]:
+        path = (*self._above[line], line)
+        return [self._body(path[:depth]).index(one) for depth, one in enumerate(path)]
+
+    def _insert(self, lines: list[Line], above: _Above = (), at: int | None = None) -> None:
+        """Puts lines under others, by default at the end of the top level."""
+        body = self._body(above)
+        at = len(body) if at is None else at
+        body[at:at] = lines
+        for line, its_above in _findable(lines, above):
+            self._above[line] = its_above
+            if same := self._by_key.setdefault(_key(line), []):
+                insort(same, line, key=self._position)
+            else:
+                same.append(line)
+
+    def remove(self, line: Line, *instead: Line) -> None:
+        """Takes out a top-level line or a rule, and puts any others in its place."""
+        body = self._body(above := self._above[line])
+        del body[at := body.index(line)]
+        for gone, _above in _findable([line], above):
+            self._by_key[_key(gone)].remove(gone)
+        self._insert(list(instead), above, at)
+
+    # ---- What a variant's lines do
 
     def _tell(self, line: ln.TellLine, source: Source) -> None:
         """Gives sayings to what the line names, unless a rival variant has replaced or dropped that."""
-        check_tell(line)
+        amendments.check_tell(line)
         named = [one for one in (line, line.within) if one]
-        changes = (self._changed.get((one.what, one.name)) for one in named)
-        if any(change and change[0] not in (source, *source.bases) for change in changes):
+        if any(self._rival_change((one.what, one.name), source) for one in named):
             return
-        target, *holder = (self.find(_topic(one.what), one.name).line for one in named)
+        target, *holder = (self.find(_topic(one.what), one.name) for one in named)
         if holder:
             parts = [
                 one for one in holder[0].lines() if isinstance(one, ln.RulePart) and one.name == line.name
@@ -171,12 +181,7 @@ class MergedRuleset(SourceReader):
                 message = _("'{name}' has no part of the rule '{rule}'")
                 raise MistakeFound(message.format(name=holder[0].name, rule=line.name), line.within)
             target = parts[-1]
-        tell(target, line, source.files)
-
-    def _declare(self, line: Line) -> None:
-        if isinstance(line, ln.ReplaceLine | ln.Amendment):
-            raise MistakeFound(_("only a ruleset that extends another can change it"), line)
-        self.top.append(line)
+        amendments.tell(target, line, source.files)
 
     def _apply(self, line: Line, source: Source) -> None:
         if isinstance(line, ln.ReplaceLine):
@@ -186,21 +191,21 @@ class MergedRuleset(SourceReader):
         elif isinstance(line, ln.Amendment):
             self._amend(line, source)
         elif isinstance(line, ln.GameHasLine | ln.PlayerHasLine):
-            if not (block := next((old for old in self.top if old.topic is line.topic), None)):
-                self.top.append(block := type(line)(span=line.span))
-            self._add_to(block, line.body, source)
+            if not self._by_key.get(_key(line)):
+                self._insert([type(line)(span=line.span)])
+            self._add_to(self._by_key[_key(line)][0], line.body, source)
         elif isinstance(line, _SETTINGS):
             self._restate(line, source)
         else:
             self._claim_part(line if isinstance(line, _BLOCKS) else None, line, source)
-            self.top.append(line)
+            self._insert([line])
 
     def _amend(self, line: ln.Amendment, source: Source) -> None:
-        old, home, top = self.find(_topic(line.what), line.name)
-        self._claim_part(top, line, source)
+        old = self.find(_topic(line.what), line.name)
+        self._claim_part(self.top_of(old), line, source)
         if isinstance(line, ln.BeforeLine | ln.AfterLine):
-            index = home.index(old) + isinstance(line, ln.AfterLine)
-            home[index:index] = line.body
+            at = self._position(old)[-1] + isinstance(line, ln.AfterLine)
+            self._insert(line.body, self._above[old], at)
             if isinstance(line, ln.BeforeLine) and isinstance(old, ln.PhaseLine) and old.is_set_up:
                 for phase in line.under(ln.PhaseLine):
                     phase.before_game = True
@@ -208,80 +213,69 @@ class MergedRuleset(SourceReader):
         self._claim_part(old, line, source)
         if isinstance(line, ln.RewordLine):
             self._claim_whole((*_key(old), "sentence"), line, source)
-            reword(old, line)
+            amendments.reword(old, line)
         elif isinstance(line, ln.OfferLine):
-            add_offer(old, line)
+            amendments.add_offer(old, line)
         else:
-            refuse_late_when(old, line)
+            amendments.refuse_late_when(old, line)
             self._add_to(old, line.body, source)
-
-    def _drop_base_changes(self, key: _Key, source: Source) -> None:
-        """Drops the bases' unindented rules that change something which this variant replaces."""
-        bases = {str(base.path) for base in source.bases}
-        self.top[:] = [line for line in self.top if target_of(line) != key or line.place.file not in bases]
-
-    def source_of(self, line: Line) -> Source:
-        return next(source for source in self.sources if line.place.file in source.files)
+            self._target_of.cache_clear()
 
     def _restate(self, line: Line, source: Source) -> None:
         """Replaces or adds a setting. An option or a landmark keeps any part that isn't restated."""
         self._claim_whole(_key(line), line, source)
-        for index, old in enumerate(self.top):
-            if _key(old) == _key(line):
-                self.top[index] = new = copy(line)
-                if isinstance(new, ln.OptionLine) and isinstance(old, ln.OptionLine):
-                    new.type, new.sentence = new.type or old.type, new.sentence or old.sentence
-                    new.per_player |= old.per_player
-                elif isinstance(new, ln.LandmarkLine) and isinstance(old, ln.LandmarkLine):
-                    new.spoken = new.spoken or old.spoken
-                return
+        if old := next(iter(self._by_key.get(_key(line), ())), None):
+            self.remove(old, new := copy(line))
+            if isinstance(new, ln.OptionLine) and isinstance(old, ln.OptionLine):
+                new.type, new.sentence = new.type or old.type, new.sentence or old.sentence
+                new.per_player |= old.per_player
+            elif isinstance(new, ln.LandmarkLine) and isinstance(old, ln.LandmarkLine):
+                new.spoken = new.spoken or old.spoken
+            return
         if isinstance(line, ln.OptionLine) and line.sentence is None:
             self.find(Topic.OPTION, line.name)
-        self.top.append(line)
+        self._insert([line])
 
     def _replace(self, new: Line, source: Source) -> None:
         if isinstance(new, _SETTINGS):
             self._restate(new, source)
         elif isinstance(new, ln.AimLine):
-            self.top.append(new)
+            self._insert([new])
         elif isinstance(new, _BLOCKS):
             self._claim_whole(_key(new), new, source)
-            self.top[:] = [*(old for old in self.top if old.topic is not new.topic), new]
+            for old in list(self._by_key.get(_key(new), ())):
+                self.remove(old)
+            self._insert([new])
         elif isinstance(new, ln.NamedLine) and new.topic:
-            old, home, top = self.find(new.topic, new.name)
-            self._claim_whole(_key(new), new, source)
-            self._claim_part(top, new, source)
-            home[home.index(old)] = new
-            if isinstance(new, ln.RulePart):
-                if not new.logic and (old.logic or old in self.emptied):
-                    self.emptied.add(new)
-                is_same = [*map(_logic_of, new.logic)] == [*map(_logic_of, old.logic)]
-                # Replacing a rule also drops its exceptions, which changes play even if its logic is kept.
-                has_exceptions = any(target_of(line) == _key(new) for line in self.top)
-                if is_same and not has_exceptions:
-                    self.restated.add(new)
-            self._drop_base_changes(_key(new), source)
+            self._replace_named(self.find(new.topic, new.name), new, source)
         else:
             raise MistakeFound(_("only something with a name can be replaced"), new)
 
+    def _replace_named(self, old: Line, new: Line, source: Source) -> None:
+        """Replaces a declaration, and drops the bases' unindented rules that change it."""
+        self._claim_whole(key := _key(new), new, source)
+        self._claim_part(self.top_of(old), new, source)
+        self.remove(old, new)
+        changes = [line for line in self.top if self._target_of(line) == key]
+        if isinstance(new, ln.RulePart):
+            if not new.logic and (old.logic or old in self.emptied):
+                self.emptied.add(new)
+            # Dropping a rule's exceptions changes play even if its logic is kept.
+            if not changes and [*map(_logic_of, new.logic)] == [*map(_logic_of, old.logic)]:
+                self.restated.add(new)
+        for line in changes:
+            if self.source_of(line) in source.bases:
+                self.remove(line)
+
     def _drop(self, line: ln.DropLine, source: Source) -> None:
         topic, name = _topic(line.what), line.name
-        if self.dropped(topic, name) and not self.has(topic, name):
+        if self.dropped(topic, name):
             return
-        found = [self.find(topic, name)]
+        found = [self.find(topic, name), *(self.search(Topic.CONTINUED, name) if topic is Topic.RULE else ())]
         self._claim_whole((topic, name), line, source)
-        if topic is Topic.RULE:
-            found += _search(self.top, Topic.CONTINUED, name)
-        for old, home, top in found:
-            self._claim_part(top, line, source)
-            home.remove(old)
-
-    def has(self, topic: Topic, name: str) -> bool:
-        return any(_search(self.top, topic, name))
-
-    def dropped(self, topic: Topic, name: str) -> ln.DropLine | None:
-        _source, line = self._changed.get((topic, name), (None, None))
-        return line if isinstance(line, ln.DropLine) else None
+        for old in found:
+            self._claim_part(self.top_of(old), line, source)
+            self.remove(old)
 
     def _add_to(self, block: Line, lines: list[Line], source: Source) -> None:
         """Adds lines to a block. A row or field replaces any existing one of the same name."""
@@ -295,7 +289,14 @@ class MergedRuleset(SourceReader):
                 block.body[indexes[name]] = new
             else:
                 indexes[name] = len(block.body)
-                block.body.append(new)
+                self._insert([new], (*self._above[block], block))
+
+    # ---- Conflicts between variants
+
+    def _rival_change(self, key: _Key, source: Source) -> _Change | None:
+        """The change that has replaced or dropped something, unless it is this file's or a base's."""
+        change = self._changed.get(key)
+        return change if change and change[0] not in (source, *source.bases) else None
 
     def _claim_whole(self, key: _Key, line: Line, source: Source) -> None:
         """Records that a file replaces or drops something. Raises if another file's change conflicts.
@@ -318,35 +319,14 @@ class MergedRuleset(SourceReader):
     def _claim_part(self, whole: Line | None, line: Line, source: Source) -> None:
         """Notes that a file changes a part of something, and raises if another has replaced it all."""
         if whole is not None:
-            change = self._changed.get(key := _key(whole))
-            if change and change[0] not in (source, *source.bases):
+            if change := self._rival_change(key := _key(whole), source):
                 raise _conflict(key, change, (source, line))
             self._altered.setdefault(key, {})[source] = line
-
-    def find(self, topic: Topic, name: Word) -> _Found:
-        """Finds the declaration that a variant refers to, or raises if it is missing or ambiguous."""
-        found = list(_search(self.top, topic, name))
-        if len(found) > 1 and topic is Topic.CONTINUED:
-            message = _(
-                "this rule is continued in several places; replace the move or phase that holds the part"
-            )
-            raise MistakeFound(message, name)
-        if found:
-            return found[0]
-        if drop := self.dropped(topic, name):
-            message = _("'{name}' has been dropped at {place}").format(name=name, place=drop.place)
-            raise MistakeFound(message, name, drop.place)
-        if name in self.broken:
-            raise AlreadyReported
-        message = _("there is no {what} called '{name}' to change").format(what=topic, name=name)
-        names = (one.line.name for one in _search(self.top, topic))
-        raise MistakeFound(message + quick_suggest(name, names), name)
 
 
 def _topic(word: Word) -> Topic:
     if str(word) not in (*_NAMED, Topic.CONTINUED):
-        message = _("'{word}' isn't something that a ruleset names").format(word=word)
-        raise MistakeFound(message + suggest(word, _NAMED), word)
+        raise UnknownWord(_("'{word}' isn't something that a ruleset names"), word, _NAMED)
     return Topic(word)
 
 
@@ -359,14 +339,12 @@ def _conflict(key: _Key, earlier: _Change, later: _Change) -> MistakeFound:
     return MistakeFound(message.format(what=what, place=place, **names), later[1], place)
 
 
-def _search(
-    lines: list[Line], topic: Topic, name: str | None = None, top: Line | None = None
-) -> Iterator[_Found]:
-    for line in lines:
-        if isinstance(line, ln.NamedLine) and line.topic is topic and name in (None, line.name):
-            yield _Found(line, lines, top)
-        elif topic in (Topic.RULE, Topic.CONTINUED) and not isinstance(line, ln.RulePart):
-            yield from _search(line.body, topic, name, top or line)
+def _findable(lines: list[Line], above: _Above) -> Iterator[tuple[Line, _Above]]:
+    """The lines that a variant can refer to: any at the top level, and a rule that is in no other rule."""
+    for line in () if above and isinstance(above[-1], ln.RulePart) else lines:
+        if not above or isinstance(line, ln.RulePart):
+            yield line, above
+        yield from _findable(line.body, (*above, line))
 
 
 def _key(line: Line) -> _Key:

@@ -1,16 +1,17 @@
-"""Checks the lines that don't affect play: sayings, questions, meters, and the aim of simulated players.
+"""Checks the lines that don't affect play: sayings, questions, the picture, and simulated players' aim.
 
-They are checked last, in scopes of their own, so that they can't change how a game plays.
+They have scopes of their own, so that they can't change how a game plays.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import takewhile
 
+from referee import limits
 from referee.i18n import _
 from referee.language.checker.moves import check_notation, check_other_form
 from referee.language.checker.phases import is_first_of
-from referee.language.checker.picture import check_part, has_lapsed, picture_parts
 from referee.language.checker.rules import RuleChecker
 from referee.language.checker.statements import CHANGES, FLOW, Forms, check_line
 from referee.language.loader import is_bundled
@@ -18,11 +19,11 @@ from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model import types
 from referee.language.model.expressions import Shape
-from referee.language.model.nodes import word_at
-from referee.language.model.ruleset import MoveKind, Phrase, Question, Rank, Stop
-from referee.language.model.terms import Function, Role
+from referee.language.model.nodes import Word, word_at
+from referee.language.model.ruleset import MoveKind, Phrase, Question, Rank, Reaction, Stop
+from referee.language.model.terms import LAYERS, Function, Role, Topic
 from referee.language.model.tree import Formula, Local, Procedure, Speech, declarations_in, routine_name
-from referee.language.syntax.mistakes import MistakeFound
+from referee.language.syntax.mistakes import MistakeFound, already_declared, require_one_of
 from referee.language.syntax.sources import Source
 from referee.language.syntax.variants import MergedRuleset
 
@@ -31,6 +32,10 @@ _PARTS = (
     *(ln.NoteLine, ln.ExampleLine, ln.SeatsLine, ln.StartLine, ln.GivenLine),
     *(ln.PlayLine, ln.StopLine, ln.AnswerLine, ln.AskedLine),
 )
+_AT_THE_TOP = (ln.IfLine, ln.OtherwiseLine, ln.ForLine, ln.DrawLine)
+# How many numbers each command of an SVG path takes.
+_NUMBERS = {"m": 2, "l": 2, "h": 1, "v": 1, "c": 6, "s": 4, "q": 4, "t": 2, "a": 7, "z": 0}
+_NUMBER = re.compile(r"-?(?:[0-9]*\.)?[0-9]+")
 
 
 def check_sayings(checker: RuleChecker, merged: MergedRuleset) -> None:
@@ -44,12 +49,12 @@ def check_sayings(checker: RuleChecker, merged: MergedRuleset) -> None:
             checker.ruleset.questions[str(node.name)] = _check_question(sayings, node)
         if node in checker.tree.muted:
             checker.ruleset.questions.pop(node.name, None)
-    for block, lines in picture_parts(checker, meters=True):
+    for block, lines in _picture_parts(checker, meters=True):
         with sayings.dropping_broken_base_line(lines[0]):
-            if has_lapsed(merged, lines):
+            if _has_lapsed(merged, lines):
                 checker.tree.muted.append(lines[0])
             else:
-                check_part(checker, lines)
+                _check_part(checker, lines)
         if lines[0] in checker.tree.muted:
             block.body = [line for line in block.body if line not in lines]
     _check_aim(sayings, merged)
@@ -86,8 +91,8 @@ class SayingChecker:
             yield
         if len(mistakes) > found and line.place.file not in self.own_files:
             del mistakes[found:]
-            for name in list(routines)[made:]:
-                del routines[name]
+            while len(routines) > made:
+                routines.popitem()
             self.tree.muted.append(line)
 
     def add_speeches(self, lines: Sequence[ln.Saying], names: list[Local], owner: ln.Line) -> list[Function]:
@@ -129,17 +134,17 @@ class SayingChecker:
         `order` has each file's place in the stack of variants.
         """
         ruleset, tree = self.ruleset, self.tree
-        once = {tree.routines[function].node for function, each in ruleset.reactions() if not each}
+        parts = {tree.routines[function].node for function, each in ruleset.reactions() if not each}
         for move in tree.declarations(ln.MoveLine):
-            once.update(move.body if ruleset.moves[move.name].for_the_table else ())
+            parts.update(move.body if ruleset.moves[move.name].for_the_table else ())
+        run_once = {line for part in parts if isinstance(part, ln.RulePart) for line in part.lines()}
         latest: dict[str, int] = {}
         for line, (rule, names) in self.checker.sayings.items():
             with self.dropping_broken_base_line(line):
                 speech = self._check_saying(line, list(names.values()))
                 used = declarations_in(line.expressions)
                 speech.parameters = [local for local in speech.parameters if local.node in used]
-                part = next(part for part in tree.rules[rule.name] if line in part.lines())
-                if part in once and self.checker.scopes[speech.name].uses_player:
+                if line in run_once and self.checker.scopes[speech.name].uses_player:
                     message = _(
                         "this rule runs once, for no player; put this line under: for each other in players"
                     )
@@ -168,7 +173,7 @@ def _check_question(sayings: SayingChecker, node: ln.QuestionLine) -> Question:
             case ln.SeatsLine(seats):
                 question.players = [checker.declared.translatable(seat) for seat in seats]
             case ln.StartLine(phase):
-                question.start = checker.phase_index(phase)
+                question.start = checker.declared.phase_index(phase)
             case ln.GivenLine():
                 question.givens.append(_check_given(sayings, line))
             case ln.PlayLine(move):
@@ -179,14 +184,12 @@ def _check_question(sayings: SayingChecker, node: ln.QuestionLine) -> Question:
                         "a question stops at the start of a phase, at the end of one, or at the score"
                     )
                     raise MistakeFound(message, line)
-                question.stop, question.stop_in = Stop(moment), checker.phase_index(phase) if phase else 0
-    phases = checker.ruleset.phases
+                question.stop = Stop(moment)
+                question.stop_in = checker.declared.phase_index(phase) if phase else 0
     if question.stop is Stop.END:
         # The end of a phase comes after any repeats of it that follow at once.
-        name = phases[question.stop_in].name
-        question.stop_in += len(
-            list(takewhile(lambda one: one.again == name, phases[question.stop_in + 1 :]))
-        )
+        last, *later = checker.ruleset.phases[question.stop_in :]
+        question.stop_in += len(list(takewhile(lambda one: one.again == last.name, later)))
     if not question.examples or not (question.stop or question.move):
         raise MistakeFound(_("a question needs an 'example' line, and a 'stop' or a 'play' line"), node)
     question.answers = sayings.add_speeches(node.under(ln.AnswerLine), names, node)
@@ -256,3 +259,96 @@ def _check_aim(sayings: SayingChecker, merged: MergedRuleset) -> None:
 def _first_ranking(source: Source) -> list[str]:
     """The words of the first criterion in the source's `win` line, by default "highest score"."""
     return source.win.ranks[0].text.split() if source.win else ["highest", "score"]
+
+
+# ---- Icons and the picture
+
+
+def check_picture(checker: RuleChecker) -> None:
+    """Checks the icons, and the picture but for its meters. A variant's icon replaces one of its name."""
+    first: dict[tuple[str, str], ln.IconLine] = {}
+    for icon in checker.tree.declarations(ln.IconLine):
+        layers = icon.under(ln.LayerLine)
+        checker.ruleset.icons[str(icon.name)] = tuple((str(one.fill), str(one.outline)) for one in layers)
+        with checker.mistakes:
+            if (other := first.setdefault((icon.place.file, icon.name), icon)) is not icon:
+                raise already_declared(icon.name, other.place)
+            if not icon.body:
+                raise MistakeFound(_("this line needs lines indented under it"), icon)
+            if sum(len(one.outline) + len(one.fill) for one in layers) > limits.ICON_LENGTH:
+                message = _("this icon is longer than the limit of {limit:,} characters")
+                raise MistakeFound(message.format(limit=limits.ICON_LENGTH), icon)
+        for layer in layers:
+            with checker.mistakes:
+                require_one_of(
+                    layer.fill, LAYERS, _("'{word}' isn't a {what} that can be drawn"), what="colour"
+                )
+                _check_outline(layer.outline)
+    for _block, lines in _picture_parts(checker, meters=False):
+        _check_part(checker, lines)
+
+
+def _check_outline(outline: Word) -> None:
+    """Allows only a path's commands, each with its numbers. So an outline can never hold markup."""
+    steps = re.split("(?=[MLHVCSQTAZmlhvcsqtaz])", outline)[1:]
+    if not outline.startswith(("M", "m")) or any(_NUMBER.sub("", step[1:]).strip(" ,") for step in steps):
+        message = _(
+            "an outline begins with M, and has only the commands and numbers of an SVG path, like: {example}"
+        )
+        raise MistakeFound(message.format(example='"M0 -20 L20 20 L-20 20 Z"'), outline)
+    for step in steps:
+        wanted, found = _NUMBERS[step[0].lower()], len(_NUMBER.findall(step))
+        if (found % wanted or not found) if wanted else found:
+            message = _(
+                "in an outline, {command} takes {wanted} numbers at a time, and this has {found}: {step}"
+            )
+            text = message.format(command=step[0], wanted=wanted, found=found, step=step)
+            raise MistakeFound(text, outline)
+
+
+def _picture_parts(checker: RuleChecker, meters: bool) -> Iterator[tuple[ln.Line, list[ln.Line]]]:
+    """Each line at the top of a picture, with any `otherwise`: those that draw a meter, or else the rest."""
+    for block in checker.tree.declarations(ln.PictureLine):
+        parts: list[list[ln.Line]] = []
+        for line in block.body:
+            if parts and isinstance(line, ln.OtherwiseLine):
+                parts[-1].append(line)
+            else:
+                parts.append([line])
+        yield from ((block, lines) for lines in parts if any(one.is_meter for one in _draws(lines)) == meters)
+
+
+def _draws(lines: list[ln.Line]) -> list[ln.DrawLine]:
+    return [line for top in lines for line in top.lines() if isinstance(line, ln.DrawLine)]
+
+
+def _check_part(checker: RuleChecker, lines: list[ln.Line]) -> None:
+    """Makes a routine of one part, so that a block can mix game-wide and per-player drawings."""
+    found = len(checker.mistakes)
+    with checker.new_scope() as scope:
+        with checker.mistakes:
+            check_line(lines[0], _AT_THE_TOP, _("at the top of a picture"))
+            checker.check_lines(lines, (*FLOW, ln.DrawLine), _("in a picture"))
+        if len(checker.mistakes) > found:
+            return
+        procedure = Procedure(routine_name(lines[0].id), lines[0], role=Role.PICTURE, lines=lines)
+        checker.ruleset.picture.append(Reaction(checker.add_routine(procedure), scope.uses_player))
+    # A meter shows only a sum of what it reads, so that is still to be drawn or listed.
+    if not all(one.is_meter for one in _draws(lines)):
+        checker.ruleset.fields_in_picture |= scope.reads
+
+
+def _has_lapsed(merged: MergedRuleset, lines: list[ln.Line]) -> bool:
+    """Whether a meter follows a rule or a define that another variant has changed, and so may be untrue."""
+    own = merged.source_of(lines[0])
+    files = {file for source in (own, *own.bases) for file in source.files}
+    for value in (look.value for draw in _draws(lines) for look in draw.looks if look.name == "follows"):
+        for node in value.items if isinstance(value, ex.ListOf) else [value]:
+            named = [*merged.search(Topic.RULE, node.text), *merged.search(Topic.DEFINE, node.text)]
+            if not (named and isinstance(node, ex.Name)):
+                raise MistakeFound(_("a meter follows the names of rules and defines"), node)
+            followed = named[0]
+            logic = (one for one in followed.lines() if not isinstance(one, ln.Saying | ln.NoteLine))
+            if any(line.place.file not in files for line in (*logic, *followed.changed_by)):
+                return True
+    return False

@@ -1,0 +1,155 @@
+"""Changes a declaration without replacing it: with `tell`, `reword` or `offer`, or an unindented rule."""
+
+from collections.abc import Collection, Iterator
+
+from referee.i18n import _
+from referee.language.model import expressions as ex
+from referee.language.model import lines as ln
+from referee.language.model.lines import Line
+from referee.language.model.nodes import Word, word_at
+from referee.language.model.terms import Standing, Topic
+from referee.language.syntax.mistakes import (
+    AlreadyReported,
+    MistakeFound,
+    UnknownWord,
+    needs_a_rule,
+    require_one_of,
+)
+
+# What can be told, and the lines that tell it.
+_SAYINGS: dict[str, tuple[type[Line], ...]] = {
+    Topic.RULE: (ln.SayLine, ln.AnchorLine),
+    Topic.MOVE: (ln.SpokenLine, ln.AskedLine),
+    Topic.PIECE: (ln.SpokenLine,),
+}
+_BEFORE_EFFECTS = (ln.NoteLine, ln.WhenLine, ln.LetLine, ln.RequireLine, ln.Saying)
+
+
+def targets_of(rule: Line) -> Iterator[tuple[Topic, Word]]:
+    """Each rule that an unindented rule is an exception to, and each define that it adjusts."""
+    for line in rule.lines() if isinstance(rule, ln.RulePart) else ():
+        if isinstance(line, ln.ExceptionLine):
+            yield Topic.RULE, line.rule
+        elif isinstance(line, ln.ChangeLine) and isinstance(line.whole, ex.Name):
+            yield Topic.DEFINE, line.whole.name
+
+
+def target_of(rule: Line) -> tuple[Topic, Word] | None:
+    return next(targets_of(rule), None)
+
+
+def reword(rule: Line, line: ln.RewordLine) -> None:
+    """Gives a rule a new sentence. Any notes or sayings under the `reword` line replace the rule's own."""
+    if not isinstance(rule, ln.RuleLine):
+        raise MistakeFound(_("only a rule can be reworded"), line.what)
+    for other in line.logic:
+        if isinstance(other, ln.BrokenLine):
+            raise AlreadyReported
+        message = _(
+            "'reword' takes only notes and sayings; to change what the rule does, write: {example}"
+        ).format(example=f'replace rule {rule.name} "…"')
+        raise MistakeFound(message, other)
+    rule.sentence, rule.standing = line.sentence, line.standing or word_at(Standing.HOUSE_RULE, line.span)
+    if notes := line.under(ln.NoteLine):
+        rule.body = [*notes, *rule.without_notes]
+    if sayings := line.without_notes:
+        body = rule.body
+        at = next((at for at, old in enumerate(body) if isinstance(old, ln.Saying)), _first_effect(rule))
+        rule.body = [*body[:at], *sayings, *(old for old in body[at:] if not isinstance(old, ln.Saying))]
+
+
+def add_offer(holder: Line, line: ln.OfferLine) -> None:
+    """Adds moves to the first `must`, `may` or `ask` in a rule or a phase."""
+    step = next((one for one in holder.lines() if isinstance(one, ln.StepLine | ln.AskLine)), None)
+    if step is None:
+        message = _("'{name}' has no 'must', 'may' or 'ask' to offer a move in")
+        raise MistakeFound(message.format(name=line.name), line.name)
+    step.choices = [*step.choices, *line.choices]
+
+
+def refuse_late_when(rule: Line, line: ln.Amendment) -> None:
+    """Refuses a `when` added after a rule's other lines, and suggests the equivalent exception."""
+    for when in line.under(ln.WhenLine) if isinstance(rule, ln.RulePart) else ():
+        if not all(isinstance(old, ln.WhenLine | ln.LetLine) for old in rule.logic):
+            opposite = f"not ({when.condition.text})"
+            if isinstance(test := when.condition, ex.Is) and "(" not in test.text:
+                opposite = f"{test.left.text} {'is' if test.negated else 'is not'} {test.right.text}"
+            raise needs_a_rule(f"rule {line.name} doesn't apply when {opposite}", when)
+
+
+# ---- Telling
+
+
+def check_telling_line(line: Line) -> None:
+    """Refuses an unindented line of a telling file that could change how the game plays."""
+    line = line.new if isinstance(line, ln.ReplaceLine) else line
+    allowed = (ln.TellLine, ln.QuestionLine, ln.PictureLine, ln.IconLine, ln.AimLine, ln.BrokenLine)
+    changes_a_question = isinstance(line, ln.AddToLine | ln.DropLine) and str(line.what) == Topic.QUESTION
+    if isinstance(line, ln.GameLine):
+        raise MistakeFound(_("a telling file has no title line; it goes by its name"), line)
+    if not (isinstance(line, allowed) or changes_a_question):
+        message = _(
+            "a telling file holds only 'tell', 'question', 'picture', 'icon' and 'aim'; "
+            "put this in the rules file"
+        )
+        raise MistakeFound(message, line)
+
+
+def check_tell(line: ln.TellLine) -> None:
+    """Refuses a `tell` of something that has no words, or with anything but words under it."""
+    require_one_of(line.what, _SAYINGS, _("only a rule, a move or a piece can be told"))
+    if line.within and str(line.what) != Topic.RULE:
+        raise MistakeFound(_("only a rule has parts in several places"), line.within)
+    for above in (line, *line.under(ln.AnchorLine)):
+        for inner in above.body:
+            if isinstance(inner, ln.BrokenLine):
+                raise AlreadyReported
+            if not isinstance(inner, _SAYINGS[line.what] if above is line else ln.SayLine):
+                message = _(
+                    "a rule is told with 'say', 'announce' or 'mention', a move with 'spoken' or 'asked', "
+                    "and a piece with 'spoken'"
+                )
+                raise MistakeFound(message, inner)
+
+
+def tell(target: Line, line: ln.TellLine, own_files: Collection[str]) -> None:
+    """Adds the sayings to their target. They take the place of those of their sort from other files.
+
+    From then on they can't be told apart from sayings that were written there.
+    """
+    sorts = ln.SayLine if isinstance(target, ln.RulePart) else tuple(map(type, line.body))
+    for holder in [one for one in target.lines() if one.body]:
+        kept = [one for one in holder.body if not isinstance(one, sorts) or one.place.file in own_files]
+        # An `if` or a loop that holds only sayings is left whole, as it needs something under it.
+        holder.body = kept if kept or holder is target else holder.body
+    start = _first_effect(target) if isinstance(target, ln.RulePart) else len(target.body)
+    target.body[start:start] = line.under(ln.Saying)
+    if anchors := line.under(ln.AnchorLine):
+        holders = {one: holder for holder in target.lines() for one in holder.body if _can_be_anchor(one)}
+        texts = {one: one.text for one in holders}
+        for anchor in anchors:
+            beside = _find_anchor(texts, anchor.opening)
+            at = holders[beside].body.index(beside) + isinstance(anchor, ln.AfterEffectLine)
+            holders[beside].body[at:at] = anchor.body
+
+
+def _first_effect(rule: Line) -> int:
+    """The index in a rule's body at which its effects begin."""
+    effects = (at for at, line in enumerate(rule.body) if not isinstance(line, _BEFORE_EFFECTS))
+    return next(effects, len(rule.body))
+
+
+def _can_be_anchor(line: Line) -> bool:
+    return not (line.body or isinstance(line, (ln.Saying, ln.NoteLine, ln.WhenLine, ln.RequireLine)))
+
+
+def _find_anchor(texts: dict[Line, str], opening: Word) -> Line:
+    """The one line whose text begins with these words."""
+    start = "".join(f"{word} " for word in opening.split())
+    found = [line for line, text in texts.items() if f"{text} ".startswith(start)]
+    if len(found) > 1:
+        message = _("several lines of this rule begin so; quote more of one: {lines}")
+        raise MistakeFound(message.format(lines=" · ".join(line.text for line in found[:4])), opening)
+    if not found:
+        raise UnknownWord(_("this rule has no line that begins so"), opening, texts.values())
+    return found[0]
