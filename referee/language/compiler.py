@@ -12,7 +12,7 @@ from referee.language.checker.check import check
 from referee.language.checker.declare import check_notes
 from referee.language.codegen.emit import emit
 from referee.language.loader import FileLoader
-from referee.language.model.ruleset import Ruleset
+from referee.language.model.ruleset import Program, Ruleset
 from referee.language.model.tree import Tree, notes
 from referee.language.syntax.mistakes import MistakeFound, PastLimit
 from referee.language.syntax.sources import ParseCache, Source
@@ -21,7 +21,7 @@ from referee.language.translations import add_translations
 
 
 class Compilation(NamedTuple):
-    """The result of compiling. If `merged` has mistakes, the ruleset can't be played and the tree is partial.
+    """A checked ruleset, with no program yet. If `merged` has mistakes, the ruleset and tree are partial.
 
     There is no `tree` where a file can't be read, or a limit is passed.
     """
@@ -36,15 +36,15 @@ def compile_ruleset(paths: Sequence[Path], loader: FileLoader) -> tuple[Ruleset,
     merged, ruleset, tree = try_compile(paths, loader)
     if merged.mistakes or not tree:
         raise RulesetError(merged.mistakes)
-    add_traced(ruleset, tree)
+    ruleset.fast, ruleset.traced = (make_program(ruleset, tree, traced) for traced in (False, True))
     ruleset.packed_tree = pickle.dumps(tree)
     return ruleset, merged.inputs
 
 
-def add_traced(ruleset: Ruleset, tree: Tree) -> None:
-    """Emits the traced program, which `try_compile` leaves out since an editor seldom needs it."""
+def make_program(ruleset: Ruleset, tree: Tree, traced: bool = False) -> Program:
+    """Emits a checked tree's routines. Raises RulesetError for a line that Python can't nest so deeply."""
     try:
-        ruleset.traced = emit(ruleset, tree, traced=True)
+        return emit(ruleset, tree, traced)
     except MistakeFound as found:
         raise RulesetError([found.mistake]) from None
 
@@ -52,7 +52,7 @@ def add_traced(ruleset: Ruleset, tree: Tree) -> None:
 def try_compile(
     paths: Sequence[Path], loader: FileLoader, parsed: ParseCache | None = None, suggests: bool = True
 ) -> Compilation:
-    """Compiles as far as the mistakes allow. Unless it `suggests`, they have no "did you mean"."""
+    """Compiles as far as the mistakes allow, and emits nothing. Only if it `suggests` do they get hints."""
     merged, ruleset, tree = MergedRuleset(loader, parsed), Ruleset(), None
     mistakes = merged.mistakes
     if not suggests:
@@ -67,7 +67,6 @@ def try_compile(
             if not mistakes:
                 add_translations(ruleset, tree, merged)
                 analyse(checker, merged)
-                ruleset.fast = emit(ruleset, tree, traced=False)
     except PastLimit as past:
         mistakes.append(past.mistake)
     except Unreadable as error:

@@ -16,7 +16,7 @@ from pathlib import Path
 from referee import limits
 from referee.errors import Unreadable
 from referee.files import decode, decode_verbatim
-from referee.language.compiler import try_compile
+from referee.language.compiler import make_program, try_compile
 from referee.language.loader import SUFFIX, BufferLoader, FileLoader, bundled_rulesets, is_bundled
 from referee.language.model.ruleset import Ruleset
 from referee.language.syntax.mistakes import Mistakes, PastLimit
@@ -110,8 +110,12 @@ class Pinning:
     def load(self) -> Ruleset | None:
         """The ruleset that `paths` would make once the files were written, or None if it has mistakes."""
         loader = BufferLoader({str(file): text for file, text in self.files.items()}, fence=self.loader.fence)
-        made = try_compile(list(dict.fromkeys(self.paths)), loader, suggests=False)
-        return None if made.merged.mistakes else made.ruleset
+        merged, ruleset, tree = try_compile(list(dict.fromkeys(self.paths)), loader, suggests=False)
+        if tree and not merged.mistakes:
+            with suppress(Unreadable):
+                ruleset.fast = make_program(ruleset, tree)
+                return ruleset
+        return None
 
 
 def _holds(file: Path, text: str, loader: FileLoader) -> bool:

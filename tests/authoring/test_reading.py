@@ -10,6 +10,7 @@ from typist import BUNDLED_VARIANT, VARIANT, covered
 
 from referee.authoring.editor.buffers import Buffer, Buffers
 from referee.authoring.editor.symbols import Symbols
+from referee.authoring.lint import static_findings
 from referee.language.compiler import compile_ruleset
 from referee.language.loader import FileLoader
 
@@ -132,3 +133,18 @@ def test_reading_the_tree_leaves_what_is_compiled_from_it(path):
     assert Symbols(buffer, build).words and build.machine.traced
     wanted = compile_ruleset([path], FileLoader())[0].traced
     assert marshal.loads(build.ruleset.traced.code) == marshal.loads(wanted.code)
+
+
+@pytest.mark.parametrize("name", ["tar-pit", "cure", "portals", "teams"])
+def test_lint_needs_none_of_the_rules_that_are_left_out_for_it(name):
+    path = ROOT / f"rulesets/variants/{name}.rules"
+    build = Buffers().build(Buffer(path.as_uri(), path, "", 1, True), [path])
+    assert static_findings(build.machine_for_lint()) == static_findings(build.machine)
+
+
+def test_a_new_translation_is_seen(write):
+    path, buffers = write('game "Mine" extends tic-tac-toe', "mine.rules"), Buffers()
+    buffer = Buffer(path.as_uri(), path, "", 1, True)
+    assert buffers.build(buffer, [path]) is buffers.build(buffer, [path])
+    write("not a catalogue", "mine.zh-TW.po")
+    assert "can't be read" in buffers.build(buffer, [path]).merged.mistakes[0].message

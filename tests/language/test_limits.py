@@ -1,6 +1,7 @@
 """A stranger's ruleset is refused at each limit and reaches nothing; any ordinary file loads alike."""
 
 import marshal
+import time
 
 import pytest
 from conftest import ROOT
@@ -113,6 +114,28 @@ def test_past_a_limit(write, name):
     assert cause in str(error.value)
 
 
+VARIANT = 'game "V" extends othello\n'
+# Each is within the limits on size, and would take many seconds if some step took quadratic time.
+SLOW_TO_REFUSE = {
+    "accents": HEAD + "a" + "\u0301\u0316" * 49_000,
+    "open brackets": HEAD + ("define d = " + "(" * 900 + "]" * 800 + "\n" + "  x\n" * 140) * 10,
+    "similar names": HEAD + "\n".join(f"define {'a' * 54}{n} = {'ab' * 7}{'aaab' * 10}" for n in range(1000)),
+    "options": VARIANT + each('option o{n} = 1 "O."', 2500),
+    "exceptions": HEAD
+    + "  rule acting, continued\n" * 1400
+    + each('rule e{n} "E."\n  rule acting doesn\'t apply', 700),
+    "edges": HEAD + "grid a to z, 1 to 26\n" + each("landmark l{n} = top-edge[1]", 2500),
+}
+
+
+@pytest.mark.parametrize("name", SLOW_TO_REFUSE)
+def test_a_large_ruleset_with_a_mistake_is_soon_refused(write, name):
+    path, start = write(SLOW_TO_REFUSE[name] + "\ndefine wrong = nosuch", "test.rules"), time.process_time()
+    with pytest.raises(referee.RulesetError):
+        referee.load_rules(path)
+    assert time.process_time() - start < 5
+
+
 def test_a_define_that_is_used_twice_is_paid_for_once(write):
     defines = "define d0 = round\n" + each("define d{next} = d{n} + d{n}", 29)
     path = write(f'{HEAD}{defines}\nscoring\n  rule s "S."\n    score "all": d29', "test.rules")
@@ -175,6 +198,7 @@ def test_names_and_texts_stay_data(write, check):
         ('msgctxt "word"\nmsgid "ruby"\nmsgstr "jade"', "both jade and ruby"),
         ('msgctxt "word"\nmsgid "ruby"\nmsgstr "、"', "couldn't hold"),
         ('msgctxt "move"\nmsgid "acts"\nmsgstr "[動"', "couldn't hold"),
+        pytest.param(f'msgctxt "rule"\nmsgid "acting"\nmsgstr "{"a" * 2001}"', "couldn't hold", id="long"),
         ("not a catalogue", "can't be read"),
     ],
 )

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -16,15 +16,17 @@ from referee.engine.machine import Machine, Namespace
 from referee.errors import Mistake, Place, RulesetError, Unreadable, mistakes_in
 from referee.files import decode, read_bytes
 from referee.i18n import _
-from referee.language.compiler import add_traced, try_compile
+from referee.language.compiler import make_program, try_compile
 from referee.language.loader import BufferLoader, FileLoader, ruleset_of
-from referee.language.model.lines import GameLine
-from referee.language.model.nodes import Word
+from referee.language.model import lines as ln
+from referee.language.model.nodes import Node, Word
+from referee.language.model.tree import with_amending_rules
 from referee.language.syntax.sources import ParseCache, Source
 from referee.logs.notation.read import cached_reader
 from referee.logs.setting import upgrade_advice
 
 _BUILDS_KEPT = 20
+_OF_PLAY = (ln.MoveLine, ln.RulePart, ln.SayLine, ln.QuestionLine, ln.GivenLine, ln.DrawLine, ln.ForLine)
 
 
 @dataclass(eq=False)
@@ -61,7 +63,7 @@ class _LazyTraceMachine(Machine):
 
     @cached_property
     def traced(self) -> Namespace:
-        add_traced(self.ruleset, self.ruleset.tree)
+        self.ruleset.traced = make_program(self.ruleset, self.ruleset.tree, traced=True)
         return super().traced
 
 
@@ -83,8 +85,29 @@ class Build:
         """The ruleset, ready to run. Raises RulesetError if it has mistakes."""
         if self.merged.mistakes or not self.tree:
             raise RulesetError(self.merged.mistakes)
-        self.ruleset.tree = self.tree
+        self.ruleset.tree, self.ruleset.fast = self.tree, make_program(self.ruleset, self.tree)
         return _LazyTraceMachine(self.ruleset)
+
+    def machine_for_lint(self) -> Machine:
+        """A machine that lacks a bundled base's unchanged rules of play, since emitting them takes long.
+
+        Of all that `lint` does without playing, only the examples of the file's own questions run those.
+        """
+        if self.merged.mistakes or not (tree := self.tree):
+            raise RulesetError(self.merged.mistakes)
+        trusted = self.ruleset.own_lines.bundled.difference(self.merged.sources[-1].files)
+
+        def is_needless(node: Node) -> bool:
+            return isinstance(node, _OF_PLAY) and all(
+                line.place.file in trusted for line in with_amending_rules(node)
+            )
+
+        if not all(map(is_needless, tree.declarations(ln.QuestionLine))):
+            return self.machine
+        routines = {name: routine for name, routine in tree.routines.items() if not is_needless(routine.node)}
+        ruleset = replace(self.ruleset, fast=make_program(self.ruleset, replace(tree, routines=routines)))
+        ruleset.tree = tree
+        return Machine(ruleset)
 
     def is_current(self, loader: BufferLoader) -> bool:
         """Whether the build's files are unchanged. Always false if it stopped at an unreadable file."""
@@ -145,7 +168,7 @@ class Underline(NamedTuple):
 def ruleset_underlines(build: Build, file: str) -> Iterator[Underline]:
     """An open ruleset's mistakes, or else all that `lint` can find without playing."""
     try:
-        found = [(finding.level, finding.mistake) for finding in static_findings(build.machine)]
+        found = [(finding.level, finding.mistake) for finding in static_findings(build.machine_for_lint())]
     except Unreadable as error:
         found = [(Level.ERROR, mistake) for mistake in (*mistakes_in(error), *_advice_if_saved(build, file))]
     for level, mistake in found:
@@ -186,7 +209,7 @@ def base_named(name: Word, build: Build) -> Source | None:
 def _extends_place(place: Place | None, build: Build, file: str) -> Place:
     """The place of the name after `extends` whose base contains `place`, or else of the file's header."""
     header = next(iter(build.merged.written.get(file, ())), None)
-    if not (place and isinstance(header, GameLine) and header.extends):
+    if not (place and isinstance(header, ln.GameLine) and header.extends):
         return header.place if header else Place(file, 1)
     for name in header.extends:
         base = base_named(name, build)

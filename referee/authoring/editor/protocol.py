@@ -1,17 +1,16 @@
 """Converts the referee's places, symbols and underlines to the Language Server Protocol's types."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
 from referee.authoring.editor.buffers import Buffer, Buffers, Underline, normalise
-from referee.authoring.editor.symbols import Symbol
+from referee.authoring.editor.symbols import Symbol, Symbols, colours
 from referee.authoring.playtest import Level
 from referee.errors import Place
 from referee.language.model import lines as ln
-from referee.language.syntax.sources import Nesting
 from referee.text import printable
 
 # Our categories by LSP kind. LSP uses these same names for its token, completion and symbol kinds.
@@ -28,12 +27,11 @@ _KINDS = {
     "Variable": ("local", "built_in"),
     **{category.title(): (category,) for category in ("keyword", "string", "number", "operator", "comment")},
 }
-_KIND_OF = {category: kind for kind, categories in _KINDS.items() for category in categories}
 LEGEND = types.SemanticTokensLegend([types.SemanticTokenTypes[kind].value for kind in _KINDS], [])
 
 
 def _kind(category: str) -> str:
-    return _KIND_OF.get(category, "Variable")
+    return next((kind for kind, categories in _KINDS.items() if category in categories), "Variable")
 
 
 def _visible_length(text: str) -> int:
@@ -92,9 +90,9 @@ class Converter:
             related_information=others or None,
         )
 
-    def tokens(self, colours: Iterable[tuple[Place, str]]) -> types.SemanticTokens:
+    def tokens(self, symbols: Symbols, _params: object) -> types.SemanticTokens:
         data, last, kinds = list[int](), types.Position(0, 0), list(_KINDS)
-        for place, category in colours:
+        for place, category in colours(self.buffer, symbols):
             start, end = (found := self.range(place)).start, found.end
             across = start.character - (last.character if start.line == last.line else 0)
             length = end.character - start.character
@@ -102,9 +100,18 @@ class Converter:
             last = start
         return types.SemanticTokens(data)
 
-    def hover(self, place: Place, symbol: Symbol) -> types.Hover:
-        text = printable("\n".join(symbol.description))
-        return types.Hover(types.MarkupContent(types.MarkupKind.PlainText, text), self.range(place))
+    def _symbol_at(self, symbols: Symbols, at: types.Position) -> tuple[Place, Symbol] | None:
+        return symbols.at(at.line + 1, len(normalise(self.before(at))))
+
+    def hover(self, symbols: Symbols, params: types.HoverParams) -> types.Hover | None:
+        if not ((found := self._symbol_at(symbols, params.position)) and found[1].description):
+            return None
+        text = printable("\n".join(found[1].description))
+        return types.Hover(types.MarkupContent(types.MarkupKind.PlainText, text), self.range(found[0]))
+
+    def definition(self, symbols: Symbols, params: types.DefinitionParams) -> types.Location | None:
+        found = self._symbol_at(symbols, params.position)
+        return self.location(found[1].place) if found and found[1].place else None
 
     def completions(self, line: int, kept: str, before: str, symbols: list[Symbol]) -> types.CompletionList:
         """Builds completions that each replace the text between the line's prefix `kept` and the cursor."""
@@ -121,18 +128,18 @@ class Converter:
         ]
         return types.CompletionList(is_incomplete=not self.buffer.is_ruleset, items=items)
 
-    def outline(self, written: Nesting) -> list[types.DocumentSymbol]:
+    def outline(self, symbols: Symbols, _params: object) -> list[types.DocumentSymbol]:
         """A ruleset's declarations and rules, as they are nested."""
         under: dict[ln.Line | None, list[ln.Line]] = {}
-        for line, above in written.items():
+        for line, above in symbols.written.items():
             under.setdefault(above, []).append(line)
 
         def end(line: ln.Line) -> types.Position:
             return end(under[line][-1]) if line in under else self.range(line.span.line_text.starts[-1]).end
 
-        def symbols(above: ln.Line | None) -> Iterator[types.DocumentSymbol]:
+        def entries(above: ln.Line | None) -> Iterator[types.DocumentSymbol]:
             for line in under.get(above, ()):
-                inner, is_part = list(symbols(line)), isinstance(line, ln.FieldLine | ln.ReadingLine)
+                inner, is_part = list(entries(line)), isinstance(line, ln.FieldLine | ln.ReadingLine)
                 if isinstance(line, ln.NamedLine) and (line.topic or is_part):
                     name, place, category = str(line.name), line.name.place, line.topic or "part"
                     detail = printable(getattr(line, "sentence", None) or line.topic or "")
@@ -146,4 +153,4 @@ class Converter:
                     name, kind, whole, self.range(place), detail=detail or None, children=inner
                 )
 
-        return list(symbols(None))
+        return list(entries(None))

@@ -20,7 +20,7 @@ from referee.authoring.editor.buffers import Buffer, Buffers, Underline, normali
 from referee.authoring.editor.complete import complete_ruleset
 from referee.authoring.editor.logs import complete_log, is_log, log_underlines
 from referee.authoring.editor.protocol import LEGEND, Converter
-from referee.authoring.editor.symbols import Symbol, Symbols, colours
+from referee.authoring.editor.symbols import Symbols
 from referee.errors import Place
 from referee.i18n import _
 from referee.language.loader import is_path, ruleset_of
@@ -49,10 +49,10 @@ class EditorServer(LanguageServer):
         self._on(types.TEXT_DOCUMENT_DID_CLOSE, self._did_close)
         self._on(types.SHUTDOWN, self._shut_down)
         self._on(types.TEXT_DOCUMENT_COMPLETION, self._complete, types.CompletionOptions([".", "{", " "]))
-        self._on_ruleset(types.TEXT_DOCUMENT_HOVER, _hover)
-        self._on_ruleset(types.TEXT_DOCUMENT_DEFINITION, _definition)
-        self._on_ruleset(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, _outline)
-        self._on_ruleset(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, _colours, LEGEND)
+        self._on_ruleset(types.TEXT_DOCUMENT_HOVER, Converter.hover)
+        self._on_ruleset(types.TEXT_DOCUMENT_DEFINITION, Converter.definition)
+        self._on_ruleset(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, Converter.outline)
+        self._on_ruleset(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, Converter.tokens, LEGEND)
 
     def _on(self, method: str, handle: Callable[[Any], object], options: object = None) -> None:
         """Registers a handler. If that fails, the editor is told, and the server goes on."""
@@ -108,12 +108,15 @@ class EditorServer(LanguageServer):
         """Checks the first text that is due, and sends its diagnostics."""
         buffer = self.buffers[self._due.pop(0)]
         converter = self._converter(buffer)
+        # Garbage is collected once the diagnostics are sent, and not several times on the way.
+        gc.disable()
         try:
             found = [converter.diagnostic(underline) for underline in self._underlines(buffer)]
         except Exception as error:
             found = [converter.diagnostic(Underline(_failure_text(error), Place(str(buffer.path), 1)))]
         params = types.PublishDiagnosticsParams(buffer.uri, found, buffer.version)
         self.text_document_publish_diagnostics(params)
+        gc.enable()
         self._schedule()
 
     def _underlines(self, buffer: Buffer) -> list[Underline]:
@@ -124,13 +127,13 @@ class EditorServer(LanguageServer):
     # ---- Requests
 
     def _on_ruleset(
-        self, method: str, answer: Callable[[Symbols, Converter, Any], object], options: object = None
+        self, method: str, answer: Callable[[Converter, Symbols, Any], object], options: object = None
     ) -> None:
         """Registers a request handler that answers None unless the document is an open ruleset."""
 
         def handle(params: Any) -> object:
             if (buffer := self.buffers.get(params.text_document.uri)) and buffer.is_ruleset:
-                return answer(self._symbols(buffer), self._converter(buffer), params)
+                return answer(self._converter(buffer), self._symbols(buffer), params)
             return None
 
         self._on(method, handle, options)
@@ -155,28 +158,6 @@ class EditorServer(LanguageServer):
         else:
             return None
         return converter.completions(line, before[: len(before) - length], before, symbols)
-
-
-def _symbol_at(symbols: Symbols, converter: Converter, at: types.Position) -> tuple[Place, Symbol] | None:
-    return symbols.at(at.line + 1, len(normalise(converter.before(at))))
-
-
-def _hover(symbols: Symbols, converter: Converter, params: types.HoverParams) -> object:
-    found = _symbol_at(symbols, converter, params.position)
-    return converter.hover(*found) if found and found[1].description else None
-
-
-def _definition(symbols: Symbols, converter: Converter, params: types.DefinitionParams) -> object:
-    found = _symbol_at(symbols, converter, params.position)
-    return converter.location(found[1].place) if found and found[1].place else None
-
-
-def _outline(symbols: Symbols, converter: Converter, _params: object) -> object:
-    return converter.outline(symbols.written)
-
-
-def _colours(symbols: Symbols, converter: Converter, _params: object) -> object:
-    return converter.tokens(colours(converter.buffer, symbols))
 
 
 def _failure_text(error: Exception) -> str:

@@ -259,8 +259,7 @@ def _is_movers_own(change: ln.Line) -> bool:
     """Whether the line changes the mover's own state, or stores `player` as a value."""
     if not isinstance(change, ln.ChangeLine):
         return False
-    target = change.whole
-    has = isinstance(target, ex.Name) and target.binding.meaning is Meaning.PLAYER_STATE
+    has = isinstance(change.whole, ex.Name) and change.whole.binding.meaning is Meaning.PLAYER_STATE
     return has or change.value.text == "player"
 
 

@@ -17,6 +17,7 @@ from referee.language.model.types import PLAYER
 
 # Declarations that run only if something else refers to them.
 _CALLED = (ln.MoveLine, ln.ActionLine, ln.DefineLine)
+_NAMED_APART = (ln.OptionLine, ln.ActionLine, ln.MoveLine)
 _IN_ORDER = (ln.ActionLine, ln.AfterMoveLine, ln.AfterRoundLine, ln.AtStartLine, ln.AtEndLine)
 
 
@@ -203,23 +204,18 @@ def _find_per_player_repeats(checker: RuleChecker) -> Iterator[RulesetWarning]:
         if any(isinstance(line, ln.EndLine) for line in effects):
             continue
         cause = next((line for line in with_amending_rules(part) if checker.speaks_of_player([line])), part)
-        for line in (line for line in effects if _adds_up(line)):
-            assert isinstance(line, ln.ChangeLine)
+        if line := next((one for one in effects if isinstance(one, ln.ChangeLine) and _adds_up(one)), None):
             message = N_(
                 "this speaks of the player, so the rule '{rule}' runs once for each, and changes the game's "
                 "'{name}' as many times. For once, write: when some other in players where …; and if it is "
                 "meant for each: for each other in players where …"
             )
             yield RulesetWarning(message, {"rule": part.name, "name": line.target.text}, cause.place)
-            break
 
 
-def _adds_up(line: ln.Line) -> bool:
+def _adds_up(line: ln.ChangeLine) -> bool:
     """Whether the line changes the game's own state in a way that accumulates if it runs twice."""
-    if not isinstance(line, ln.ChangeLine):
-        return False
-    target = line.whole
-    if not (isinstance(target, ex.Name) and target.binding.meaning is Meaning.GAME_STATE):
+    if not (isinstance(target := line.whole, ex.Name) and target.binding.meaning is Meaning.GAME_STATE):
         return False
     return not isinstance(line, ln.SetLine) or target.binding.node in declarations_in([line.value])
 
@@ -233,12 +229,8 @@ def find_unused(declared: Declarations) -> list[RulesetWarning]:
         for name, known in declared.names.items()
         if known.meaning is not Meaning.MEMBER and not isinstance(known.node, ln.GridLine)
     ]
-    names += [
-        (line.name, line, line.name.place)
-        for form in (ln.OptionLine, ln.ActionLine, ln.MoveLine)
-        for line in declared.tree.declarations(ln.NamedLine)
-        if isinstance(line, form)
-    ]
+    named = [line for form in _NAMED_APART for line in declared.tree.top if isinstance(line, form)]
+    names += [(line.name, line, line.name.place) for line in named]
     found = [
         RulesetWarning(N_("'{name}' is never used"), {"name": name}, place)
         for name, node, place in names
@@ -296,7 +288,7 @@ def _blocked_rules(block: ln.Line) -> Iterator[tuple[ln.Line, Mistake]]:
                 message = _(
                     "the rule '{name}' can never be reached: '{other}' comes first and fits whenever it does"
                 )
-            elif isinstance(block, _IN_ORDER) and _always_ends(earlier):
+            elif isinstance(block, _IN_ORDER) and not _conditions(earlier) and earlier.under(ln.EndLine):
                 message = _("the rule '{name}' can never be reached: '{other}' always ends the game first")
             else:
                 continue
@@ -314,16 +306,10 @@ def _conditions(rule: ln.RulePart) -> list[ex.Expression]:
 def _implies(rule: ln.RulePart, earlier: ln.RulePart) -> bool:
     """Whether `earlier` fits whenever `rule` does. Conditions that use a `let` never count as equal."""
     lets = {line.id for part in (rule, earlier) for line in part.under(ln.LetLine)}
-
-    def uses_a_let(condition: ex.Expression) -> bool:
-        return any(name.binding.node in lets for name in condition.find(ex.Name))
-
-    own = [one.signature() for one in _conditions(rule) if not uses_a_let(one)]
-    return all(one.signature() in own and not uses_a_let(one) for one in _conditions(earlier))
-
-
-def _always_ends(rule: ln.RulePart) -> bool:
-    return not _conditions(rule) and bool(rule.under(ln.EndLine))
+    own = [one.signature() for one in _conditions(rule) if lets.isdisjoint(declarations_in([one]))]
+    return all(
+        one.signature() in own and lets.isdisjoint(declarations_in([one])) for one in _conditions(earlier)
+    )
 
 
 def _ids_used(line: ln.Line, blocked: dict[ln.Line, Mistake], passes: list[int]) -> Iterator[int | None]:

@@ -112,16 +112,16 @@ def check_tell(line: ln.TellLine) -> None:
                 raise MistakeFound(message, inner)
 
 
-def tell(target: Line, line: ln.TellLine, own_files: Collection[str]) -> None:
-    """Adds the sayings to their target. They take the place of those of their sort from other files.
-
-    From then on they can't be told apart from sayings that were written there.
-    """
-    sorts = ln.SayLine if isinstance(target, ln.RulePart) else tuple(map(type, line.body))
-    for holder in [one for one in target.lines() if one.body]:
-        kept = [one for one in holder.body if not isinstance(one, sorts) or one.place.file in own_files]
+def remove_sayings(target: Line, sorts: Collection[type[Line]], own_files: Collection[str]) -> None:
+    """Takes away a target's sayings of these sorts, but for those that are written in `own_files`."""
+    for holder in list(target.lines()):
+        kept = [one for one in holder.body if type(one) not in sorts or one.place.file in own_files]
         # An `if` or a loop that holds only sayings is left whole, as it needs something under it.
         holder.body = kept if kept or holder is target else holder.body
+
+
+def tell(target: Line, line: ln.TellLine) -> None:
+    """Adds the sayings to their target, where they can't be told apart from any that were written there."""
     start = _first_effect(target) if isinstance(target, ln.RulePart) else len(target.body)
     target.body[start:start] = line.under(ln.Saying)
     if anchors := line.under(ln.AnchorLine):

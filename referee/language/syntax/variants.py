@@ -48,6 +48,8 @@ class MergedRuleset(SourceReader):
         self._by_key: dict[_Key, list[Line]] = {}
         self._above: dict[Line, _Above] = {}
         self._target_of = cache(amendments.target_of)
+        # Each file need remove the same sayings only once.
+        self._remove_sayings = cache(amendments.remove_sayings)
         self._changed: dict[_Key, _Change] = {}
         # For each declaration, the files that changed only a part of it.
         self._altered: dict[_Key, dict[Source, Line]] = {}
@@ -151,10 +153,7 @@ class MergedRuleset(SourceReader):
         body[at:at] = lines
         for line, its_above in _findable(lines, above):
             self._above[line] = its_above
-            if same := self._by_key.setdefault(_key(line), []):
-                insort(same, line, key=self._position)
-            else:
-                same.append(line)
+            insort(self._by_key.setdefault(_key(line), []), line, key=self._position)
 
     def remove(self, line: Line, *instead: Line) -> None:
         """Takes out a top-level line or a rule, and puts any others in its place."""
@@ -167,7 +166,7 @@ class MergedRuleset(SourceReader):
     # ---- What a variant's lines do
 
     def _tell(self, line: ln.TellLine, source: Source) -> None:
-        """Gives sayings to what the line names, unless a rival variant has replaced or dropped that."""
+        """Gives sayings to what the line names, in place of other files', unless a rival has changed that."""
         amendments.check_tell(line)
         named = [one for one in (line, line.within) if one]
         if any(self._rival_change((one.what, one.name), source) for one in named):
@@ -181,7 +180,9 @@ class MergedRuleset(SourceReader):
                 message = _("'{name}' has no part of the rule '{rule}'")
                 raise MistakeFound(message.format(name=holder[0].name, rule=line.name), line.within)
             target = parts[-1]
-        amendments.tell(target, line, source.files)
+        sorts = [ln.SayLine] if isinstance(target, ln.RulePart) else map(type, line.body)
+        self._remove_sayings(target, frozenset(sorts), tuple(source.files))
+        amendments.tell(target, line)
 
     def _apply(self, line: Line, source: Source) -> None:
         if isinstance(line, ln.ReplaceLine):
