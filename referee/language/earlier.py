@@ -19,9 +19,8 @@ from referee.files import decode, decode_verbatim
 from referee.language.compiler import make_program, try_compile
 from referee.language.loader import SUFFIX, BufferLoader, FileLoader, bundled_rulesets, is_bundled
 from referee.language.model.ruleset import Ruleset
-from referee.language.syntax.mistakes import Mistakes, PastLimit
-from referee.language.syntax.parse import parse
-from referee.language.syntax.sources import parse_header
+from referee.language.syntax.mistakes import PastLimit
+from referee.language.syntax.sources import SourceReader, parse_header
 from referee.resources import bundled
 
 # The end of a copy's name.
@@ -155,9 +154,9 @@ def pin_ruleset(path: Path, loader: FileLoader, only: str | None = None) -> Pinn
     If `only` names a release, no other is tried.
     """
     with suppress(Unreadable, PastLimit):
-        # No earlier release could read a line that today's can't, so don't keep an author waiting for that.
-        parse(decode(loader.read(path), str(path)), str(path), mistakes := Mistakes())
-        for release in () if mistakes or is_bundled(path) else _latest_first(only):
+        # No earlier release could read a line that today's can't, or a file that is past a limit.
+        (reader := SourceReader(loader)).read_source(path)
+        for release in () if reader.mistakes or is_bundled(path) else _latest_first(only):
             pinning = Pinning(release, path.parent, loader)
             if text := pinning.repoint(path):
                 pinning.files[path], pinning.paths = text, [path]

@@ -115,11 +115,12 @@ def test_past_a_limit(write, name):
 
 
 VARIANT = 'game "V" extends othello\n'
-# Each is within the limits on size, and would take many seconds if some step took quadratic time.
+# Each would take many seconds if some step took quadratic time, or went on past a limit.
 SLOW_TO_REFUSE = {
     "accents": HEAD + "a" + "\u0301\u0316" * 49_000,
     "open brackets": HEAD + ("define d = " + "(" * 900 + "]" * 800 + "\n" + "  x\n" * 140) * 10,
     "similar names": HEAD + "\n".join(f"define {'a' * 54}{n} = {'ab' * 7}{'aaab' * 10}" for n in range(1000)),
+    "too many words": VARIANT + each("define d{n} = [" + "1," * 480 + "1]", 190),
     "options": VARIANT + each('option o{n} = 1 "O."', 2500),
     "exceptions": HEAD
     + "  rule acting, continued\n" * 1400

@@ -22,7 +22,8 @@ _SAYINGS: dict[str, tuple[type[Line], ...]] = {
     Topic.MOVE: (ln.SpokenLine, ln.AskedLine),
     Topic.PIECE: (ln.SpokenLine,),
 }
-_BEFORE_EFFECTS = (ln.NoteLine, ln.WhenLine, ln.LetLine, ln.RequireLine, ln.Saying)
+_NO_ANCHORS = (ln.NoteLine, ln.WhenLine, ln.RequireLine, ln.Saying)
+_BEFORE_EFFECTS = (*_NO_ANCHORS, ln.LetLine)
 
 
 def targets_of(rule: Line) -> Iterator[tuple[Topic, Word]]:
@@ -124,13 +125,10 @@ def tell(target: Line, line: ln.TellLine) -> None:
     """Adds the sayings to their target, where they can't be told apart from any that were written there."""
     start = _first_effect(target) if isinstance(target, ln.RulePart) else len(target.body)
     target.body[start:start] = line.under(ln.Saying)
-    if anchors := line.under(ln.AnchorLine):
-        holders = {one: holder for holder in target.lines() for one in holder.body if _can_be_anchor(one)}
-        texts = {one: one.text for one in holders}
-        for anchor in anchors:
-            beside = _find_anchor(texts, anchor.opening)
-            at = holders[beside].body.index(beside) + isinstance(anchor, ln.AfterEffectLine)
-            holders[beside].body[at:at] = anchor.body
+    for anchor in line.under(ln.AnchorLine):
+        holder, at = _find_anchor(target, anchor.opening)
+        at += isinstance(anchor, ln.AfterEffectLine)
+        holder.body[at:at] = anchor.body
 
 
 def _first_effect(rule: Line) -> int:
@@ -139,17 +137,25 @@ def _first_effect(rule: Line) -> int:
     return next(effects, len(rule.body))
 
 
-def _can_be_anchor(line: Line) -> bool:
-    return not (line.body or isinstance(line, (ln.Saying, ln.NoteLine, ln.WhenLine, ln.RequireLine)))
-
-
-def _find_anchor(texts: dict[Line, str], opening: Word) -> Line:
-    """The one line whose text begins with these words."""
-    start = "".join(f"{word} " for word in opening.split())
-    found = [line for line, text in texts.items() if f"{text} ".startswith(start)]
+def _find_anchor(rule: Line, opening: Word) -> tuple[Line, int]:
+    """The one line of the rule that begins with these words, as its parent and its index there."""
+    words = opening.split()
+    likely = _simple_lines(rule, holding="".join(words[-1:]))
+    found = {line: holder for line, holder in likely if line.text.split()[: len(words)] == words}
     if len(found) > 1:
         message = _("several lines of this rule begin so; quote more of one: {lines}")
-        raise MistakeFound(message.format(lines=" · ".join(line.text for line in found[:4])), opening)
-    if not found:
-        raise UnknownWord(_("this rule has no line that begins so"), opening, texts.values())
-    return found[0]
+        raise MistakeFound(message.format(lines=" · ".join(line.text for line in list(found)[:4])), opening)
+    for line, holder in found.items():
+        return holder, holder.body.index(line)
+    texts = (line.text for line, _holder in _simple_lines(rule))
+    raise UnknownWord(_("this rule has no line that begins so"), opening, texts)
+
+
+def _simple_lines(holder: Line, holding: str = "") -> Iterator[tuple[Line, Line]]:
+    """The lines that sayings can stand beside, each with its parent, if they hold this text."""
+    for line in holder.body:
+        if holding in line.span.line_text.text and not (line.body or isinstance(line, _NO_ANCHORS)):
+            yield line, holder
+    for line in holder.body:
+        if line.body:
+            yield from _simple_lines(line, holding)

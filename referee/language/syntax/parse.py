@@ -58,14 +58,16 @@ class _Unparsed:
 
 
 def parse(text: str, file: str, mistakes: Mistakes) -> list[ln.Line]:
-    return list(iter_lines(text, file, mistakes))
-
-
-def iter_lines(text: str, file: str, mistakes: Mistakes) -> Iterator[ln.Line]:
-    """Lazily parses each unindented line, with the lines under it."""
+    """Parses each unindented line, with the lines under it."""
     if sum(len(line) for line, _start in list(_TREES)) > 2 * limits.RULESET_BYTES:
         _TREES.clear()
-    return _parse_block(_split_lines(text, file, mistakes), "line", mistakes)
+    return list(_parse_block(_split_lines(text, file, mistakes), "line", mistakes))
+
+
+def parse_unindented(text: str, file: str) -> Iterator[ln.Line]:
+    """Lazily parses only the unindented lines."""
+    lines = _split_lines(text, file, mistakes := Mistakes())
+    return _parse_block([_Unparsed(line.line_text) for line in lines], "line", mistakes)
 
 
 def measure(text: str) -> tuple[int, int]:
@@ -245,7 +247,7 @@ def _convert(item: Tree[Token] | Token | None, line_text: LineText, depth: int) 
         return _make_word(item, Span(line_text, item.start_pos or 0, item.end_pos or 0))
     if depth > limits.EXPRESSION_DEPTH:
         raise nested_too_deeply(line_text.starts[0])
-    start, stop = (0, 0) if item.meta.empty else (item.meta.start_pos, item.meta.end_pos)
+    start, stop = (0, 0) if (meta := item.meta).empty else (meta.start_pos, meta.end_pos)
     parts = [_convert(child, line_text, depth + 1) for child in item.children]
     return _build(str(item.data), parts, Span(line_text, start, stop))
 
@@ -314,7 +316,7 @@ def _build(form: str, parts: list[Any], span: Span) -> Any:
     form, parts = _expand_shorthand(form, parts, span)
     node: Any = _CLASSES[form]
     given = zip(_PARTS[form](*parts) if form in _PARTS else parts, _defaults(node), strict=True)
-    return node(*(default() if part is None else part for part, default in given), span=span)
+    return node(*[default() if part is None else part for part, default in given], span=span)
 
 
 def _expand_shorthand(form: str, parts: list[Any], span: Span) -> tuple[str, list[Any]]:

@@ -19,7 +19,7 @@ from referee.language.model.lines import Line
 from referee.language.model.terms import Topic
 from referee.language.syntax.amendments import check_telling_line, target_of
 from referee.language.syntax.mistakes import Mistakes, PastLimit
-from referee.language.syntax.parse import iter_lines, measure
+from referee.language.syntax.parse import measure, parse, parse_unindented
 
 # Maps each of a file's lines, in order, to its parent line, or to None at the top level.
 Nesting = dict[Line, Line | None]
@@ -96,7 +96,9 @@ class SourceReader:
         cached = cache[file] if cache and file in cache and cache[file][0] == text else None
         size = cached[1] if cached else measure(text)
         self.add_to_size((len(data), *size), Place(file, 1))
-        lines: list[Line] = pickle.loads(cached[2]) if cached else list(_top_lines(text, file, self.mistakes))
+        _check_format(text, file)
+        lines: list[Line] = pickle.loads(cached[2]) if cached else parse(text, file, self.mistakes)
+        lines = [line for line in lines if not isinstance(line, ln.FormatLine)]
         if cache is not None and not cached and all(m.place and m.place.file != file for m in self.mistakes):
             cache[file] = text, size, pickle.dumps(lines)
         self.written[file] = dict(nesting(lines))
@@ -107,19 +109,20 @@ class SourceReader:
 
 
 def parse_header(data: bytes, file: str) -> ln.GameLine:
-    """Parses a file only as far as its title line."""
+    """Parses only a file's title line, without the notes under it."""
+    _check_format(text := decode(data, file), file)
     try:
-        return _header(next(_top_lines(decode(data, file), file, Mistakes()), None), file)
+        lines = (line for line in parse_unindented(text, file) if not isinstance(line, ln.FormatLine))
+        return _header(next(lines, None), file)
     except PastLimit as past:
         raise Unreadable(past.mistake.message, Place(file, 1)) from None
 
 
-def _top_lines(text: str, file: str, mistakes: Mistakes) -> Iterator[Line]:
+def _check_format(text: str, file: str) -> None:
     if (version := _FORMAT.search(text)) and int(version[1]) != limits.FORMAT:
         message = _("this ruleset is in format {found}, not {known}; a later one needs a newer referee")
         place = Place(file, text.count("\n", 0, version.start()) + 1, 0, len(version[0]), version[0])
         raise Unreadable(message.format(found=version[1], known=limits.FORMAT), place)
-    return (line for line in iter_lines(text, file, mistakes) if not isinstance(line, ln.FormatLine))
 
 
 def _header(first: Line | None, file: str) -> ln.GameLine:
