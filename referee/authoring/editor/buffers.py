@@ -20,7 +20,7 @@ from referee.language.compiler import make_program, try_compile
 from referee.language.loader import BufferLoader, FileLoader, ruleset_of
 from referee.language.model import lines as ln
 from referee.language.model.nodes import Node, Word
-from referee.language.model.tree import with_amending_rules
+from referee.language.model.tree import Tree, with_amending_rules
 from referee.language.syntax.sources import ParseCache, Source
 from referee.logs.notation.read import cached_reader
 from referee.logs.setting import upgrade_advice
@@ -83,18 +83,14 @@ class Build:
     @cached_property
     def machine(self) -> Machine:
         """The ruleset, ready to run. Raises RulesetError if it has mistakes."""
-        if self.merged.mistakes or not self.tree:
-            raise RulesetError(self.merged.mistakes)
-        self.ruleset.tree, self.ruleset.fast = self.tree, make_program(self.ruleset, self.tree)
-        return _LazyTraceMachine(self.ruleset)
+        return self._load(self._checked_tree())
 
     def machine_for_lint(self) -> Machine:
         """A machine that lacks a bundled base's unchanged rules of play, since emitting them takes long.
 
         Of all that `lint` does without playing, only the examples of the file's own questions run those.
         """
-        if self.merged.mistakes or not (tree := self.tree):
-            raise RulesetError(self.merged.mistakes)
+        tree = self._checked_tree()
         trusted = self.ruleset.own_lines.bundled.difference(self.merged.sources[-1].files)
 
         def is_needless(node: Node) -> bool:
@@ -102,12 +98,20 @@ class Build:
                 line.place.file in trusted for line in with_amending_rules(node)
             )
 
-        if not all(map(is_needless, tree.declarations(ln.QuestionLine))):
+        if "machine" in vars(self) or not all(map(is_needless, tree.declarations(ln.QuestionLine))):
             return self.machine
         routines = {name: routine for name, routine in tree.routines.items() if not is_needless(routine.node)}
-        ruleset = replace(self.ruleset, fast=make_program(self.ruleset, replace(tree, routines=routines)))
-        ruleset.tree = tree
-        return Machine(ruleset)
+        return self._load(replace(tree, routines=routines))
+
+    def _checked_tree(self) -> Tree:
+        if self.merged.mistakes or not self.tree:
+            raise RulesetError(self.merged.mistakes)
+        self.ruleset.tree = self.tree
+        return self.tree
+
+    def _load(self, tree: Tree) -> Machine:
+        self.ruleset.fast = make_program(self.ruleset, tree)
+        return _LazyTraceMachine(self.ruleset)
 
     def is_current(self, loader: BufferLoader) -> bool:
         """Whether the build's files are unchanged. Always false if it stopped at an unreadable file."""
