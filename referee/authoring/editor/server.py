@@ -27,6 +27,8 @@ from referee.language.loader import is_path, ruleset_of
 
 # Seconds before a check: enough to read the edits queued during the last one, so that they share a check.
 _PAUSE = 0.01
+# Seconds with nothing to check, after which garbage is collected.
+_IDLE = 1
 _LANGUAGE = "referee"
 _TITLE = re.compile('game +["“]')
 # Colours, hover and completion all ask about the same text in turn.
@@ -102,21 +104,19 @@ class EditorServer(LanguageServer):
         self._due = [uri for uri in dict.fromkeys([*uris, *self._due]) if uri in self.buffers]
         if self._timer:
             self._timer.cancel()
-        self._timer = asyncio.get_running_loop().call_later(_PAUSE, self._publish) if self._due else None
+        call_later = asyncio.get_running_loop().call_later
+        self._timer = call_later(_PAUSE, self._publish) if self._due else call_later(_IDLE, gc.collect)
 
     def _publish(self) -> None:
         """Checks the first text that is due, and sends its diagnostics."""
         buffer = self.buffers[self._due.pop(0)]
         converter = self._converter(buffer)
-        # Garbage is collected once the diagnostics are sent, and not several times on the way.
-        gc.disable()
         try:
             found = [converter.diagnostic(underline) for underline in self._underlines(buffer)]
         except Exception as error:
             found = [converter.diagnostic(Underline(_failure_text(error), Place(str(buffer.path), 1)))]
         params = types.PublishDiagnosticsParams(buffer.uri, found, buffer.version)
         self.text_document_publish_diagnostics(params)
-        gc.enable()
         self._schedule()
 
     def _underlines(self, buffer: Buffer) -> list[Underline]:
@@ -169,9 +169,11 @@ def serve() -> int:
     # Silence pygls's traceback for an unreadable message, which it also reports to the editor.
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
     server = EditorServer()
-    # Collecting garbage among the protocol's many classes would add a sixth to each check.
+    # Collecting garbage would hold up a check, so it waits for a pause, and skips the protocol's classes.
     gc.freeze()
+    gc.disable()
     # pygls closes its output stream, so give it one that leaves the real stdout open.
     with open(sys.stdout.fileno(), "wb", closefd=False) as output, redirect_stdout(sys.stderr):
         server.start_io(sys.stdin.buffer, output)
+    gc.enable()
     return server.status
