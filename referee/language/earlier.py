@@ -16,12 +16,11 @@ from pathlib import Path
 from referee import limits
 from referee.errors import Unreadable
 from referee.files import decode, decode_verbatim
-from referee.language.compiler import try_compile
+from referee.language.compiler import make_program, try_compile
 from referee.language.loader import SUFFIX, BufferLoader, FileLoader, bundled_rulesets, is_bundled
 from referee.language.model.ruleset import Ruleset
-from referee.language.syntax.mistakes import Mistakes, PastLimit
-from referee.language.syntax.parse import parse
-from referee.language.syntax.sources import parse_header
+from referee.language.syntax.mistakes import PastLimit
+from referee.language.syntax.sources import SourceReader, parse_header
 from referee.resources import bundled
 
 # The end of a copy's name.
@@ -109,9 +108,13 @@ class Pinning:
 
     def load(self) -> Ruleset | None:
         """The ruleset that `paths` would make once the files were written, or None if it has mistakes."""
-        texts = {str(file): text for file, text in self.files.items()}
-        made = try_compile(list(dict.fromkeys(self.paths)), BufferLoader(texts, fence=self.loader.fence))
-        return None if made.mistakes else made.ruleset
+        loader = BufferLoader({str(file): text for file, text in self.files.items()}, fence=self.loader.fence)
+        merged, ruleset, tree = try_compile(list(dict.fromkeys(self.paths)), loader, suggests=False)
+        if tree and not merged.mistakes:
+            with suppress(Unreadable):
+                ruleset.fast = make_program(ruleset, tree)
+                return ruleset
+        return None
 
 
 def _holds(file: Path, text: str, loader: FileLoader) -> bool:
@@ -151,9 +154,9 @@ def pin_ruleset(path: Path, loader: FileLoader, only: str | None = None) -> Pinn
     If `only` names a release, no other is tried.
     """
     with suppress(Unreadable, PastLimit):
-        # No earlier release could read a line that today's can't, so don't keep an author waiting for that.
-        parse(decode(loader.read(path), str(path)), str(path), mistakes := Mistakes())
-        for release in () if mistakes or is_bundled(path) else _latest_first(only):
+        # No earlier release could read a line that today's can't, or a file that is past a limit.
+        (reader := SourceReader(loader)).read_source(path)
+        for release in () if reader.mistakes or is_bundled(path) else _latest_first(only):
             pinning = Pinning(release, path.parent, loader)
             if text := pinning.repoint(path):
                 pinning.files[path], pinning.paths = text, [path]

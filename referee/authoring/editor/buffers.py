@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -16,15 +16,17 @@ from referee.engine.machine import Machine, Namespace
 from referee.errors import Mistake, Place, RulesetError, Unreadable, mistakes_in
 from referee.files import decode, read_bytes
 from referee.i18n import _
-from referee.language.compiler import add_traced, try_compile
+from referee.language.compiler import make_program, try_compile
 from referee.language.loader import BufferLoader, FileLoader, ruleset_of
-from referee.language.model.lines import GameLine
-from referee.language.model.nodes import Word
+from referee.language.model import lines as ln
+from referee.language.model.nodes import Node, Word
+from referee.language.model.tree import Tree, with_amending_rules
 from referee.language.syntax.sources import ParseCache, Source
 from referee.logs.notation.read import cached_reader
 from referee.logs.setting import upgrade_advice
 
 _BUILDS_KEPT = 20
+_OF_PLAY = (ln.MoveLine, ln.RulePart, ln.SayLine, ln.QuestionLine, ln.GivenLine, ln.DrawLine, ln.ForLine)
 
 
 @dataclass(eq=False)
@@ -61,7 +63,7 @@ class _LazyTraceMachine(Machine):
 
     @cached_property
     def traced(self) -> Namespace:
-        add_traced(self.ruleset, self.ruleset.tree)
+        self.ruleset.traced = make_program(self.ruleset, self.ruleset.tree, traced=True)
         return super().traced
 
 
@@ -69,29 +71,51 @@ class Build:
     """One compilation of a ruleset, with or without mistakes."""
 
     def __init__(self, paths: Sequence[Path], loader: BufferLoader, parsed: ParseCache) -> None:
-        made = try_compile(paths, loader, parsed)
-        self.merged, self.ruleset, self.tree = made.merged, made.ruleset, made.tree
-        self.inputs = made.merged.inputs | made.inputs
-        files = [*map(str, paths), *made.merged.written, *(m.place.file for m in made.mistakes if m.place)]
-        self.files = {Path(file).resolve() for file in files}
+        self.merged, self.ruleset, self.tree = try_compile(paths, loader, parsed)
+        # Translations aren't read while there are mistakes.
+        self.inputs = self._contents(loader) | self.merged.inputs
+        flagged = [Path(mistake.place.file) for mistake in self.merged.mistakes if mistake.place]
+        self.files = {path.resolve() for path in (*paths, *self.inputs, *flagged)}
+
+    def _contents(self, loader: BufferLoader) -> dict[Path, bytes]:
+        return loader.contents(source.path for source in self.merged.sources)
 
     @cached_property
     def machine(self) -> Machine:
         """The ruleset, ready to run. Raises RulesetError if it has mistakes."""
+        return self._load(self._checked_tree())
+
+    def machine_for_lint(self) -> Machine:
+        """A machine that lacks a bundled base's unchanged rules of play, since emitting them takes long.
+
+        Of all that `lint` does without playing, only the examples of the file's own questions run those.
+        """
+        tree = self._checked_tree()
+        trusted = self.ruleset.own_lines.bundled.difference(self.merged.sources[-1].files)
+
+        def is_needless(node: Node) -> bool:
+            return isinstance(node, _OF_PLAY) and all(
+                line.place.file in trusted for line in with_amending_rules(node)
+            )
+
+        if "machine" in vars(self) or not all(map(is_needless, tree.declarations(ln.QuestionLine))):
+            return self.machine
+        routines = {name: routine for name, routine in tree.routines.items() if not is_needless(routine.node)}
+        return self._load(replace(tree, routines=routines))
+
+    def _checked_tree(self) -> Tree:
         if self.merged.mistakes or not self.tree:
             raise RulesetError(self.merged.mistakes)
         self.ruleset.tree = self.tree
+        return self.tree
+
+    def _load(self, tree: Tree) -> Machine:
+        self.ruleset.fast = make_program(self.ruleset, tree)
         return _LazyTraceMachine(self.ruleset)
 
     def is_current(self, loader: BufferLoader) -> bool:
         """Whether the build's files are unchanged. Always false if it stopped at an unreadable file."""
-        with suppress(Unreadable):
-            is_whole = self.tree and self.files <= {path.resolve() for path in self.inputs}
-            is_whole = is_whole and all(
-                loader.telling(one.path) == one.telling for one in self.merged.sources
-            )
-            return bool(is_whole) and all(loader.read(path) == data for path, data in self.inputs.items())
-        return False
+        return bool(self.tree) and self._contents(loader) == self.inputs
 
     def discard(self) -> None:
         """Frees the build's tree. The notation caches would otherwise keep dozens of old trees alive."""
@@ -148,7 +172,7 @@ class Underline(NamedTuple):
 def ruleset_underlines(build: Build, file: str) -> Iterator[Underline]:
     """An open ruleset's mistakes, or else all that `lint` can find without playing."""
     try:
-        found = [(finding.level, finding.mistake) for finding in static_findings(build.machine)]
+        found = [(finding.level, finding.mistake) for finding in static_findings(build.machine_for_lint())]
     except Unreadable as error:
         found = [(Level.ERROR, mistake) for mistake in (*mistakes_in(error), *_advice_if_saved(build, file))]
     for level, mistake in found:
@@ -189,7 +213,7 @@ def base_named(name: Word, build: Build) -> Source | None:
 def _extends_place(place: Place | None, build: Build, file: str) -> Place:
     """The place of the name after `extends` whose base contains `place`, or else of the file's header."""
     header = next(iter(build.merged.written.get(file, ())), None)
-    if not (place and isinstance(header, GameLine) and header.extends):
+    if not (place and isinstance(header, ln.GameLine) and header.extends):
         return header.place if header else Place(file, 1)
     for name in header.extends:
         base = base_named(name, build)

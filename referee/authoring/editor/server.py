@@ -20,13 +20,15 @@ from referee.authoring.editor.buffers import Buffer, Buffers, Underline, normali
 from referee.authoring.editor.complete import complete_ruleset
 from referee.authoring.editor.logs import complete_log, is_log, log_underlines
 from referee.authoring.editor.protocol import LEGEND, Converter
-from referee.authoring.editor.symbols import Symbol, Symbols, colours
+from referee.authoring.editor.symbols import Symbols
 from referee.errors import Place
 from referee.i18n import _
 from referee.language.loader import is_path, ruleset_of
 
 # Seconds before a check: enough to read the edits queued during the last one, so that they share a check.
 _PAUSE = 0.01
+# Seconds with nothing to check, after which garbage is collected.
+_IDLE = 1
 _LANGUAGE = "referee"
 _TITLE = re.compile('game +["“]')
 # Colours, hover and completion all ask about the same text in turn.
@@ -49,10 +51,10 @@ class EditorServer(LanguageServer):
         self._on(types.TEXT_DOCUMENT_DID_CLOSE, self._did_close)
         self._on(types.SHUTDOWN, self._shut_down)
         self._on(types.TEXT_DOCUMENT_COMPLETION, self._complete, types.CompletionOptions([".", "{", " "]))
-        self._on_ruleset(types.TEXT_DOCUMENT_HOVER, _hover)
-        self._on_ruleset(types.TEXT_DOCUMENT_DEFINITION, _definition)
-        self._on_ruleset(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, _outline)
-        self._on_ruleset(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, _colours, LEGEND)
+        self._on_ruleset(types.TEXT_DOCUMENT_HOVER, Converter.hover)
+        self._on_ruleset(types.TEXT_DOCUMENT_DEFINITION, Converter.definition)
+        self._on_ruleset(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, Converter.outline)
+        self._on_ruleset(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, Converter.tokens, LEGEND)
 
     def _on(self, method: str, handle: Callable[[Any], object], options: object = None) -> None:
         """Registers a handler. If that fails, the editor is told, and the server goes on."""
@@ -102,7 +104,8 @@ class EditorServer(LanguageServer):
         self._due = [uri for uri in dict.fromkeys([*uris, *self._due]) if uri in self.buffers]
         if self._timer:
             self._timer.cancel()
-        self._timer = asyncio.get_running_loop().call_later(_PAUSE, self._publish) if self._due else None
+        call_later = asyncio.get_running_loop().call_later
+        self._timer = call_later(_PAUSE, self._publish) if self._due else call_later(_IDLE, gc.collect)
 
     def _publish(self) -> None:
         """Checks the first text that is due, and sends its diagnostics."""
@@ -124,13 +127,13 @@ class EditorServer(LanguageServer):
     # ---- Requests
 
     def _on_ruleset(
-        self, method: str, answer: Callable[[Symbols, Converter, Any], object], options: object = None
+        self, method: str, answer: Callable[[Converter, Symbols, Any], object], options: object = None
     ) -> None:
         """Registers a request handler that answers None unless the document is an open ruleset."""
 
         def handle(params: Any) -> object:
             if (buffer := self.buffers.get(params.text_document.uri)) and buffer.is_ruleset:
-                return answer(self._symbols(buffer), self._converter(buffer), params)
+                return answer(self._converter(buffer), self._symbols(buffer), params)
             return None
 
         self._on(method, handle, options)
@@ -157,28 +160,6 @@ class EditorServer(LanguageServer):
         return converter.completions(line, before[: len(before) - length], before, symbols)
 
 
-def _symbol_at(symbols: Symbols, converter: Converter, at: types.Position) -> tuple[Place, Symbol] | None:
-    return symbols.at(at.line + 1, len(normalise(converter.before(at))))
-
-
-def _hover(symbols: Symbols, converter: Converter, params: types.HoverParams) -> object:
-    found = _symbol_at(symbols, converter, params.position)
-    return converter.hover(*found) if found and found[1].description else None
-
-
-def _definition(symbols: Symbols, converter: Converter, params: types.DefinitionParams) -> object:
-    found = _symbol_at(symbols, converter, params.position)
-    return converter.location(found[1].place) if found and found[1].place else None
-
-
-def _outline(symbols: Symbols, converter: Converter, _params: object) -> object:
-    return converter.outline(symbols.written)
-
-
-def _colours(symbols: Symbols, converter: Converter, _params: object) -> object:
-    return converter.tokens(colours(converter.buffer, symbols))
-
-
 def _failure_text(error: Exception) -> str:
     return _("the referee failed on this file, which is no fault of yours: {cause}").format(cause=repr(error))
 
@@ -188,9 +169,11 @@ def serve() -> int:
     # Silence pygls's traceback for an unreadable message, which it also reports to the editor.
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
     server = EditorServer()
-    # Collecting garbage among the protocol's many classes would add a sixth to each check.
+    # Collecting garbage would hold up a check, so it waits for a pause, and skips the protocol's classes.
     gc.freeze()
+    gc.disable()
     # pygls closes its output stream, so give it one that leaves the real stdout open.
     with open(sys.stdout.fileno(), "wb", closefd=False) as output, redirect_stdout(sys.stderr):
         server.start_io(sys.stdin.buffer, output)
+    gc.enable()
     return server.status
