@@ -1,14 +1,13 @@
 """Playing a game from Python."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from random import Random
-from typing import Any
+from typing import Any, TypeVar
 
 from referee.engine import flow, judge, scoring, sources
 from referee.engine.machine import Machine
-from referee.engine.scoring import Score
 from referee.engine.state import Setting, State
 from referee.engine.table import Offer, Values
 from referee.errors import IllegalMove, RulesetError, Undetermined, Unreadable, UnreadableMove
@@ -25,6 +24,7 @@ from referee.logs.write import format_log
 from referee.replay import blame, problems
 from referee.replay.problems import Problem, SeveralPlayers
 
+T = TypeVar("T")
 RulesetName = str | os.PathLike[str]
 # The moves played so far, newest first, each with its round: shared between copies, so copying is free.
 _History = tuple[int, "Move", "_History"] | None
@@ -32,26 +32,16 @@ _History = tuple[int, "Move", "_History"] | None
 _Listing = tuple[_History, Offer] | None
 
 
+@dataclass(eq=False, repr=False, slots=True)
 class Move:
     """A move by one player. `str(move)` is a line of a log, with the name where several may move at once."""
 
-    __slots__ = ("_kind", "_listing", "_named", "_seat", "_setting", "_values")
-
-    def __init__(
-        self,
-        setting: Setting,
-        seat: int,
-        kind: MoveKind,
-        values: Values,
-        named: bool,
-        listing: _Listing = None,
-    ) -> None:
-        self._setting = setting
-        self._seat = seat
-        self._kind = kind
-        self._values = values
-        self._named = named
-        self._listing = listing
+    _setting: Setting
+    _seat: int
+    _kind: MoveKind
+    _values: Values
+    _named: bool
+    _listing: _Listing = None
 
     @property
     def player(self) -> str:
@@ -170,28 +160,25 @@ class Game:
     @property
     def scores(self) -> dict[str, int | None]:
         """Each player's score, provisional until the game is finished, or None for one who is out."""
-        with self._scoring() as (_state, scores):
-            return {name: score and score.total for name, score in zip(self.players, scores, strict=True)}
+        scores = self._count(scoring.scores)
+        return {name: score and score.total for name, score in zip(self.players, scores, strict=True)}
 
     @property
     def winners(self) -> list[str]:
         if not self.finished:
             return []
-        with self._scoring() as (state, scores):
-            return [state.setting.names[seat] for seat in scoring.result(state, scores).winners]
+        result = self._count(lambda state: scoring.result(state, scoring.scores(state)))
+        return [self.players[seat] for seat in result.winners]
 
-    @contextmanager
-    def _scoring(self) -> Iterator[tuple[State, list[Score | None]]]:
-        state = self._state.copy()
+    def _count(self, score: Callable[[State], T]) -> T:
         try:
-            yield state, scoring.scores(state)
+            return score(self._state.copy())
         except Unseen as unseen:
             raise self._undetermined(unseen) from None
 
     def legal_moves(self, player: str | None = None) -> list[Move]:
         """The legal moves of everybody, or of one player. A random draw is one move."""
-        state = self._state
-        setting = state.setting
+        state, setting = self._state, self._state.setting
         named = bool(state.owed) or (not state.current_phase.in_turn and len(setting.names) > 1)
         seats = None if player is None else [get_reader(setting).seat(player)]
         found = judge.legal_ways(state, seats, any_time=True)
@@ -224,24 +211,19 @@ class Game:
     def _judge(self, state: State, move: Move) -> tuple[Move, Offer, int]:
         """Judges a move. Returns it with random values drawn, its offer, and the new count of draws."""
         seat, values, draws = move._seat, move._values, self._draws
-        if move._setting.machine is not state.setting.machine or not (
-            offer := judge.find_offer(state, seat, move._kind, values)
-        ):
+        is_ours = move._setting.machine is state.setting.machine
+        if not (offer := is_ours and judge.find_offer(state, seat, move._kind, values)):
             raise self._out_of_place(WrittenMove(0, 0, seat, move.text, [(move._kind, values)]))
         if not is_known(values):
             if offer.kind.has_sources:
-                values, draws = self._draw(state, seat, offer, values), draws + 1
+                values, draws = sources.fill_reveal(state, seat, offer, values), draws + 1
+                if judge.is_undrawn(offer.kind, values):
+                    values = judge.draw(state, seat, offer, values, Random(f"{self._seed} {self._draws}"))
                 move = Move(move._setting, seat, move._kind, values, move._named)
             state.has_unknowns |= not is_known(values)
         if foul := judge.judge(state, seat, offer, values):
             raise self._illegal(problems.broken_rule(WrittenMove(0, 0, seat, move.text, []), foul))
         return move, offer, draws
-
-    def _draw(self, state: State, seat: int, offer: Offer, values: Values) -> Values:
-        values = sources.fill_reveal(state, seat, offer, values)
-        if not judge.is_undrawn(offer.kind, values):
-            return values
-        return judge.draw(state, seat, offer, values, Random(f"{self._seed} {self._draws}"))
 
     def _read(self, text: str) -> Move:
         state, moves = self._state, get_reader(self._state.setting)
@@ -253,8 +235,7 @@ class Game:
             raise
         except Unreadable as error:
             raise UnreadableMove(error.message) from None
-        found = judge.matching_plays(state, written.seat, written.parses)
-        if not found:
+        if not (found := judge.matching_plays(state, written.seat, written.parses)):
             raise self._out_of_place(written)
         if len(found) > 1:
             several = SeveralPlayers([play[0] for play in found], line=None, move=written)
@@ -293,8 +274,7 @@ class Game:
         header = {"game": self._rules._game, "players": self.players} | self._header
         return format_log(header, ((round_, move.player, move.text) for round_, move in self._played()))
 
-    def __copy__(self) -> "Game":
-        return self.copy()
+    __copy__ = copy
 
     def __deepcopy__(self, _memo: object) -> "Game":
         return self.copy()

@@ -1,14 +1,22 @@
 """Why a move fits nowhere: the rule that governs it, and what became of the turn that it was for."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from referee.engine import flow
 from referee.engine.flow import Awaited, awaited_moves
 from referee.engine.state import State
 from referee.errors import RulesetError
-from referee.language.model.ruleset import Phase, Step
+from referee.language.model.ruleset import Step
 from referee.logs.entries import WrittenMove
-from referee.replay.problems import AfterTheEnd, OutOfPlace, Turn
+from referee.replay.problems import AfterTheEnd, OutOfPlace, Turn, movers_now
+
+
+def is_among(move: WrittenMove, kinds: Container[str]) -> bool:
+    """Whether a move can be read as one of these kinds."""
+    for kind, _values in move.parses:  # noqa: SIM110 - `any` takes three times as long
+        if kind.name in kinds:
+            return True
+    return False
 
 
 def after_the_end(state: State, move: WrittenMove) -> AfterTheEnd:
@@ -32,12 +40,8 @@ def out_of_place(
     problem = OutOfPlace(round_, line=move.line, rule=rule, move=move, awaited=awaited)
     problem.skipped_phase = _unplayed(state, step, round_)
     own = [turn for turn in turns if turn.seat == move.seat and not (turn.filled and turn.move is move)]
-    opening = ruleset.phases[ruleset.first_phase]
-    if (
-        is_sure
-        or not is_offered(move, opening)
-        or all(one.filled or _is_for_move(one, move) for one in own[-1:])
-    ):
+    may_open = not is_sure and is_among(move, ruleset.phases[ruleset.first_phase].offers)
+    if not may_open or all(one.filled or _is_for_move(one, move) for one in own[-1:]):
         _find_lost_turn(problem, state, move, own, turns)
     else:
         problem.opens_a_round = bool(awaited and awaited.owed[0].seat != move.seat)
@@ -52,13 +56,12 @@ def _find_lost_turn(
     """Notes in the problem whether the player's turn for the move was used up, gone past, or never came."""
     ruleset, round_ = state.ruleset, problem.round
     phases = list(enumerate(ruleset.phases_of(round_)))[ruleset.first_phase if round_ else 0 :]
-    places = {at: phase.name for at, phase in phases if is_offered(move, phase)}
-    used = [
-        one for one in own if one.step and _is_for_move(one, move) and (one.filled or not one.step.repeats)
-    ]
+    places = {at: phase.name for at, phase in phases if is_among(move, phase.offers)}
+    used = [one for one in own if one.step and (one.filled or not one.step.repeats)]
+    used = [one for one in used if _is_for_move(one, move)]
     is_to_move = move.seat in state.to_move and state.round == round_
     ahead = state.current_phase.steps[state.steps[move.seat or 0] :] if is_to_move else []
-    if used and not any(_offers(step, move) for step in ahead):
+    if used and not any(is_among(move, step.moves) for step in ahead):
         problem.gone = used[-1]
         problem.instead = next((one for one in turns if one.move is used[-1].move and not one.filled), None)
     elif places:
@@ -67,30 +70,19 @@ def _find_lost_turn(
             problem.passed_phases = list(places.values())
         elif state.phase in places and move.seat not in (None, *flow.movers(state)):
             # What the others are to do is beside the point, unless this very move is one other player's.
-            is_anothers = any(_offers(step, move) for step in state.current_phase.steps)
+            is_anothers = any(is_among(move, step.moves) for step in state.current_phase.steps)
             if not (is_anothers and (state.current_phase.in_turn or len(flow.movers(state)) == 1)):
                 problem.passed_phases = [places[state.phase]]
 
 
-def _offers(step: Step, move: WrittenMove) -> bool:
-    return any(kind.name in step.moves for kind, _values in move.parses)
-
-
 def _is_for_move(turn: Turn, move: WrittenMove) -> bool:
     """Whether the move could have been made in that turn."""
-    return _offers(turn.step, move) if turn.step else turn.move.parses[0][0] is move.parses[0][0]
-
-
-def is_offered(move: WrittenMove, phase: Phase) -> bool:
-    for kind, _values in move.parses:  # noqa: SIM110 - `any` takes three times as long
-        if kind.name in phase.offers:
-            return True
-    return False
+    return is_among(move, turn.step.moves) if turn.step else turn.move.parses[0][0] is move.parses[0][0]
 
 
 def _awaited(state: State, seat: int | None) -> Awaited | None:
     """What is owed instead: by the player, if they owe anything, and otherwise by the others."""
-    if flow.next_transition(state) or not flow.movers(state):
+    if not movers_now(state):
         return None
     awaited = awaited_moves(state)
     return awaited._replace(owed=[one for one in awaited.owed if one.seat == seat] or awaited.owed)
@@ -123,6 +115,7 @@ def _governing(state: State, move: WrittenMove, phase: int) -> tuple[Step | None
 
 
 def _is_for(state: State, steps: Sequence[Step], step: Step, seat: int | None) -> bool:
+    """Whether the `when` over a step holds for the player."""
     guard = next(other.guard for other in steps if other.skip_to == step.skip_to)
     return guard is None or seat is None or _holds(state, guard, seat, in_doubt=False)
 

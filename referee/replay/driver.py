@@ -12,7 +12,7 @@ from referee.language.model.values import is_known
 from referee.logs.entries import Entry
 from referee.replay.events import Notice
 from referee.replay.gap_expects import GapReplay
-from referee.replay.gap_placing import GapPlacer
+from referee.replay.gaps import GapPlacer
 from referee.replay.plain import Run, StopAt, progress
 from referee.replay.problems import IrrelevantValues, Problem, ValuesMissing, broken_rule, values_missing
 from referee.replay.stepper import Observer
@@ -51,6 +51,9 @@ class Replay(GapReplay):
     final_tables: Sequence[State] = ()
     # The first need of a value that trying didn't settle, and that the replay has gone on without.
     missing: ValuesMissing | None = None
+    # Whether any unknown has been needed, and whether one was blurred. That is tried by way of the values
+    # that it came from, so it matters where the run began. `restore` leaves these as they are.
+    has_needed_values = has_needed_blurred = False
 
     def restore(self, checkpoint: Self) -> None:
         super().restore(checkpoint)
@@ -80,17 +83,12 @@ class Replay(GapReplay):
             run = self.run_plain(entries, stop_at, listener)
             if run.needs is None or self.state.doubts:
                 return run.problem
-            found = (
-                None
-                if len(self.stepper.unwritten) > _MOST_UNWRITTEN_TRIED
-                else search.try_values(start, entries)
-            )
-            missing = self._value_to_do_without(run)
-            if (
-                missing
-                and isinstance(found, Agreement)
-                and _is_foul_anyway(start, entries, stop_at, run, found)
-            ):
+            self.has_needed_values = True
+            self.has_needed_blurred |= self.state.lots.is_blurred(run.needs)
+            missing, found = self._value_to_do_without(run), None
+            if len(self.stepper.unwritten) <= _MOST_UNWRITTEN_TRIED:
+                found = search.try_values(start, entries, must_agree=not missing)
+            if missing and _is_foul_anyway(start, entries, stop_at, run, found):
                 found = None
             if not (missing or isinstance(found, Agreement)):
                 return self._foul_anywhere(run.problem) or run.problem
@@ -101,7 +99,7 @@ class Replay(GapReplay):
             if isinstance(found, Agreement):
                 return self._play_example(found, entries, stop_at, listener)
             self.missing, before = self.missing or missing, run.entries_played
-            run = self._run_without(run, entries, stop_at, listener, until_whole=not found)
+            run = self._run_without(run, entries, stop_at, listener, to_whole=not found)
             if found and run.complete and stop_at is not StopAt.LAST_ENTRY:
                 self._keep_what_cases_share(found)
             if self.state.doubts or not run.complete:
@@ -109,19 +107,14 @@ class Replay(GapReplay):
             entries = entries[before + run.entries_played :]
 
     def _run_without(
-        self,
-        stopped: Run,
-        entries: list[Entry],
-        stop_at: StopAt,
-        observer: Observer | None,
-        until_whole: bool,
+        self, stopped: Run, entries: list[Entry], stop_at: StopAt, observer: Observer | None, to_whole: bool
     ) -> Run:
         """Plays a run that has stopped at an unknown value again, and goes on without the value."""
         assert stopped.needs is not None
         if not (run := self.run_plain(entries, observer=observer, count=stopped.entries_played)).complete:
             return run
         gaps.begin(self.state, stopped.needs)
-        return self.run_plain(entries[run.entries_played :], stop_at, observer, until_whole=until_whole)
+        return self.run_plain(entries[run.entries_played :], stop_at, observer, until_whole=to_whole)
 
     def _value_to_do_without(self, run: Run) -> ValuesMissing | None:
         """The problem that a run has met, if the replay may go on past it."""
@@ -180,9 +173,9 @@ class Replay(GapReplay):
         return run.problem
 
 
-def _is_foul_anyway(start: Replay, entries: list[Entry], stop_at: StopAt, run: Run, found: Agreement) -> bool:
+def _is_foul_anyway(start: Replay, entries: list[Entry], stop_at: StopAt, run: Run, found: object) -> bool:
     """Whether the foul that all cases share is found without the unknown value, and so needs no example."""
-    if found.only or not found.problem:
+    if not isinstance(found, Agreement) or found.only or not found.problem:
         return False
-    problem = start.checkpoint()._run_without(run, entries, stop_at, None, until_whole=False).problem
+    problem = start.checkpoint()._run_without(run, entries, stop_at, None, to_whole=False).problem
     return type(problem) is type(found.problem) and progress(problem) == progress(found.problem)

@@ -1,10 +1,12 @@
 """The three uses of a position in a replay: as the starting table, in an `expect`, and in a `fix`."""
 
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from operator import is_
+from typing import NamedTuple
 
 from referee.engine import flow, gaps, hidden, sources
 from referee.engine.lots import NoDeal
@@ -12,24 +14,12 @@ from referee.engine.state import Setting, State
 from referee.engine.table import pieces_in
 from referee.errors import Unreadable
 from referee.i18n import ENGLISH, N_
+from referee.language.model import values
 from referee.language.model.ruleset import Field
 from referee.language.model.terms import OVER
 from referee.language.model.types import FLAG, NUMBER, PLAYER, TEXT, Type, list_of
-from referee.language.model.values import (
-    Message,
-    Unknown,
-    Value,
-    distinct,
-    forgotten,
-    identical,
-    is_forgotten,
-    is_known,
-    snapshot,
-    unknowns_in,
-    unmatched,
-)
+from referee.language.model.values import Unknown, Value, identical, is_forgotten, is_known, unknowns_in
 from referee.logs import apply_position, impossible
-from referee.logs.impossible import Impossibility
 from referee.logs.notation.write import Writer
 from referee.logs.position import FieldValue, Position, format_owed
 from referee.replay.events import Fixed
@@ -110,15 +100,17 @@ def _name_the_ending(stepper: Stepper, state: State, position: Position) -> None
         if not state.seats:
             state.ended = state.ended or next(iter(state.ruleset.exits), "")
         elif not state.ended:
-            stepper.warn(Message(N_("no rule ends the game on this table, so it is scored as it stands")))
+            stepper.warn(
+                values.Message(N_("no rule ends the game on this table, so it is scored as it stands"))
+            )
 
 
-def refuse(objection: Impossibility | None, position: Position) -> None:
+def refuse(objection: impossible.Impossibility | None, position: Position) -> None:
     if objection:
         raise ProblemFound(_impossible(objection, position))
 
 
-def _impossible(objection: Impossibility, position: Position) -> ImpossiblePosition:
+def _impossible(objection: impossible.Impossibility, position: Position) -> ImpossiblePosition:
     """Builds the problem, pointing at a key that the objecting rule reads: one in its message, if any."""
     rule, message, seat, reads = objection
     given = [one for one in position.values if seat in (None, one.seat) or one.seat is None]
@@ -153,22 +145,17 @@ def resolve_doubts(state: State, position: Position) -> None:
         if position.dropped_out[seat]:
             state.drop_out(seat)
     gaps.change(state, may_have_left=doubts.may_have_left - {*position.dropped_out})
-    if ending := doubts.ending:
-        if (
-            position.phase == OVER
-            or position.ended_by
-            or (not position.phase and position.round == ending.round)
-        ):
-            rounds = range(ending.round, state.round + 1)
-            gaps.take_as_ended(state)
-            state.round = position.round if position.round and position.round in rounds else state.round
-            state.ended = position.ended_by or state.ended
-        elif position.phase:
-            gaps.change(state, ending=None)
-        elif impossible.find_missed_ending(state):
-            gaps.take_as_ended(state)
-        elif not impossible.ending_rule(state, None, ending.round):
-            gaps.change(state, ending=None)
+    if not (ending := doubts.ending):
+        return
+    if position.phase == OVER or position.ended_by or (not position.phase and position.round == ending.round):
+        rounds = range(ending.round, state.round + 1)
+        gaps.take_as_ended(state)
+        state.round = position.round if position.round and position.round in rounds else state.round
+        state.ended = position.ended_by or state.ended
+    elif not position.phase and impossible.find_missed_ending(state):
+        gaps.take_as_ended(state)
+    elif position.phase or not impossible.ending_rule(state, None, ending.round):
+        gaps.change(state, ending=None)
 
 
 def is_wrong(differences: list[Difference]) -> bool:
@@ -192,49 +179,65 @@ def _skip_idle_phases(stepper: Stepper, position: Position) -> None:
                 break
 
 
+class _Seen(NamedTuple):
+    """One value that a position gives: a field's, or that of one `key` of a map."""
+
+    given: FieldValue
+    key: str | None
+    type: Type
+    value: Value
+
+    def on(self, state: State) -> Value:
+        """What a table has in its place."""
+        held = state.field_values(self.given.seat)[self.given.field.index]
+        return held if self.key is None else held[self.key]
+
+    def agrees(self, state: State) -> bool | None:
+        return _agree(state, self.type, self.value, self.on(state), self.given.field.ordered)
+
+    def differs(self, held: Value, sure: bool = True) -> Difference:
+        seat, field, _value, place = self.given
+        return Difference(seat, field.name, self.key, self.type, self.value, held, sure, place)
+
+
+def _seen_in(position: Position) -> Iterator[_Seen]:
+    for given in position.values:
+        if (type_ := given.field.type).is_map:
+            yield from (_Seen(given, key, type_.inner, value) for key, value in given.value.items())
+        else:
+            yield _Seen(given, None, type_, given.value)
+
+
 def _differences(state: State, position: Position) -> list[Difference]:
     """The keys where the table isn't as the position says, or where an unknown leaves that open."""
     found = _progress_differences(state, position)
-    for seat, field, seen, place in position.values:
-        held = state.field_values(seat)[field.index]
-        pairs = [(key, seen[key], held[key]) for key in seen] if field.type.is_map else [(None, seen, held)]
-        type_ = field.type.inner if field.type.is_map else field.type
-        for key, wanted, value in pairs:
-            if (agreed := _agree(state, type_, wanted, value, field.ordered)) is not True:
-                sure = agreed is False
-                found.append(Difference(seat, field.name, key, type_, wanted, snapshot(value), sure, place))
+    for seen in _seen_in(position):
+        if not (agreed := seen.agrees(state)):
+            found.append(seen.differs(values.snapshot(seen.on(state)), sure=agreed is False))
     return found
 
 
-def _learn(seen: State, state: State, position: Position) -> list[Difference]:
+def _learn(later: State, state: State, position: Position) -> list[Difference]:
     """Notes what a position shows of unknown values. Gives the key that no deal agrees with, if any.
 
-    `seen` was played on from `state`, so `state` learns only the values that are the same in both.
+    `later` was played on from `state`, so `state` learns only the values that are the same in both.
     """
-    keys = [
-        (given, key)
-        for given in position.values
-        for key in (given.value if given.field.type.is_map else [None])
-    ]
-    unmoved = [
-        (given, key) for given, key in keys if _is_unmoved(*(_held(t, given, key) for t in (seen, state)))
-    ]
-    for table, shown in ((seen, keys), (state, unmoved)):
-        for given, key in shown:
-            field, held = given.field, _held(table, given, key)
-            type_, value = (field.type, given.value) if key is None else (field.type.inner, given.value[key])
+    unmoved = [seen for seen in _seen_in(position) if _is_unmoved(seen.on(later), seen.on(state))]
+    for table, shown in ((later, _seen_in(position)), (state, unmoved)):
+        for seen in shown:
+            field, held = seen.given.field, seen.on(table)
             try:
                 # An earlier key may have settled this one.
-                if _agree(table, type_, value, held, field.ordered) is False:
-                    return [Difference(given.seat, field.name, key, type_, value, held, True, given.place)]
+                if seen.agrees(table) is False:
+                    return [seen.differs(held)]
                 if is_forgotten(held):
-                    _adopt(table, given, key, value)
-                elif not _learn_parts(table, field, held, value):
-                    sources.learn_from_sight(table, held, value, type_.is_list, field.ordered, None)
+                    _adopt(table, seen)
+                elif not _learn_parts(table, field, held, seen.value):
+                    sources.learn_from_sight(table, held, seen.value, seen.type.is_list, field.ordered, None)
             except NoDeal as error:
-                error.type = type_.core
+                error.type = seen.type.core
                 cause = None if error.value is None else sources.why_no_deal(table, error)
-                return [Difference(given.seat, field.name, key, type_, value, held, True, given.place, cause)]
+                return [seen.differs(held)._replace(cause=cause)]
             if table.unsettled:
                 hidden.apply_learnt(table)
     return []
@@ -245,20 +248,20 @@ def _is_unmoved(one: Value, other: Value) -> bool:
     return one is other or (identical(one, other) and all(map(is_, unknowns_in(one), unknowns_in(other))))
 
 
-def _adopt(state: State, given: FieldValue, key: str | None, value: Value) -> None:
+def _adopt(state: State, seen: _Seen) -> None:
     """Takes an `expect` at its word for a forgotten value. What rules may have noted on a piece stays so."""
     assert state.doubts
-    if type(value) is Unknown:
+    if type(seen.value) is Unknown:
         return
-    field, holder = given.field, state.field_values(given.seat)
-    value = snapshot(value)
+    field, holder = seen.given.field, state.field_values(seen.given.seat)
+    key, value = seen.key, values.snapshot(seen.value)
     holder[field.index] = value if key is None else holder[field.index] | {key: value}
     piece = state.ruleset.pieces.get(field.type.core.name)
     for part in piece.fields if piece and state.ended is None else ():
         if part.noted and part.name in state.doubts.noted:
             for one in pieces_in(value if key is None else {key: value}, field):
                 if piece and state.machine.is_default(piece, one, part):
-                    one[part.index] = forgotten(state.doubts.cause, part.type)
+                    one[part.index] = values.forgotten(state.doubts.cause, part.type)
 
 
 def _learn_parts(state: State, field: Field, held: Value, seen: Value) -> bool:
@@ -269,28 +272,20 @@ def _learn_parts(state: State, field: Field, held: Value, seen: Value) -> bool:
     if not (field.type.is_list and type(held) is type(seen) is list) or field.ordered:
         return False
     partly = [one for one in held if type(one) is list and not is_known(one)]
-    others = unmatched(seen, held, repr)
+    others = values.unmatched(seen, held, repr)
     places = Counter(map(id, hidden.unknowns_on(state))) if partly else Counter[int]()
-    for piece in distinct(partly) if is_known(others) and len(others) == len(partly) else ():
-        alike, fitting = (
-            [one for one in partly if identical(one, piece)],
-            [one for one in others if may_be(piece, one)],
-        )
+    for piece in values.distinct(partly) if is_known(others) and len(others) == len(partly) else ():
+        alike = [one for one in partly if identical(one, piece)]
+        fitting = [one for one in others if may_be(piece, one)]
         if len(fitting) < len(alike):
             raise NoDeal(None, None)
         # Alike pieces are interchangeable, unless one of their unknowns is somewhere else too.
-        if len(fitting) == len(alike) and (
-            len(alike) == 1 or all(places[id(one)] == 1 for one in unknowns_in(alike))
-        ):
+        is_clear = len(alike) == 1 or all(places[id(one)] == 1 for one in unknowns_in(alike))
+        if len(fitting) == len(alike) and is_clear:
             for unknown, value in zip(chain(*alike), chain(*fitting), strict=True):
                 if type(unknown) is Unknown and not unknown.forgotten:
                     hidden.writable_lots(state).learn(unknown, value)
     return bool(partly)
-
-
-def _held(state: State, given: FieldValue, key: str | None) -> Value:
-    value = state.field_values(given.seat)[given.field.index]
-    return value if key is None else value[key]
 
 
 def _progress_differences(state: State, position: Position) -> list[Difference]:

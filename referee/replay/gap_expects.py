@@ -14,12 +14,11 @@ from referee.language.model.values import Message, Unknown, Value, identical, is
 from referee.logs import impossible
 from referee.logs.entries import Expect, Fix, WrittenMove
 from referee.logs.position import Position
-from referee.replay.blame import is_offered
+from referee.replay.blame import is_among
 from referee.replay.expect_and_fix import compare, is_wrong, may_be, refuse, resolve_doubts
-from referee.replay.gap_placing import GapPlacer
-from referee.replay.gaps import find_possible, is_draw, with_unknown_values
+from referee.replay.gaps import GapPlacer, find_possible, is_draw, with_unknown_values
 from referee.replay.placing import RunOnLimit, is_at
-from referee.replay.plain import PlainReplay
+from referee.replay.plain import PlainReplay, first_moves
 from referee.replay.problems import Difference
 from referee.replay.stepper import Stepper
 
@@ -49,11 +48,9 @@ class GapReplay(PlainReplay):
                 return self._compare(position, 0), 0
             return found, limit
         limit = self._step_limit_with_waiting(entry, RunOnLimit.FULLY) if may_run_on else 0
-        (trial := self.checkpoint()).discard(self.unchecked)
-        steps = (twin := trial.checkpoint()).placer.run_on(RunOnLimit.CAUTIOUSLY, position, limit)
-        if flow.movers(twin.state) and any(
-            is_offered(one, twin.state.current_phase) for one in self._first_moves()
-        ):
+        trial, twin = self._without_waiting(), self._without_waiting()
+        steps = twin.placer.run_on(RunOnLimit.CAUTIOUSLY, position, limit)
+        if flow.movers(twin.state) and self._has_a_move_for(twin.state):
             limit = steps if twin.state.round == self.placer.played_round else limit
         if may_run_on and not trial._holds(position, limit) and self._go_where_it_fits(position):
             found, limit = self._take_its_word(position, 0)
@@ -72,8 +69,10 @@ class GapReplay(PlainReplay):
     def _first_moves(self) -> list[WrittenMove]:
         """Each player's next move that has its own time, up to the next `round:` line."""
         lines = [*(one.move for one in self.waiting), *self._next_lines()]
-        moves = (line for line in reversed(lines) if isinstance(line, WrittenMove) and not line.any_time)
-        return list({move.seat: move for move in moves}.values())
+        return first_moves([line for line in lines if isinstance(line, WrittenMove) and not line.any_time])
+
+    def _has_a_move_for(self, state: State) -> bool:
+        return any(is_among(move, state.current_phase.offers) for move in self._first_moves())
 
     def _is_amid_doubts(self, position: Position) -> bool:
         """Whether a position is of a moment among moves that may or may not have been due."""
@@ -93,7 +92,7 @@ class GapReplay(PlainReplay):
         if flow.next_transition(state) or state.round != placer.played_round or is_at(state, position):
             return entry
         seats = [seat for seat in flow.movers(state) if is_draw(state, seat)]
-        if not seats or any(is_offered(move, state.current_phase) for move in self._first_moves()):
+        if not seats or self._has_a_move_for(state):
             return entry
         if isinstance(entry, Fix) and position.phase:
             return entry
@@ -122,18 +121,13 @@ class GapReplay(PlainReplay):
         if not (placer.absent or position.round or placer.played_round == placer.begun_round):
             return False
         last, lines = max(position.round or 0, rounds), self._first_moves()
-        (twin := self.checkpoint()).discard(self.unchecked)
+        twin = self._without_waiting()
         assert isinstance(twin.placer, GapPlacer)
-        stops, fitting = twin.placer.possible_stops(position, last, lines), list[int]()
-
-        def search() -> None:
-            gaps.begin(twin.state, Unknown())
-            fitting.extend(
-                islice((at for at, _table in enumerate(stops) if twin.checkpoint()._holds(position, 0)), 1)
-            )
-
-        # This play is hypothetical, so a problem in it only ends the search.
-        twin.stepper.attempt(search)
+        gaps.begin(twin.state, Unknown())
+        stops = enumerate(twin.placer.possible_stops(position, last, lines))
+        fitting = twin.stepper.gather(
+            islice((at for at, _table in stops if twin.checkpoint()._holds(position, 0)), 1)
+        )
         is_past_a_gap = self.state.doubts or placer.absent or twin.stepper.unwritten != self.stepper.unwritten
         if not (fitting and is_past_a_gap):
             return False
@@ -162,9 +156,8 @@ class GapReplay(PlainReplay):
             words = N_("I used this table as it is given, as the gaps hide too much to check it")
             self.stepper.warn(Message(words))
         if not position.phase:
-            position = _without(
-                position, _changed_after_a_draw(self._played_on(position, limit).state, position)
-            )
+            changed = _changed_after_a_draw(self._played_on(position, limit).state, position)
+            position = _without(position, changed)
         # What is learnt before the round's end may settle whether the game ends with it.
         steps = self._run_on_alone(position, limit, RunOnLimit.CAUTIOUSLY)
         self._compare(position, limit := limit and limit - steps)
@@ -175,9 +168,8 @@ class GapReplay(PlainReplay):
         if not is_wrong(found):
             resolve_doubts(self.state, replace(position, round=None, phase=None, ended_by=None))
             refuse(impossible.find_broken_rule(self.state), position)
-        return [
-            one for one in found if one.sure or not any(map(is_forgotten, unknowns_in(one.replayed)))
-        ], limit
+        told = [one for one in found if one.sure or not any(map(is_forgotten, unknowns_in(one.replayed)))]
+        return told, limit
 
 
 def _shows_draw(state: State, seat: int, position: Position) -> bool | None:
@@ -192,34 +184,28 @@ def _shows_draw(state: State, seat: int, position: Position) -> bool | None:
     trial.attempt(partial(trial.fill, with_unknown_values(table, seat, flow.offers(table, seat)[0])))
     lists = ((one.value, table.field_values(one.seat)[one.field.index]) for one in given)
     fits = [_has_all(seen, added) for seen, added in lists if type(added) is list and added]
-    fits += [
-        one.value is not None
-        for one in position.values
-        if state.field_values(one.seat)[one.field.index] is None
-        and table.field_values(one.seat)[one.field.index] is not None
-    ]
+    for owner, field, value, _place in position.values:
+        before, after = (one.field_values(owner)[field.index] for one in (state, table))
+        if before is None and after is not None:
+            fits.append(value is not None)
     return all(fits) if fits else None
 
 
 def _has_all(seen: list[Value], items: list[Value]) -> bool:
-    counts = (
-        (sum(may_be(item, one) for one in seen), sum(identical(item, one) for one in items)) for item in items
-    )
-    return all(found >= wanted for found, wanted in counts)
+    alike = [sum(identical(item, one) for one in items) for item in items]
+    return all(sum(may_be(item, one) for one in seen) >= n for item, n in zip(items, alike, strict=True))
 
 
 def _without(position: Position, keys: set[_Key]) -> Position:
-    return replace(
-        position, values=[one for one in position.values if (one.seat, one.field.name) not in keys]
-    )
+    kept = [one for one in position.values if (one.seat, one.field.name) not in keys]
+    return replace(position, values=kept)
 
 
 def _keys_of(state: State, writes: Writes, seat: int | None) -> set[_Key]:
-    return {
-        (owner, name)
-        for name, anybodys in writes.fields
-        for owner in (None, *(state.seats if anybodys or seat is None else [seat]))
-    }
+    found = set[_Key]()
+    for name, anybodys in writes.fields:
+        found |= {(owner, name) for owner in (None, *(state.seats if anybodys or seat is None else [seat]))}
+    return found
 
 
 def _changed_after_a_draw(state: State, position: Position) -> set[_Key]:
@@ -228,9 +214,8 @@ def _changed_after_a_draw(state: State, position: Position) -> set[_Key]:
     machine, found = gaps.tolerant_machine(state), set[_Key]()
     for one in state.doubts.moves if state.doubts else ():
         draws = (name for name in one.moves if one.step and ruleset.moves[name].random_slots)
-        if not ruleset.phases[one.phase].in_turn and any(
-            given.isdisjoint(_keys_of(state, machine.move_writes[name], one.seat)) for name in draws
-        ):
+        unshown = (given.isdisjoint(_keys_of(state, machine.move_writes[name], one.seat)) for name in draws)
+        if not ruleset.phases[one.phase].in_turn and any(unshown):
             later = (rule for phase in ruleset.phases[one.phase + 1 :] for rule in phase.start + phase.end)
             for function, _per_player in (*ruleset.phases[one.phase].end, *later, *ruleset.after_round):
                 found |= _keys_of(state, machine.routine_writes(function), None)

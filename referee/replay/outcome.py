@@ -17,21 +17,12 @@ from referee.logs.position import FieldValue
 from referee.logs.resolve import ResolvedLog
 from referee.logs.sheets.cells import Sheet
 from referee.replay import problems
+from referee.replay.blame import is_among
 from referee.replay.driver import Replay
 from referee.replay.events import Scored
-from referee.replay.gap_placing import GapPlacer
+from referee.replay.gaps import GapPlacer
 from referee.replay.plain import StopAt, progress
-from referee.replay.problems import (
-    Findings,
-    Mismatch,
-    OutOfPlace,
-    Problem,
-    ScoreMissing,
-    UnreadableInput,
-    Unwritten,
-    ValuesMissing,
-    Verdict,
-)
+from referee.replay.problems import Findings, OutOfPlace, Problem, UnreadableInput, ValuesMissing, Verdict
 from referee.replay.reordering import reordered
 from referee.replay.stepper import Recording
 
@@ -76,9 +67,8 @@ class Outcome:
     def has_gaps(self) -> bool:
         """Whether the replay has gone past a gap."""
         position = self.resolved.position
-        return bool(
-            self.replay.missing or self.replay.stepper.unwritten or (position and position.after_a_gap)
-        )
+        is_after_one = position and position.after_a_gap
+        return bool(self.replay.missing or self.replay.stepper.unwritten or is_after_one)
 
     @property
     def findings(self) -> Findings | None:
@@ -111,9 +101,8 @@ def play(
 ) -> Outcome:
     """Replays a whole log, and scores it."""
     found = _run(resolved, recording, stop_at)
-    if (found[2] or resolved.setting.machine.any_time) and (
-        other := reordered(resolved, stop_at)
-    ) is not resolved:
+    other = reordered(resolved, stop_at) if found[2] or resolved.setting.machine.any_time else resolved
+    if other is not resolved:
         found = _run(other, max(recording, Recording.ROLLBACK), stop_at)
     return conclude(*found)
 
@@ -138,14 +127,13 @@ def _run(
     its_problem = strict.run_plain(resolved.entries, stop_at).problem
     lacks_round = isinstance(problem, OutOfPlace) and problem.missing_round is not None
     is_as_far = progress(its_problem) >= progress(problem) and not lacks_round
-    if (is_as_far or (problem and _is_written_late(resolved, unwritten[0]))) and not isinstance(
-        its_problem, ValuesMissing
-    ):
+    is_no_gap = is_as_far or (problem and _is_written_late(resolved, unwritten[0]))
+    if is_no_gap and not isinstance(its_problem, ValuesMissing):
         return _run(resolved.strict(), recording, stop_at)
     return resolved, replay, problem
 
 
-def _is_written_late(resolved: ResolvedLog, gap: Unwritten) -> bool:
+def _is_written_late(resolved: ResolvedLog, gap: problems.Unwritten) -> bool:
     """Whether a move that the log has gone past is among the very next lines."""
     later = (one for one in resolved.entries if one.line >= (gap.line or 0) and isinstance(one, WrittenMove))
     same = takewhile(lambda move: any(kind is gap.kind for kind, _values in move.parses), later)
@@ -164,7 +152,7 @@ def decision_after(state: State) -> State | None:
 def place_of(resolved: ResolvedLog, problem: Problem) -> Place | None:
     """The part of the log that a caret under the problem should point at."""
     document = resolved.log.document
-    if isinstance(problem, Mismatch):
+    if isinstance(problem, problems.Mismatch):
         return problem.differences[0].place
     if problem.place or not problem.line or problem.line > len(document.lines):
         return problem.place
@@ -178,25 +166,13 @@ def conclude(resolved: ResolvedLog, replay: Replay, problem: Problem | None) -> 
     outcome, stepper = Outcome(resolved, replay, problem, [], Result([], [])), replay.stepper
     if problem and (place := place_of(resolved, problem)) and place.cell:
         problem.place, move = place, problem.move
-        if (
-            move
-            and isinstance(problem, problems.BrokenRule)
-            and (error := bare_cell_error(resolved.setting, move, place))
-        ):
+        is_foul = isinstance(problem, problems.BrokenRule)
+        if move and is_foul and (error := bare_cell_error(resolved.setting, move, place)):
             outcome.problem = problems.unreadable_input(error, move.line)
     if not replay.begun:
         return outcome
-    if isinstance(problem, OutOfPlace):
-        problem.omitted_list, number = _needed_list(resolved, problem), problem.missing_round
-        if number is not None and (
-            problem.omitted_list or not _lacks_round_line(resolved, replay, problem.line or 0, number)
-        ):
-            problem.missing_round = None
-    elif isinstance(problem, problems.WrongRound) and problem.place and problem.number == 1:
-        problem.is_set_up = _counts_rounds_from_one(resolved)
     if problem:
-        problem.may_be_unnoted = _lacks_a_move(problem)
-        problem.written_later = _line_of_awaited(resolved, problem) if problem.may_be_unnoted else None
+        _add_hints(resolved, replay, problem)
     unknowns = _score(outcome, replay.final_tables or [replay.state])
     if missing := _what_is_missing(outcome, unknowns):
         outcome.problem = missing
@@ -218,15 +194,10 @@ def _what_is_missing(outcome: Outcome, for_scores: list[Unknown]) -> Problem | N
     if problem:
         return None
     if not outcome.has_gaps:
-        return ScoreMissing(for_scores, line=stepper.line) if for_scores and outcome.finished else None
-    rounds = replay.placer.played_round - max(0, ((position and position.round) or 0) - 1)
-    findings = Findings(
-        max(0, rounds),
-        stepper.unwritten,
-        stepper.unjudged,
-        bool(outcome.unscored),
-        stopped_at,
-    )
+        is_needed = for_scores and outcome.finished
+        return problems.ScoreMissing(for_scores, line=stepper.line) if is_needed else None
+    rounds = max(0, replay.placer.played_round - max(0, ((position and position.round) or 0) - 1))
+    findings = Findings(rounds, stepper.unwritten, stepper.unjudged, bool(outcome.unscored), stopped_at)
     missing = replay.missing or ValuesMissing([], line=None)
     lines = [missing.line, *(one.line for one in stepper.unwritten[:1])]
     line = min(filter(None, lines), default=None)
@@ -277,18 +248,21 @@ def _winners(scores: list[Score | None] | None, state: State) -> Result:
 # ---- Hints, each of which is tried first
 
 
-def _lacks_a_move(problem: Problem) -> bool:
-    """Whether the log goes past a move that is owed, and nothing else is known to be wrong with the line."""
-    if not isinstance(problem, OutOfPlace):
-        return isinstance(problem, problems.WrongRound) and bool(problem.awaited) and not problem.is_set_up
-    causes = (
-        problem.gone,
-        problem.passed_phases,
-        problem.missing_round,
-        problem.omitted_list,
-        problem.skipped_phase,
-    )
-    return bool(problem.awaited) and not any(causes)
+def _add_hints(resolved: ResolvedLog, replay: Replay, problem: Problem) -> None:
+    """Notes what may be behind a line that has no place. Failing all else, an owed move wasn't noted."""
+    if isinstance(problem, OutOfPlace):
+        problem.omitted_list = _needed_list(resolved, problem)
+        if problem.omitted_list or not _lacks_round_line(resolved, replay, problem):
+            problem.missing_round = None
+        is_late = problem.gone or problem.passed_phases
+        has_cause = bool(is_late or problem.missing_round or problem.omitted_list or problem.skipped_phase)
+    elif isinstance(problem, problems.WrongRound):
+        has_cause = bool(problem.place) and problem.number == 1 and _counts_rounds_from_one(resolved)
+        problem.is_set_up = has_cause
+    else:
+        return
+    if problem.awaited and not has_cause:
+        problem.may_be_unnoted, problem.written_later = True, _line_of_awaited(resolved, problem)
 
 
 def _line_of_awaited(resolved: ResolvedLog, problem: Problem) -> int | None:
@@ -296,8 +270,7 @@ def _line_of_awaited(resolved: ResolvedLog, problem: Problem) -> int | None:
     for owed in problem.awaited.owed[:1] if problem.awaited else ():
         moves = (one for one in resolved.entries if isinstance(one, WrittenMove) and one.seat == owed.seat)
         move = next((one for one in moves if one.line > (problem.line or 0)), None)
-        kinds = [pattern.offer.kind for pattern in owed.choices[0]]
-        if move and any(kind is other for kind, _values in move.parses for other in kinds):
+        if move and is_among(move, [one.offer.kind.name for one in owed.choices[0]]):
             return move.line
     return None
 
@@ -319,14 +292,16 @@ def _needed_list(resolved: ResolvedLog, problem: OutOfPlace) -> str | None:
     return None
 
 
-def _lacks_round_line(resolved: ResolvedLog, replay: Replay, line: int, number: int) -> bool:
-    """Whether a `round:` line before this one would mend the log, as far as the next that is missing."""
+def _lacks_round_line(resolved: ResolvedLog, replay: Replay, refused: OutOfPlace) -> bool:
+    """Whether a `round:` line before the refused one would mend the log, up to the next that is missing."""
+    if (number := refused.missing_round) is None:
+        return False
+    line = refused.line or 0
     before = [entry for entry in resolved.entries if entry.line < line]
     rest = resolved.entries[len(before) :][:_ENTRIES_TRIED]
     if any(isinstance(entry, Round) and entry.number <= number for entry in rest):
         return False
-    trial = replay.new_replay()
-    problem = trial.run([*before, Round(line, number), *rest])
+    problem = replay.new_replay().run([*before, Round(line, number), *rest])
     lacks_another = isinstance(problem, OutOfPlace) and (problem.missing_round or 0) > number
     return lacks_another or not problem or problem.verdict is not Verdict.ILLEGAL
 
@@ -336,9 +311,6 @@ def _counts_rounds_from_one(resolved: ResolvedLog) -> bool:
     first, *rest = resolved.entries
     moves = list(takewhile(lambda entry: not isinstance(entry, Round), rest))
     entries = [one._replace(round=0) if isinstance(one, WrittenMove) else one for one in moves]
-    trial = Replay(resolved.setting, resolved.position)
-    return (
-        isinstance(first, Round)
-        and bool(entries)
-        and not trial.run_plain(entries, StopAt.END_OF_ROUND).problem
-    )
+    if not (isinstance(first, Round) and entries):
+        return False
+    return not Replay(resolved.setting, resolved.position).run_plain(entries, StopAt.END_OF_ROUND).problem

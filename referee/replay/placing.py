@@ -3,42 +3,29 @@
 from collections import deque
 from collections.abc import Callable
 from enum import Enum, auto
-from itertools import takewhile
-from typing import NamedTuple
 
-from referee.engine import flow, judge
+from referee.engine import flow
 from referee.engine.flow import Transition, awaited_moves
 from referee.engine.gaps import require_known_turn
 from referee.engine.state import State
-from referee.engine.table import Foul, Offer, Values
 from referee.i18n import N_
-from referee.language.model.values import Message, Unknown, Unseen
+from referee.language.model.values import Message, Unseen
 from referee.logs.entries import Round, WrittenMove
 from referee.logs.position import Position
-from referee.logs.sheets.cells import Order
-from referee.replay import blame, problems
-from referee.replay.blame import is_offered
 from referee.replay.events import LeftOutAs, LeftOutMove, RoundBegun
 from referee.replay.problems import (
     Problem,
     ProblemFound,
-    SeveralPlayers,
     Turn,
     WrongRound,
     unknowns_to_reveal,
+    values_missing,
 )
-from referee.replay.stepper import Stepper, find_left_out_move, forced_pass
+from referee.replay.search import Instead, MoveSearch, Waiting, first_phase_for, written_before
+from referee.replay.stepper import Stepper, find_left_out_move
 
 # How many turns are remembered, to say why a move comes too late: more than any round has.
 _TURNS_KEPT = 200
-
-
-class Waiting(NamedTuple):
-    """A move that must wait for other players. `phase` is the first phase in which it could belong."""
-
-    move: WrittenMove
-    round: int
-    phase: int
 
 
 class RunOnLimit(Enum):
@@ -66,9 +53,7 @@ class Placer:
         before_move: Callable[[WrittenMove], None] = lambda move: None,
         after_waiting: Callable[[], None] = lambda: None,
     ) -> None:
-        self.stepper = stepper
-        self._before_move = before_move
-        self._after_waiting = after_waiting
+        self.stepper, self._before_move, self._after_waiting = stepper, before_move, after_waiting
         self.waiting: list[Waiting] = []
         # The newest move, until it is played or left to wait.
         self.newest: WrittenMove | None = None
@@ -104,9 +89,9 @@ class Placer:
             self.waiting.append(Waiting(move, last.round, phase))
             return
         self.newest = move
-        phase, self.newest = self._place(move, None), None
-        if phase is not None:
-            self.waiting.append(Waiting(move, self.state.round, phase))
+        waits, self.newest = self._place(move, None), None
+        if waits:
+            self.waiting.append(waits)
         elif self.waiting:
             self.play_waiting()
 
@@ -115,10 +100,6 @@ class Placer:
             if waiting.move.seat == seat:
                 return waiting
         return None
-
-    def written_before(self, move: WrittenMove) -> list[WrittenMove]:
-        """The waiting moves that stand before this one in the log."""
-        return list(takewhile(lambda other: other is not move, (waiting.move for waiting in self.waiting)))
 
     def play_waiting(self) -> bool:
         """Plays the waiting moves that can now be played, and says whether anything happened."""
@@ -133,7 +114,7 @@ class Placer:
             try:
                 played = self._place(waiting.move, waiting) is None
             except Unseen as unseen:
-                raise ProblemFound(self.values_missing(waiting.move, [unseen.unknown], looked=True)) from None
+                raise self.looked_at(unseen, waiting.move) from None
             if played:
                 self.waiting = [other for other in self.waiting if other is not waiting]
                 self._after_waiting()
@@ -144,28 +125,33 @@ class Placer:
         self.stepper.line = line
         return progress
 
-    def _place(self, move: WrittenMove, waited: Waiting | None) -> int | None:
-        """Plays a move, after any left-out moves it needs. If it must wait, returns the phase instead."""
-        search = _Search(self, move, waited)
+    def _place(self, move: WrittenMove, waited: Waiting | None) -> Waiting | None:
+        """Plays a move, after any left-out moves that it needs, or else says how it must wait."""
+        stepper, search = self.stepper, MoveSearch(self, move, waited)
         while True:
             self._go_to_decision(move, waited)
-            self.stepper.line = move.line
+            stepper.line = move.line
             if self.take_at_its_word(move, waited):
                 return None
-            decision = search.decide(state := self.stepper.state)
+            decision = search.decide(state := stepper.state)
             round_, phase = state.round, state.phase
-            if isinstance(decision, Play):
-                self.before_play(decision)
-                if (foul := self.stepper.play(*decision)) is None:
-                    self.turns.append(Turn(move, round_, phase, decision.seat, decision.offer.step))
-                    self._note_played(move, decision.offer)
+            if not isinstance(decision, Instead):
+                seat, offer, values = decision
+                if state.doubts and not offer.kind.any_time:
+                    self.note_move(seat)
+                if (foul := stepper.play(seat, offer, values)) is None:
+                    self.turns.append(Turn(move, round_, phase, seat, offer.step))
+                    if not offer.kind.any_time:
+                        self.begun_round = self.played_round = round_
+                    elif state.ended is not None:
+                        self._drop_waiting_before(move)
                     return None
                 decision = search.decide_after_foul(decision, foul)
-            if isinstance(decision, _Wait):
-                return decision.phase
+            if isinstance(decision, Waiting):
+                return decision
             if isinstance(decision, Problem):
                 raise ProblemFound(decision)
-            self.stepper.fill(decision)
+            stepper.fill(decision)
             self.turns.append(Turn(move, round_, phase, decision.seat, decision.offer.step, filled=True))
 
     def _go_to_decision(self, move: WrittenMove, waited: Waiting | None) -> None:
@@ -181,16 +167,13 @@ class Placer:
                 return
         self._settle(move=move)
 
-    def _note_played(self, move: WrittenMove, offer: Offer) -> None:
-        if not offer.kind.any_time:
-            self.begun_round = self.played_round = self.stepper.state.round
-        elif self.state.ended is not None:
-            # The moves that were written before it were made, but can't be judged any more.
-            earlier = self.written_before(move)
-            words = N_("this line was still waiting for other players when the game ended, and isn't judged")
-            for line in dict.fromkeys(one.line for one in earlier):
-                self.stepper.warn(Message(words), line=line)
-            self.waiting = self.waiting[len(earlier) :]
+    def _drop_waiting_before(self, move: WrittenMove) -> None:
+        """The moves written before one that ends the game were made, but can't be judged any more."""
+        earlier = written_before(self.waiting, move)
+        words = N_("this line was still waiting for other players when the game ended, and isn't judged")
+        for line in dict.fromkeys(one.line for one in earlier):
+            self.stepper.warn(Message(words), line=line)
+        self.waiting = self.waiting[len(earlier) :]
 
     def lacks_round_line(self, move: WrittenMove) -> bool:
         """Whether the move would have found a place if a `round:` line had begun this round."""
@@ -200,18 +183,17 @@ class Placer:
         trial.begun_round = self.state.round
         return not (trial.stepper.attempt(lambda: trial.take(move)) or trial.waiting)
 
-    def values_missing(self, move: WrittenMove, unknowns: list[Unknown], looked: bool = False) -> Problem:
-        return problems.values_missing(self.state, move.line, unknowns, move, looked)
+    def looked_at(self, unseen: Unseen, move: WrittenMove) -> ProblemFound:
+        """The error for a waiting move that an unknown value holds up."""
+        return ProblemFound(values_missing(self.state, move.line, [unseen.unknown], move, looked=True))
 
     def check_reveals(self) -> None:
         """Raises ProblemFound if a move is waiting on a reveal that the log has skipped."""
         state = self.state
-        if (
-            self.waiting
-            and state.ended is None
-            and (unknowns := unknowns_to_reveal(state, flow.movers(state)))
-        ):
-            raise ProblemFound(self.values_missing(self.waiting[0].move, unknowns))
+        is_held_up = self.waiting and state.ended is None
+        if is_held_up and (unknowns := unknowns_to_reveal(state, flow.movers(state))):
+            move = self.waiting[0].move
+            raise ProblemFound(values_missing(state, move.line, unknowns, move))
 
     # ---- Gaps. This placer goes past none; GapPlacer does.
 
@@ -227,8 +209,8 @@ class Placer:
         """Takes a line for a move that a gap may have called for, if there is one. Says whether there is."""
         return False
 
-    def before_play(self, play: "Play") -> None:
-        """Called once a written move has found its place, before it is judged."""
+    def note_move(self, seat: int) -> None:
+        """Called past a gap, once a player's written move has found its turn, before it is judged."""
 
     # ---- Rounds
 
@@ -258,7 +240,7 @@ class Placer:
         self._settle()
         self.check_reveals()
         if unknowns := unknowns_to_reveal(state, flow.movers(state)):
-            return problems.values_missing(state, line, unknowns)
+            return values_missing(state, line, unknowns)
         owed = awaited_moves(state)
         return WrongRound(number, line=line, rule=owed.owed[0].rule if owed.owed else None, awaited=owed)
 
@@ -323,207 +305,8 @@ class Placer:
         return steps
 
 
-class Play(NamedTuple):
-    seat: int
-    offer: Offer
-    values: Values
-
-
-class _Wait(NamedTuple):
-    phase: int
-
-
-# If a move isn't played at a decision, it waits, a move is filled in before it, or it is refused.
-_Instead = _Wait | LeftOutMove | Problem
-
-
-class _Search:
-    """One move's search for its place. It decides what to do at each decision, and changes nothing."""
-
-    # The table at the current decision.
-    state: State
-
-    def __init__(self, placer: Placer, move: WrittenMove, waited: Waiting | None) -> None:
-        self.placer, self.move, self.waited = placer, move, waited
-        self.any_time = move.any_time
-        # The phase and round where it was first tried.
-        self.first_phase = self.first_round = -1
-        # If the move fits nowhere later either, its first foul says best why.
-        self.first_foul: Problem | None = None
-
-    def decide(self, state: State) -> Play | _Instead:
-        self.state = state
-        move, any_time = self.move, self.any_time
-        if state.ended is not None:
-            return self.first_foul or self._after_the_end()
-        if self.first_phase < 0:
-            self.first_phase, self.first_round = state.phase, state.round
-        if move.round is not None and state.round > move.round + any_time:
-            return self.first_foul or self._out_of_place()
-        if state.round > (self.waited.round + any_time if self.waited else self.first_round + 1):
-            return self.first_foul or self._out_of_place()
-        if self.placer.waiting and not self.waited and self.placer.last_waiting(move.seat):
-            # It can't overtake its player's own moves, nor wait behind them in this round.
-            return self._fill_or_refuse(flow.movers(state))
-        if any_time and (instead := self._after_earlier_lines()):
-            return instead
-        try:
-            plays = judge.matching_plays(state, move.seat, move.parses)
-        except Unseen:
-            # It can't be told which of the moves that are owed this is.
-            if not (state.doubts and (seats := self._own_turn() or flow.movers(state))):
-                raise
-            return LeftOutMove(seats[0], LeftOutAs.UNKNOWN, flow.offers(state, seats[0])[0])
-        if len(plays) > 1:
-            return SeveralPlayers([play[0] for play in plays], line=move.line, move=move)
-        if plays:
-            return Play(*plays[0])
-        return (self.first_foul or self._out_of_place()) if any_time else self._not_here()
-
-    def decide_after_foul(self, play: Play, foul: Foul) -> _Instead:
-        kind = play.offer.kind
-        move = self.move if kind.for_the_table else self.move._replace(seat=play.seat)
-        problem = problems.broken_rule(move, foul)
-        self.first_foul = self.first_foul or problem
-        # An any-time move may be legal after a move that the log leaves out, so keep looking.
-        return forced_pass(self.state, play.seat) or (self._not_here() if kind.any_time else problem)
-
-    def _after_earlier_lines(self) -> _Wait | LeftOutMove | None:
-        """Lets earlier waiting lines go before an any-time move, as far as they can without its player."""
-        state, move = self.state, self.move
-        if not self.placer.written_before(move):
-            return None
-        if move.seat not in flow.movers(state):
-            return self._later_phase()
-        drops_out = any(kind.drops_out for kind, _values in move.parses)
-        return self.placer.left_out(self._own_turn()) if drops_out else None
-
-    # ---- When the move can't be played at this decision, by kind of phase
-
-    def _not_here(self) -> _Instead:
-        phase = self.state.current_phase
-        if self.move.seat is None and not self.move.for_the_table:
-            # A move with no player's name can't be queued behind that player's moves, so it can't wait.
-            return self._fill_or_refuse(flow.movers(self.state))
-        return self._once() if phase.once else self._in_turn() if phase.in_turn else self._all_at_once()
-
-    def _all_at_once(self) -> _Instead:
-        """Decides whether the move waits, needs a fill-in or is refused, where all move at once.
-
-        Its player's own moves are filled in first. Once they finish the phase, it waits for the others.
-        """
-        if own := self._own_turn():
-            return self._fill_or_refuse(own)
-        return self._wait() or self._fill_or_refuse([] if self.waited else flow.movers(self.state))
-
-    def _in_turn(self) -> _Instead:
-        """Decides whether the move waits, needs a fill-in or is refused, in a phase played in turn.
-
-        The written order is the order of play, except in a sheet whose layout doesn't give that.
-        """
-        state, move = self.state, self.move
-        if self._is_in_order_of_play():
-            return self._fill_or_refuse(flow.movers(state))
-        if not self._own_turn() and move.seat in state.to_move and is_offered(move, state.current_phase):
-            return _Wait(state.phase)
-        return self._all_at_once()
-
-    def _once(self) -> _Instead:
-        """Decides whether the move waits, needs a fill-in or is refused, in a phase that is played once.
-
-        The phase's move belongs to no player, so in the same round any player's line may wait past it.
-        """
-        movers = flow.movers(self.state)
-        if self.state.round != self.first_round:
-            return self._fill_or_refuse(movers)
-        if self.state.owed and (own := self._own_turn()):
-            return self._fill_or_refuse(own)
-        return self._wait() or self._fill_or_refuse(movers)
-
-    def _own_turn(self) -> list[int]:
-        """`[seat]` if the move's player is to move, and otherwise an empty list."""
-        seat = self.move.seat
-        return [seat] if seat is not None and seat in flow.movers(self.state) else []
-
-    def _is_in_order_of_play(self) -> bool:
-        """Whether the move's place in the log shows that it came before the moves now awaited."""
-        state, move = self.state, self.move
-        if move.order is not Order.WITHIN_A_PHASE:
-            return move.order is Order.WRITTEN
-        earlier = {one.seat for one in self.placer.written_before(move)}
-        return is_offered(move, state.current_phase) and earlier.isdisjoint(flow.movers(state))
-
-    def _wait(self) -> _Wait | Problem | None:
-        """Waits for a later phase. A move that has fouled can't wait in a later round or past a reveal."""
-        state = self.state
-        if self.first_foul and (
-            state.round > self.first_round or unknowns_to_reveal(state, flow.movers(state))
-        ):
-            return self.first_foul
-        return self._later_phase()
-
-    def _later_phase(self) -> _Wait | None:
-        phase = first_phase_for(self.state, self.move, self.state.phase + 1)
-        return None if phase is None else _Wait(phase)
-
-    def _fill_or_refuse(self, seats: list[int]) -> LeftOutMove | Problem:
-        """A fill-in for one of `seats` (or any secret move, before an any-time move), else the problem."""
-        left_out = self.placer.left_out(seats)
-        if not left_out and self.any_time:
-            left_out = self.placer.left_out(flow.movers(self.state), LeftOutAs.SECRET)
-        if not (left_out or self.first_foul or self.any_time):
-            left_out = self.placer.gap(seats, may_reveal=bool(self._later_phase()))
-        return left_out or self.first_foul or self._stuck(seats)
-
-    # ---- Why it is refused
-
-    def _stuck(self, seats: list[int]) -> Problem:
-        """The problem where these players owe a move that can't be filled in."""
-        # In a sheet, the reveal that a move waits for may just be further along the same row.
-        if self.move.order is Order.WRITTEN:
-            self.placer.check_reveals()
-        if (unknowns := unknowns_to_reveal(self.state, seats)) and self._later_phase():
-            return self.placer.values_missing(self.move, unknowns)
-        return self._out_of_place(self.placer.lacks_round_line(self.move))
-
-    def _out_of_place(self, lacks_round_line: bool = False) -> Problem:
-        placer, move, named = self.placer, self.move, self._named_round()
-        round_ = self.first_round if named is None else named
-        ahead = [Turn(*one, one.move.seat) for one in placer.waiting if not self.waited]
-        turns = [turn for turn in (*placer.turns, *ahead) if turn.round == round_]
-        phase = self.first_phase if round_ else 0
-        problem = blame.out_of_place(self.state, move, phase, round_, turns, is_sure=named is not None)
-        problem.missing_round = self.state.round if lacks_round_line else None
-        return problem
-
-    def _named_round(self) -> int | None:
-        """The move's round, if it is given by its row, a `round:` line or an earlier move of its line."""
-        placer, move = self.placer, self.move
-        last = next((turn for turn in reversed(placer.turns) if not turn.filled), None)
-        if move.round is None and last and last.round >= placer.named_round:
-            return last.round if last.move.line == move.line or last.round == placer.named_round else None
-        return move.round
-
-    def _after_the_end(self) -> Problem:
-        """The problem for a move left when the game ends: out of place, or else after the end."""
-        state, first = self.state, self.first_phase
-        in_mid_round = first not in (-1, state.ruleset.first_phase)
-        if in_mid_round and first_phase_for(state, self.move, first) == first:
-            return self._out_of_place()
-        return blame.after_the_end(state, self.move)
-
-
 def _turn(state: State) -> object:
     return state.phase, state.round, state.current_phase.in_turn and state.to_move[:1]
-
-
-def first_phase_for(state: State, move: WrittenMove, earliest: int) -> int | None:
-    """The first phase of this round, from `earliest` on, where the move can come up."""
-    phases = state.ruleset.phases_of(state.round)
-    for index in range(earliest, len(phases)):
-        if is_offered(move, phases[index]):
-            return index
-    return None
 
 
 def is_at(state: State, position: Position | None) -> bool:

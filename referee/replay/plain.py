@@ -23,9 +23,10 @@ from referee.logs.resolve import ResolvedLog, Silence
 from referee.replay import problems
 from referee.replay.events import EntryReached, Event, Expected, Noted, Notice, Started
 from referee.replay.expect_and_fix import apply_fix, at_round_start, compare, is_wrong, starting_table
-from referee.replay.gap_placing import GapPlacer
-from referee.replay.placing import Placer, RunOnLimit, Waiting, first_phase_for
+from referee.replay.gaps import GapPlacer
+from referee.replay.placing import Placer, RunOnLimit
 from referee.replay.problems import Difference, Problem, ProblemFound
+from referee.replay.search import Waiting, first_phase_for
 from referee.replay.stepper import Observer, Recording, Stepper
 
 # How many entries an `expect` or `fix` looks ahead: more than any round has.
@@ -120,6 +121,10 @@ class PlainReplay:
         twin = self.new_replay()
         if self.begun:
             twin.restore(self)
+        return twin
+
+    def _without_waiting(self) -> Self:
+        (twin := self.checkpoint()).discard(self.unchecked)
         return twin
 
     def restore(self, checkpoint: Self) -> None:
@@ -222,8 +227,7 @@ class PlainReplay:
             self.placer.check_reveals()
         except Unseen as unseen:
             if self.waiting:
-                problem = self.placer.values_missing(self.waiting[0].move, [unseen.unknown], looked=True)
-                raise ProblemFound(problem) from None
+                raise self.placer.looked_at(unseen, self.waiting[0].move) from None
             self.stepper.warn(problems.NeededValue(unseen.unknown))
             return unseen.unknown
         return None
@@ -271,16 +275,13 @@ class PlainReplay:
 
     def _carry_out(self, entry: Expect | Fix, may_run_on: bool) -> None:
         self.stepper.line = entry.line
-        if isinstance(entry, Expect):
-            self._check_expect(entry, may_run_on)
+        if isinstance(entry, Fix):
+            if may_run_on:
+                # Later lines may have been read already, so don't fill in a move that one of them could give.
+                how = RunOnLimit.ENGINE_ONLY
+                self.placer.run_on(how, entry.position, self._step_limit_with_waiting(entry, how))
+            apply_fix(self.placer, entry.position)
             return
-        if may_run_on:
-            # Later lines may have been read already, so don't fill in a move that one of them could give.
-            how = RunOnLimit.ENGINE_ONLY
-            self.placer.run_on(how, entry.position, self._step_limit_with_waiting(entry, how))
-        apply_fix(self.placer, entry.position)
-
-    def _check_expect(self, entry: Expect, may_run_on: bool) -> None:
         found, limit = self._differences(entry, may_run_on)
         if is_wrong(found):
             # The replay stops at the table that was compared.
@@ -308,8 +309,7 @@ class PlainReplay:
         return compare(self._played_on(position, limit).stepper, self.state, position)
 
     def _played_on(self, position: Position, limit: int | None, how: RunOnLimit = RunOnLimit.FULLY) -> Self:
-        (twin := self.checkpoint()).discard(self.unchecked)
-        twin.placer.run_on(how, position, limit)
+        (twin := self._without_waiting()).placer.run_on(how, position, limit)
         return twin
 
     # ---- How far to play on before an `expect` or `fix`
@@ -326,12 +326,16 @@ class PlainReplay:
 
     def _step_limit_with_waiting(self, entry: Expect | Fix, how: RunOnLimit) -> int | None:
         """Like `_step_limit`, but treats the moves still waiting as lines written after the entry."""
-        (twin := self.checkpoint()).discard(self.unchecked)
-        return twin._step_limit(entry, how, [*(one.move for one in self.waiting), *self._next_lines()])
+        lines = [*(one.move for one in self.waiting), *self._next_lines()]
+        return self._without_waiting()._step_limit(entry, how, lines)
 
     def _step_limit(self, entry: Expect | Fix, how: RunOnLimit, lines: list[Entry]) -> int | None:
         """A limit on the steps to play on, if going further would pass a move in `lines`; else None."""
-        if not (at_stake := self._moves_at_stake(lines)):
+        state, rounds = self.state, [self.placer.played_round, *(waiting.round for waiting in self.waiting)]
+        at_stake = [
+            move for move in first_moves(lines) if first_phase_for(state, move, state.phase) is not None
+        ]
+        if not at_stake or state.ended is not None or state.round > max(rounds):
             return None
         steps, problem = self._try_running_on(entry, how, None, lines)
         passed = problem and any(problem.move is move for move in at_stake)
@@ -345,14 +349,6 @@ class PlainReplay:
             if best == progress(None):
                 break
         return limit
-
-    def _moves_at_stake(self, lines: list[Entry]) -> list[WrittenMove]:
-        """Each player's first move among the lines, if it could belong in the rest of this round."""
-        state, rounds = self.state, [self.placer.played_round, *(waiting.round for waiting in self.waiting)]
-        if state.ended is not None or state.round > max(rounds):
-            return []
-        firsts = {line.seat: line for line in reversed(lines) if isinstance(line, WrittenMove)}
-        return [move for move in firsts.values() if first_phase_for(state, move, state.phase) is not None]
 
     def _try_running_on(
         self, entry: Expect | Fix, how: RunOnLimit, limit: int | None, lines: list[Entry]
@@ -376,6 +372,11 @@ class PlainReplay:
             # With no limit, the real table is about to meet the same problem, and reports it.
             return (0, None) if limit is None else (steps, problem)
         return steps, trial.run_plain(lines, observer=far_enough).problem
+
+
+def first_moves(lines: Sequence[Entry]) -> list[WrittenMove]:
+    """Each player's first move among some entries."""
+    return list({line.seat: line for line in reversed(lines) if isinstance(line, WrittenMove)}.values())
 
 
 def progress(problem: Problem | None) -> tuple[float, int, bool]:

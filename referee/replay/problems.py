@@ -271,12 +271,16 @@ def values_missing(
     looked: bool = False,
 ) -> ValuesMissing:
     """Builds a ValuesMissing. `awaited` is set only if a reveal is due, as that would give the values."""
-    movers = [] if flow.next_transition(state) else flow.movers(state)
-    reveals = any(is_reveal(offer) for seat in movers for offer in flow.offers(state, seat))
+    reveals = any(is_reveal(offer) for seat in movers_now(state) for offer in flow.offers(state, seat))
     if looked and len(unknowns) == 1:
         unknowns = _with_its_list(state, unknowns[0])
     awaited = awaited_moves(state) if reveals else None
     return ValuesMissing(unknowns, looked, line=line, move=move, awaited=awaited)
+
+
+def movers_now(state: State) -> list[int]:
+    """Who can move, on a table that needn't be at a decision."""
+    return [] if flow.next_transition(state) else flow.movers(state)
 
 
 def is_reveal(offer: Offer) -> bool:

@@ -36,13 +36,10 @@ class RandomGame:
     """
 
     def __init__(self, setting: Setting, chance: Random, tally: Tally | None = None) -> None:
-        self.setting = setting
-        self.chance = chance
-        self.tally = tally
+        self.setting, self.chance, self.tally = setting, chance, tally
         self.state = State(setting)
         self.made: list[tuple[int, MoveData]] = []
         self.trying: MoveData | None = None
-        self.settling = False
         self.work = 0
         self._last_offer: Offer | None = None
 
@@ -51,9 +48,7 @@ class RandomGame:
         self.state = state = State.new(self.setting)
         state.tally = self.tally
         while True:
-            self.settling = True
             flow.settle(state)
-            self.settling = False
             if self.tally and (offer := self._last_offer):
                 self.tally.count(offer.kind.rule if offer.owed_move else None, offer.step)
             elif self.tally:

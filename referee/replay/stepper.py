@@ -13,7 +13,7 @@ from referee.engine.table import Foul, MoveData, Offer, PossibleMove, Remark, Re
 from referee.engine.trace import Trace
 from referee.errors import Mistake, RulesetError, Unreadable
 from referee.i18n import _
-from referee.language.model.ruleset import MoveKind, Slot, Supply
+from referee.language.model.ruleset import MoveKind, Supply
 from referee.language.model.terms import PASS
 from referee.language.model.types import Type
 from referee.language.model.values import (
@@ -24,21 +24,21 @@ from referee.language.model.values import (
     forgotten,
     is_known,
     replace_unknowns,
-    snapshot,
 )
 from referee.limits import IDLE_PHASES, LOG_STEPS, LOG_STEPS_A_MOVE, STEPS
 from referee.logs.entries import WrittenMove
 from referee.logs.notation.write import Writer
 from referee.replay import events, problems
 from referee.replay.events import Event, LeftOutAs, LeftOutMove, Notice
-from referee.replay.gaps import blank_table, learn_from_reveal, note_line, pass_over
 from referee.replay.problems import LogWarning, Problem, ProblemFound, Unjudged, Unwritten, WarningSubject
 
+T = TypeVar("T")
 E = TypeVar("E", bound=Event)
 Observer = Callable[[Notice], object]
 
 # The cost of one transition or move in the engine itself, in steps of the rules.
 _STEPS_A_STEP = 200
+_WITH_UNKNOWNS = (LeftOutAs.SECRET, LeftOutAs.UNWRITTEN)
 _EVENT_FOR = {
     Transition.BEGIN: events.PhaseBegun,
     Transition.END: events.PhaseEnded,
@@ -81,8 +81,10 @@ class Stepper:
         self.unwritten: tuple[Unwritten, ...] = ()
         self.unjudged: tuple[Unjudged, ...] = ()
         self.blanks: tuple[int | None, ...] = ()
-        self._assumed: dict[int, Value] = {}
-        self._forgives_fouls = False
+        # Values that are supposed for future unknowns, by their serial numbers.
+        self.assumed: dict[int, Value] = {}
+        # Whether to play on through fouls, except one that names a value which wasn't there.
+        self.forgives_fouls = False
         # The steps taken and the budget left since a line was last played.
         self._idle, self._fuel = 0, STEPS
         # The steps that the whole log may take, which grows with each move that it has.
@@ -94,7 +96,7 @@ class Stepper:
         self.line, self.moved_in = other.line, other.moved_in
         self.warnings, self.remarks = list(other.warnings), dict(other.remarks)
         self.secrets_filled, self.unknowns_made = other.secrets_filled, other.unknowns_made
-        self._assumed, self._forgives_fouls = dict(other._assumed), other._forgives_fouls
+        self.assumed, self.forgives_fouls = dict(other.assumed), other.forgives_fouls
         self._idle, self._fuel, self._allowed = other._idle, other._fuel, other._allowed
         self.steps_spent, self.blanks = other.steps_spent, other.blanks
         self.unwritten, self.unjudged = other.unwritten, other.unjudged
@@ -125,19 +127,11 @@ class Stepper:
         if self.trace:
             state.set_trace(self.trace)
 
-    def assume(self, origin: Origin, value: Value) -> None:
-        """Makes `new_unknown` return `value` in place of the future unknown with this origin."""
-        self._assumed[origin.serial] = snapshot(value)
-
-    def forgive_fouls(self) -> None:
-        """Plays on through fouls from now on, except one that names a value which wasn't there."""
-        self._forgives_fouls = True
-
     def new_unknown(self, type_: Type, seat: int | None, name: str) -> Value:
         """Makes the next unknown value, unless one has been assumed in its place."""
         self.unknowns_made = serial = self.unknowns_made + 1
-        if serial in self._assumed:
-            return self._assumed[serial]
+        if serial in self.assumed:
+            return self.assumed[serial]
         return Unknown(type_, Origin(serial, seat, name, self.line, self.state.round))
 
     # ---- Taking steps
@@ -156,6 +150,12 @@ class Stepper:
         except Unreadable as error:
             return problems.unreadable_input(error, self.line)
         return None
+
+    def gather(self, items: Iterable[T]) -> list[T]:
+        """What some hypothetical play yields. A problem there only ends it."""
+        found = list[T]()
+        self.attempt(lambda: found.extend(items))
+        return found
 
     def play_on(self, choose: Callable[[State], LeftOutMove | None] | None = None) -> Iterator[State]:
         """Plays on without a line, and yields the table before each step and after the last.
@@ -195,28 +195,16 @@ class Stepper:
             event.skipped = transition is Transition.BEGIN and (state.round, state.phase) != (round_, phase)
             self.emit(event)
 
+    def count_line(self) -> None:
+        """Renews the budgets for a written move."""
+        self._idle, self._fuel, self._allowed = 0, STEPS, self._allowed + LOG_STEPS_A_MOVE
+
     def play(self, seat: int, offer: Offer, values: Values) -> Foul | None:
         """Judges a written move, and carries it out unless it is a foul."""
-        self._idle, self._fuel, self._allowed = 0, STEPS, self._allowed + LOG_STEPS_A_MOVE
+        self.count_line()
         if self.observer:
             self.observer(events.AboutToJudge())
         return self._make_move(seat, offer, values, None)
-
-    def take_at_its_word(self, possible: PossibleMove, kind: MoveKind, values: Values) -> Foul | None:
-        """Takes a written move that a gap may have called for, unless it would be a foul on any table."""
-        self._idle, self._fuel, self._allowed = 0, STEPS, self._allowed + LOG_STEPS_A_MOVE
-        state, blank, seat = self.state, blank_table(self.state, possible), possible.seat
-        offer = Offer(kind, tuple(forgotten(Unknown()) for _type in kind.about), None, possible.step)
-        blank.set_trace(self.trace)
-        move, foul = MoveData(seat, kind, values), judge.judge(blank, seat, offer, values)
-        if not foul:
-            note_line(state, seat, possible)
-            gaps.forget_move(state, possible._replace(moves=(kind.name,)))
-            learn_from_reveal(state, possible, move)
-            self.unjudged += (Unjudged(self.line, kind, None),)
-        event = events.Fouled if foul else events.Moved
-        self.emit(event(self.line, possible.round, blank.current_phase.name, move, offer.rule, in_doubt=True))
-        return foul
 
     def fill(self, move: LeftOutMove) -> None:
         """Fills in a move that the log leaves out. Raises ProblemFound if that is a foul."""
@@ -228,11 +216,8 @@ class Stepper:
             raise flow.idle_error(self.state)
         self.check_budget()
         self.secrets_filled += why is LeftOutAs.SECRET
-        if why is LeftOutAs.OPTIONAL:
-            flow.skip(self.state, seat)
-            self.moved_in = self.state.round, self.state.phase
-        elif why is LeftOutAs.UNKNOWN:
-            pass_over(self.state, seat, offer)
+        if why in (LeftOutAs.OPTIONAL, LeftOutAs.UNKNOWN):
+            _pass_over(self.state, move)
             self.moved_in = self.state.round, self.state.phase
         elif foul := self._make_move(seat, offer, values, why):
             text = Writer(self.setting).move(offer.kind, values)
@@ -240,7 +225,7 @@ class Stepper:
             raise ProblemFound(problems.broken_rule(written, foul))
 
     def _make_move(self, seat: int, offer: Offer, values: Values, filled: LeftOutAs | None) -> Foul | None:
-        state, secret = self.state, filled in (LeftOutAs.SECRET, LeftOutAs.UNWRITTEN)
+        state, secret = self.state, filled in _WITH_UNKNOWNS
         if not is_known(values):
             self.blanks += () if filled or offer.kind.secret or self.line in self.blanks else (self.line,)
             values = self._with_new_unknowns(seat, offer, values)
@@ -248,7 +233,7 @@ class Stepper:
         try:
             # An implied move or a pass was found among the legal ones, and is judged only for the trace.
             foul = judge.judge(state, seat, offer, values) if not filled or secret or self.trace else None
-            if foul is None or (self._forgives_fouls and not foul.wasnt_there):
+            if foul is None or (self.forgives_fouls and not foul.wasnt_there):
                 foul = None
                 flow.apply(state, seat, offer, values)
         except Exception:
@@ -272,18 +257,17 @@ class Stepper:
     def _with_new_unknowns(self, seat: int, offer: Offer, values: Values) -> Values:
         """The move's values, with a numbered unknown for each `?`."""
         self.state.has_unknowns, whose = True, None if offer.kind.for_the_table else seat
-        values = tuple(
-            # One `?` stands for all that is drawn.
-            sources.open_value(self.state, seat, offer, slot, values) if _is_one_blank(slot, value) else value
-            for slot, value in zip(offer.kind.slots, values, strict=True)
-        )
-        values = tuple(
-            replace_unknowns(value, slot.type, partial(self.new_unknown, seat=whose, name=slot.name))
-            if slot.supply is not Supply.GIVEN
-            else value
-            for slot, value in zip(offer.kind.slots, values, strict=True)
-        )
-        return sources.fill_reveal(self.state, seat, offer, values)
+        filled = []
+        for slot, value in zip(offer.kind.slots, values, strict=True):
+            is_one_blank = type(value) is list and [*map(type, value)] == [Unknown]
+            if is_one_blank and slot.supply is Supply.RANDOM and slot.count:
+                # One `?` stands for all that is drawn.
+                value = sources.open_value(self.state, seat, offer, slot, values)
+            numbered = partial(self.new_unknown, seat=whose, name=slot.name)
+            filled.append(
+                value if slot.supply is Supply.GIVEN else replace_unknowns(value, slot.type, numbered)
+            )
+        return sources.fill_reveal(self.state, seat, offer, tuple(filled))
 
     def _roll_back(self, before: State) -> None:
         """Goes back to an earlier table, and drops the rules that were traced since the last event."""
@@ -338,9 +322,22 @@ class Stepper:
         self.state.remarks = []
 
 
-def _is_one_blank(slot: Slot, value: Value) -> bool:
-    is_drawn = slot.supply is Supply.RANDOM and bool(slot.count)
-    return is_drawn and type(value) is list and len(value) == 1 and type(value[0]) is Unknown
+def _pass_over(state: State, move: LeftOutMove) -> None:
+    """Takes a player past a move that they needn't make, or of which nothing is known."""
+    seat, step = move.seat, move.offer.step
+    if move.why is LeftOutAs.UNKNOWN and step:
+        gaps.may_make(past_a_gap(state), PossibleMove(seat, step.moves, state.round, state.phase, step))
+    if step:
+        flow.skip(state, seat)
+    else:
+        gaps.doubt_owed(past_a_gap(state), [seat])
+
+
+def past_a_gap(state: State) -> State:
+    """The table, to forget things on. If it is whole, raises Unseen to have the line replayed."""
+    if not state.doubts:
+        raise Unseen(forgotten(Unknown()))
+    return state
 
 
 # ---- What a log may leave out

@@ -9,7 +9,7 @@ from referee.engine import hidden, scoring
 from referee.engine.hidden import TableMerger, TablesDiffer
 from referee.engine.lots import NoDeal
 from referee.engine.state import State
-from referee.language.model.values import Unknown, Value, is_known
+from referee.language.model.values import Unknown, Value, is_known, snapshot
 from referee.logs.entries import Entry
 from referee.replay.plain import PlainReplay, Run, StopAt, progress
 from referee.replay.problems import BrokenRule, Mismatch, Problem, SupposedValue, Verdict
@@ -66,7 +66,7 @@ def suppose(replay: PlainReplay, place: int | None, supposed: SupposedValue) -> 
     replay.placer.fills_reveals |= unshown
     if place is None:
         assert unknown.origin
-        replay.stepper.assume(unknown.origin, value)
+        replay.stepper.assumed[unknown.origin.serial] = snapshot(value)
     else:
         hidden.writable_lots(state := replay.state).learn(hidden.unknowns_on(state)[place], value)
         hidden.apply_learnt(state)
@@ -86,8 +86,13 @@ class _Case(NamedTuple):
         """Whether each supposed value is a whole one."""
         return all(is_known(one.supposed.value) for one in self.suppositions)
 
+    @property
+    def is_unshown(self) -> bool:
+        """Whether the log has gone past the reveal of a supposed value."""
+        return any(one.supposed.unshown for one in self.suppositions)
 
-class _TooManyCases(Exception):
+
+class _GiveUp(Exception):
     """The values can't be listed, or not all tried within the budget."""
 
 
@@ -104,25 +109,30 @@ class Search:
         # While one unknown has failed under every value so far, there is more time to prove the foul.
         self.spare_steps = limits.PROVING_STEPS - limits.TRYING_STEPS
 
-    def try_values(self, start: PlainReplay, entries: Sequence[Entry]) -> Agreement | Disagreement | None:
-        """Tries every value of the unknowns. Gives None if there are too many."""
+    def try_values(
+        self, start: PlainReplay, entries: Sequence[Entry], must_agree: bool
+    ) -> Agreement | Disagreement | None:
+        """Tries every value of the unknowns. Gives None if there are too many.
+
+        If they `must_agree` to be of use, it also gives None as soon as it is clear that they won't.
+        """
         self.entries, self.merger = entries, TableMerger()
         self._share_done, self._spent = 0.0, 0
         try:
-            return self._compare_cases(start)
-        except _TooManyCases:
+            return self._compare_cases(start, must_agree)
+        except _GiveUp:
             return None
 
-    def _compare_cases(self, start: PlainReplay) -> Agreement | Disagreement | None:
+    def _compare_cases(self, start: PlainReplay, must_agree: bool) -> Agreement | Disagreement | None:
         legal, fouls, disproved = list[_Case](), list[_Case](), list[_Case]()
         for case in self._cases(start, 0, ()):
             if case.problem is None:
                 self.spare_steps = 0
-                # A value that is tried in parts may prove a foul but nothing else.
-                if not case.is_exact:
+                # A value that is tried in parts, or never shown, may prove a foul but nothing else.
+                if not case.is_exact or (must_agree and case.is_unshown):
                     return None
                 legal.append(case)
-                if case.replay.stepper.unwritten or any(one.supposed.unshown for one in case.suppositions):
+                if case.replay.stepper.unwritten or case.is_unshown:
                     # The log can't be legal, so all that is left to gain is more of the last table.
                     self.steps_left = min(self.steps_left, limits.TRYING_STEPS // 4)
             elif case.problem.verdict in (Verdict.ILLEGAL, Verdict.MISMATCH):
@@ -132,8 +142,7 @@ class Search:
         if legal:
             problems = (case.problem for case in fouls if not self._is_disproved_later(case))
             broken = {problem.rule for problem in problems if problem}
-            # Nor can a value that is never shown make a log legal.
-            if not (broken or any(one.supposed.unshown for case in legal for one in case.suppositions)):
+            if not (broken or any(case.is_unshown for case in legal)):
                 with suppress(TablesDiffer):
                     return self._agreement(*legal)
             return Disagreement([case.replay for case in legal], broken)
@@ -147,7 +156,13 @@ class Search:
         """What the legal cases share. Raises TablesDiffer if they differ too much."""
         table, warnings = None, {warning[:2] for warning in first.replay.stepper.warnings}
         for case in others:
-            table = self._shared(table, first, case)
+            one, other = first.replay.state, case.replay.state
+            if one.ended is not None and other.ended is not None:
+                if (result := scoring.sure_result(one)) is None or result != scoring.sure_result(other):
+                    raise TablesDiffer
+            elif len(first.replay.unchecked) != len(case.replay.unchecked):
+                raise TablesDiffer
+            table = self.merger.merge(table or one, other)
             warnings &= {warning[:2] for warning in case.replay.stepper.warnings}
         return Agreement(first.suppositions, table is None, table, warnings)
 
@@ -156,7 +171,7 @@ class Search:
     ) -> Iterator[_Case]:
         """Yields every case from entry `at` on. `ways` estimates how many branches are like this one."""
         if len(so_far) > limits.NESTING or self._is_too_much(ways * hidden.STEPS_PER_CASE):
-            raise _TooManyCases
+            raise _GiveUp
         if len(so_far) > 1:
             self.spare_steps = 0
         run, cost = self._run(trial := start.checkpoint(), at)
@@ -164,7 +179,7 @@ class Search:
             # Give up early if the other branches, at this one's cost, would far exceed the budget.
             self._share_done += 1 / ways
             if self._is_too_much(ways * cost) or self._is_too_slow():
-                raise _TooManyCases
+                raise _GiveUp
             yield _Case(so_far, start, at, trial, run.problem)
         # A blurred value is tried by way of those that it came from, so don't play on past them.
         elif run.entries_played and not trial.state.lots.is_blurred(run.needs):
@@ -174,7 +189,7 @@ class Search:
             unknown, place = _unknown_to_try(start, run.needs)
             if place is None and any(one.supposed.unknown.origin == unknown.origin for one in so_far):
                 # A part of a value can't be supposed before the value is on the table.
-                raise _TooManyCases
+                raise _GiveUp
             if (values := hidden.possible_values(start.state, unknown)) is None:
                 values = [_in_parts(start.state, unknown)]
             self.merger.add_tried(start.state, unknown, values)
@@ -197,23 +212,13 @@ class Search:
         self.steps_left -= (cost := trial.stepper.steps_spent - before + hidden.STEPS_PER_CASE)
         self._spent += cost
         if self.steps_left + self.spare_steps < 0:
-            raise _TooManyCases
+            raise _GiveUp
         return run, cost
 
     def _is_disproved_later(self, case: _Case) -> bool:
         """Whether a line after the foul shows that the supposed value was wrong."""
-        (trial := case.start.checkpoint()).stepper.forgive_fouls()
+        (trial := case.start.checkpoint()).stepper.forgives_fouls = True
         return _shows_otherwise(self._run(trial, case.entry)[0].problem)
-
-    def _shared(self, table: State | None, first: _Case, case: _Case) -> State:
-        """Merges another legal case into the shared table. Raises TablesDiffer if they differ too much."""
-        one, other = first.replay.state, case.replay.state
-        if one.ended is not None and other.ended is not None:
-            if (result := scoring.sure_result(one)) is None or result != scoring.sure_result(other):
-                raise TablesDiffer
-        elif len(first.replay.unchecked) != len(case.replay.unchecked):
-            raise TablesDiffer
-        return self.merger.merge(table or one, other)
 
 
 def _shows_otherwise(problem: Problem | None) -> bool:
@@ -225,7 +230,7 @@ def _in_parts(state: State, unknown: Unknown) -> Value:
     """A piece with an unknown for each part, so that only the parts which a rule reads need be tried."""
     piece = state.ruleset.pieces.get(unknown.type.name)
     if not piece or piece.changeable or unknown.forgotten or unknown.type.is_list:
-        raise _TooManyCases
+        raise _GiveUp
     return [Unknown(part.type, unknown.origin) for part in piece.fields]
 
 
@@ -241,4 +246,4 @@ def _unknown_to_try(start: PlainReplay, needed: Unknown) -> tuple[Unknown, int |
             return unknown, None
         found += [source for source in unknown.made_from if id(source) not in seen]
         seen.update(map(id, unknown.made_from))
-    raise _TooManyCases
+    raise _GiveUp
