@@ -5,7 +5,7 @@ ruleset's mistake, only ends the look-ahead. It is reported if real play gets th
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, takewhile
+from itertools import dropwhile, islice, takewhile
 from random import Random
 from typing import NamedTuple, Self
 
@@ -17,11 +17,13 @@ from referee.logs.entries import Entry, Expect, Fix, Round
 from referee.replay.driver import Replay
 from referee.replay.events import EntryReached, Event, LeftOutAs, LeftOutMove, Moved, Notice
 from referee.replay.plain import StopAt
-from referee.replay.problems import Problem, ProblemFound, Verdict, is_reveal
+from referee.replay.problems import Problem, ProblemFound, Verdict, is_reveal, movers_now
 from referee.replay.stepper import find_left_out_move, forced_pass, left_out_moves
 
 _DECISIONS_AHEAD = 500
 _FUTURES = 40
+# The fewest entries between two checkpoints.
+_ENTRIES_APART = 10
 
 
 class SkippedPlayer(NamedTuple):
@@ -33,10 +35,15 @@ class SkippedPlayer(NamedTuple):
 
 
 class LiveReplay(Replay):
-    """A replay that keeps the `entries` given to `play`, and the written `moves` and `skipped` players."""
+    """A replay that keeps its `entries`, and checkpoints from which to resume when they are changed.
+
+    Its `problem`, its written `moves` and its `skipped` players cover only the entries that it played last.
+    """
 
     entries: Sequence[Entry] = ()
-    # These two cover only the last call to `play`, and aren't copied to a checkpoint.
+    # The index of a recent `round:` entry, and a checkpoint from just before it, which has the one before.
+    round_start: "tuple[int, LiveReplay] | None" = None
+    problem: Problem | None = None
     moves: Sequence[Event] = ()
     skipped: Sequence[SkippedPlayer] = ()
 
@@ -47,63 +54,74 @@ class LiveReplay(Replay):
 
     def checkpoint(self) -> Self:
         twin = super().checkpoint()
-        twin.entries = self.entries
+        twin.entries, twin.round_start = self.entries, self.round_start
+        twin.has_needed_values = self.has_needed_values
         return twin
 
     def without(self, problem: Problem) -> Self | None:
         """A checkpoint without the waiting entry at fault or its player's later moves; None if none waits."""
-        moves = [waiting.move for waiting in self.waiting]
-        dropped: list[Entry] = [entry for entry in self.deferred if entry.line == problem.line]
-        for index, move in enumerate(moves):
-            if problem.move and move[:2] == problem.move[:2]:
-                dropped = [later for later in moves[index:] if later.seat == move.seat]
-                break
+        place = problem.move and problem.move[:2]
+        moves = [*dropwhile(lambda move: move[:2] != place, (waiting.move for waiting in self.waiting))]
+        dropped: list[Entry] = [move for move in moves if move.seat == moves[0].seat]
+        dropped = dropped or [entry for entry in self.deferred if entry.line == problem.line]
         (rest := self.checkpoint()).discard(dropped)
         return rest if dropped else None
 
-    def play(self, entries: Sequence[Entry] = (), stop_at: StopAt = StopAt.LAST_ENTRY) -> Problem | None:
-        """Plays more entries, with the verdict that they would get as part of the whole log."""
-        earlier, reached, moves, skipped = self.entries, [], [], []
+    def then(self, entries: Sequence[Entry] = (), stop_at: StopAt = StopAt.LAST_ENTRY) -> Self:
+        """A checkpoint that has played more entries, with the verdict that they get in the whole log."""
+        after = self.checkpoint().play(entries, stop_at)
+        last = (one for one in reversed(self.entries) if isinstance(one, Round | Expect | Fix))
+        if not (after.problem and entries and isinstance(next(last, None), Expect | Fix)):
+            return after
+        # The `expect` or `fix` advanced the round before these entries existed, so replay it all.
+        again = self.new_replay().play([*self.entries, *entries], stop_at)
+        again.moves = [one for one in again.moves if (one.line or 0) >= entries[0].line]
+        again.skipped = [one for one in again.skipped if (one.line or 0) >= entries[0].line]
+        return after if again.problem else again
+
+    def with_entries(self, entries: Sequence[Entry], same: int) -> "LiveReplay":
+        """A replay of other entries, of which the first are the `same` as this one's."""
+        start = self.round_start
+        while start and start[0] >= same:
+            start = start[1].round_start
+        if start:
+            (resumed := start[1].checkpoint()).entries = entries[: start[0]]
+            if not resumed.play(entries[start[0] :]).has_needed_blurred:
+                return resumed
+        return self.new_replay().play(entries)
+
+    def play(self, entries: Sequence[Entry], stop_at: StopAt = StopAt.LAST_ENTRY) -> Self:
+        """Plays more entries, and returns itself."""
+        reached, moves, skipped = list(self.entries), [], []
 
         def observe(notice: Notice) -> None:
             if isinstance(notice, EntryReached) and notice.entry:
+                if isinstance(notice.entry, Round):
+                    self._keep_round_start(len(reached))
                 reached.append(notice.entry)
             elif isinstance(notice, Moved) and not notice.filled:
                 moves.append(notice)
             elif isinstance(notice, LeftOutMove) and _is_choice(self.state, notice):
-                in_turn = self.state.current_phase.in_turn
-                skipped.append(SkippedPlayer(self.stepper.line, notice.seat, in_turn))
+                skipped.append(
+                    SkippedPlayer(self.stepper.line, notice.seat, self.state.current_phase.in_turn)
+                )
 
-        problem = self.run(entries, stop_at, observe)
-        self.entries, self.moves, self.skipped = [*earlier, *reached], moves, skipped
-        if problem and entries and _round_has_expect_or_fix(earlier):
-            # The `expect` or `fix` advanced the round before these entries existed, so replay it all.
-            again, first = self.new_replay(), entries[0].line
-            if again.play([*earlier, *entries], stop_at) is None:
-                self.restore(again)
-                self.entries = again.entries
-                self.moves = [event for event in again.moves if (event.line or 0) >= first]
-                self.skipped = [passed for passed in again.skipped if (passed.line or 0) >= first]
-                return None
-        return problem
+        self.problem = self.run(entries, stop_at, observe)
+        self.entries, self.moves, self.skipped = reached, moves, skipped
+        return self
 
-
-def _round_has_expect_or_fix(entries: Sequence[Entry]) -> bool:
-    """Whether there is an `expect` or a `fix` after the last `round:` line."""
-    last = next((entry for entry in reversed(entries) if isinstance(entry, Round | Expect | Fix)), None)
-    return isinstance(last, Expect | Fix)
-
-
-def has_waiting_move(replay: Replay, seat: int) -> bool:
-    """Whether the player has a move that waits for others."""
-    return replay.placer.last_waiting(seat) is not None
+    def _keep_round_start(self, at: int) -> None:
+        """Keeps a checkpoint, unless later entries may have had a say in what was made of an unknown."""
+        is_due = at >= _ENTRIES_APART + (self.round_start[0] if self.round_start else 0)
+        if is_due and not (self.has_needed_values or self.state.doubts):
+            (start := self.checkpoint()).entries = ()
+            self.round_start = at, start
 
 
 def _is_choice(state: State, move: LeftOutMove) -> bool:
     """Whether the player could have done something else."""
-    return move.why is LeftOutAs.OPTIONAL or (
-        move.why is LeftOutAs.PASS and not forced_pass(state, move.seat)
-    )
+    is_free_pass = move.why is LeftOutAs.PASS and not forced_pass(state, move.seat)
+    return is_free_pass or move.why is LeftOutAs.OPTIONAL
 
 
 def _decisions(ahead: Replay) -> Iterator[State]:
@@ -123,9 +141,8 @@ def _skip_other_players(state: State, but: int) -> None:
 
 def _take_fixes(ahead: Replay) -> None:
     """Applies the movers' deferred fixes, as their next lines would, and drops other deferred entries."""
-    if not flow.next_transition(ahead.state):
-        for seat in [seat for seat in flow.movers(ahead.state) if not has_waiting_move(ahead, seat)]:
-            ahead.apply_deferred_fixes([seat])
+    for seat in [seat for seat in movers_now(ahead.state) if not ahead.placer.last_waiting(seat)]:
+        ahead.apply_deferred_fixes([seat])
     ahead.discard(ahead.deferred)
 
 
@@ -170,9 +187,7 @@ class NextTurn(NamedTuple):
 
 def next_turns(replay: Replay, seat: int) -> list[NextTurn]:
     """The turns that a player's next line could be for: now, after left-out moves, or in a later phase."""
-    ahead, found = replay.checkpoint(), list[NextTurn]()
-    ahead.stepper.attempt(lambda: found.extend(_next_turns(ahead, seat)))
-    return found
+    return (ahead := replay.checkpoint()).stepper.gather(_next_turns(ahead, seat))
 
 
 def go_to_next_turn(ahead: Replay, seat: int, wanted: MoveKind | None = None) -> NextTurn | None:
@@ -181,9 +196,7 @@ def go_to_next_turn(ahead: Replay, seat: int, wanted: MoveKind | None = None) ->
     def fits(turn: NextTurn) -> bool:
         return any(offer.kind is wanted for offer in turn.offers) if wanted else turn.needed
 
-    found: list[NextTurn] = []
-    ahead.stepper.attempt(lambda: found.extend(islice(filter(fits, _next_turns(ahead, seat)), 1)))
-    return found[0] if found else None
+    return next(iter(ahead.stepper.gather(islice(filter(fits, _next_turns(ahead, seat)), 1))), None)
 
 
 def _next_turns(ahead: Replay, seat: int) -> Iterator[NextTurn]:
@@ -198,7 +211,7 @@ def _next_turns(ahead: Replay, seat: int) -> Iterator[NextTurn]:
         move = find_left_out_move(state, mover, secrets=True)
         is_choice = bool(move and _is_choice(state, move))
         is_secret = move and move.why is LeftOutAs.SECRET
-        if mover == seat and not is_secret and not has_waiting_move(ahead, seat):
+        if mover == seat and not is_secret and not ahead.placer.last_waiting(seat):
             yield NextTurn(twin := state.copy(), flow.offers(twin, seat), not move or is_choice)
         # Playing past a reveal would give its values away, so do so only if nobody can still act before it.
         if move and not (guessed and is_reveal(move.offer)):
@@ -233,7 +246,7 @@ def find_foul_ahead(ahead: Replay, seat: int, lines: range, future: int | None =
     def play() -> None:
         for step, state in enumerate(islice(_decisions(ahead), _DECISIONS_AHEAD)):
             others = [mover for mover in flow.movers(state) if mover != seat]
-            if not (has_waiting_move(ahead, seat) and others):
+            if not (ahead.placer.last_waiting(seat) and others):
                 return
             if future is None:
                 _skip_other_players(state, but=seat)
@@ -246,9 +259,7 @@ def find_foul_ahead(ahead: Replay, seat: int, lines: range, future: int | None =
 
 def _play_some_move(ahead: Replay, seat: int, future: int, step: int) -> bool:
     """Makes a legal move, if any. Each `future` picks the next one, so a short list is fully covered."""
-    state = ahead.state
-    moves = judge.legal_moves(state, [seat])
-    if not moves:
+    if not (moves := judge.legal_moves(state := ahead.state, [seat])):
         return False
     Random(step).shuffle(moves)
     _seat, offer, values = moves[future % len(moves)]

@@ -17,18 +17,17 @@ from referee.i18n import _
 from referee.language.model.ruleset import MoveKind, Supply
 from referee.language.model.terms import OVER
 from referee.language.model.values import Unseen, identical
-from referee.live import typed_line
-from referee.live.ahead import LiveReplay, SkippedPlayer, find_certain_foul, has_waiting_move, next_decision
+from referee.live.ahead import LiveReplay, SkippedPlayer, find_certain_foul, next_decision
 from referee.live.log_version import LogVersion
 from referee.live.prompts import Query, find_pass, prompt_lines, query_before
-from referee.live.typed_line import TypedMove
+from referee.live.typed_line import TypedMove, meanings, read_position, read_value, typed_moves
 from referee.logs.edit import NewEntry
 from referee.logs.entries import Entry, EntryReader, Fix, Round, WrittenMove
 from referee.logs.notation.read import ambiguity_error, get_reader
 from referee.logs.notation.vocabulary import Parse
 from referee.logs.notation.write import Writer
 from referee.logs.spelling import mend_punctuation
-from referee.replay.problems import OutOfPlace, Problem
+from referee.replay.problems import OutOfPlace, Problem, movers_now
 from referee.yamlfile import Document, YamlList
 
 # A line of moves is a "play", and any other entry goes by its key.
@@ -76,7 +75,7 @@ class Draft:
     """
 
     def __init__(self, version: LogVersion) -> None:
-        self._version, self.setting, self._writer = version, version.setting, Writer(version.setting)
+        self.version, self.setting, self._writer = version, version.setting, Writer(version.setting)
         self.replay = version.after_entries
         self.entries: list[NewEntry] = []
         self.passed: list[int] = []
@@ -90,19 +89,19 @@ class Draft:
         elif kind == "note":
             self._add_note(text)
         elif kind == "round":
-            entry = NewEntry(kind, typed_line.read_value(text))
-            self._accept(entry, self._try(self.replay, self._read(entry)))
+            entry = NewEntry(kind, read_value(text))
+            self._accept(entry, self._try(self._read(entry)))
         elif kind == "fix" and text[:1] not in "{｛":
             # The short form describes the table as it is now, so it mustn't be deferred.
-            self._fix_now(typed_line.read_position(self.setting, text))
+            self._fix_now(read_position(self.setting, text))
         else:
-            self.add_position(kind, typed_line.read_position(self.setting, text))
+            self.add_position(kind, read_position(self.setting, text))
 
     # ---- Moves
 
     def split(self, text: str) -> list[TypedMove]:
         """Splits a typed line into its moves."""
-        first, *rest = typed_line.typed_moves(self.setting, text)
+        first, *rest = typed_moves(self.setting, text)
         return [*(self._split_reveal(first) or [first]), *rest]
 
     def _split_reveal(self, move: TypedMove) -> list[TypedMove]:
@@ -118,11 +117,10 @@ class Draft:
             return []
         if kind not in kinds or not kind.slots[0].type.is_list or type(shown) is not list:
             return []
-        if flow.next_transition(state := next_decision(self.replay, kind)):
-            return []
+        state = next_decision(self.replay, kind)
         counts = {
             seat: len(state.run(kind.slots[0].source, seat, offer.about))
-            for seat in flow.movers(state)
+            for seat in movers_now(state)
             for offer in flow.offers(state, seat)
             if offer.kind is kind
         }
@@ -152,11 +150,18 @@ class Draft:
     def add_move(self, seat: int | None, text: str) -> None:
         """Adds a move, written out in full, after a `round:` line if it begins a round."""
         self._line += 1
-        writer, meanings = self._writer, typed_line.meanings(self.setting, text)
-        if len(meanings) > 1:
-            raise ambiguity_error(text, [writer.move(*parses[0]) for parses in meanings])
-        move = WrittenMove(self._line, 0, seat, writer.move(*meanings[0][0]), meanings[0])
-        trial = self._judge(move)
+        writer, meant = self._writer, meanings(self.setting, text)
+        if len(meant) > 1:
+            raise ambiguity_error(text, [writer.move(*parses[0]) for parses in meant])
+        move = WrittenMove(self._line, 0, seat, writer.move(*meant[0][0]), meant[0])
+        trial = self._place(move)
+        if seat is None:
+            # The move will be written with its player's name, which may let it wait, so try it that way.
+            trial = self._place(move._replace(seat=trial.seat))
+        # A move that must wait is refused if it is a foul whatever the others do.
+        waits, ours = trial.replay.placer.last_waiting(trial.seat), range(self._first_line, self._line + 1)
+        if waits and (found := find_certain_foul(trial.replay, trial.seat, ours)):
+            raise Refusal(*found, foreseen=True)
         self._refuse_passing([p for p in trial.replay.skipped if p.seat != trial.seat and not p.in_turn])
         if trial.round is not None:
             self.entries.append(NewEntry("round", trial.round))
@@ -175,18 +180,6 @@ class Draft:
                 return written
         return text
 
-    def _judge(self, move: WrittenMove) -> _Trial:
-        """Tries a move. One that must wait is refused if it is a foul whatever the others do."""
-        trial = self._place(move)
-        if move.seat is None:
-            # The move will be written with its player's name, which may let it wait, so try it that way.
-            trial = self._place(move._replace(seat=trial.seat))
-        ours = range(self._first_line, self._line + 1)
-        waits = has_waiting_move(trial.replay, trial.seat)
-        if waits and (found := find_certain_foul(trial.replay, trial.seat, ours)):
-            raise Refusal(*found, foreseen=True)
-        return trial
-
     def _place(self, move: WrittenMove) -> _Trial:
         """Tries a move in this round, or as the first of the next."""
         begun = self.replay.begun_round
@@ -204,11 +197,11 @@ class Draft:
 
     def _can_begin(self, round_: int) -> bool:
         with suppress(Refusal):
-            return bool(self._try(self.replay, Round(self._line, round_)))
+            return bool(self._try(Round(self._line, round_)))
         return False
 
     def _try_move(self, move: WrittenMove, round_: int | None) -> _Trial:
-        replay = self._try(self.replay, *([] if round_ is None else [Round(move.line, round_)]), move)
+        replay = self._try(*([] if round_ is None else [Round(move.line, round_)]), move)
         for waiting in replay.waiting:
             if waiting.move is move:
                 offered = self.setting.ruleset.phases[waiting.phase].offers
@@ -221,7 +214,7 @@ class Draft:
 
     def _add_note(self, text: str) -> None:
         with suppress(Unreadable):
-            text = str(typed_line.read_value(text)) if text[:1] in "\"'" and text[:1] == text[-1:] else text
+            text = str(read_value(text)) if text[:1] in "\"'" and text[:1] == text[-1:] else text
         if not text.strip():
             raise Unreadable(_("write the note after the word 'note'"))
         self.entries.append(NewEntry("note", text))
@@ -239,10 +232,10 @@ class Draft:
         if isinstance(read, Fix) and "phase" not in position and not self.replay.waiting:
             # The items to be taken from a list are those of the table now, and may be gone by then.
             alone = read._replace(position=replace(read.position, list_changes=[]))
-            if self._try(self.replay, alone).skipped:
+            if self._try(alone).skipped:
                 pinned = {"phase": next_decision(self.replay).phase_name} | position
                 read = self._read(entry := NewEntry(key, pinned))
-        replay = self._try(self.replay, read, strict=key == "expect")
+        replay = self._try(read, strict=key == "expect")
         # A table on which the game is over says that nobody acts any more.
         if not (key == "fix" and position.get("phase") == OVER):
             self._refuse_passing(replay.skipped)
@@ -257,12 +250,11 @@ class Draft:
     def move_on(self) -> None:
         """Adds the passes of all who may still act, or else the next round. At the game's end, nothing."""
         state = next_decision(self.replay)
-        movers = [] if flow.next_transition(state) else flow.movers(state)
-        for seat in movers:
+        for seat in movers_now(state):
             if offer := find_pass(state, seat):
                 self.add_move(seat, self._writer.move(offer.kind, ()))
-        if not self.entries and not self._version.outcome().finished:
-            if not self._version.may_go_on:
+        if not self.entries and not self.version.outcome().finished:
+            if not self.version.may_go_on:
                 owed = prompt_lines(self.replay)[0]
                 raise RefereeError(_("nobody can pass here: {owed}").format(owed=owed))
             self.add("round", str(state.round + 1))
@@ -279,14 +271,14 @@ class Draft:
 
     # ---- The replay
 
-    def _try(self, replay: LiveReplay, *entries: Entry, strict: bool = False) -> LiveReplay:
+    def _try(self, *entries: Entry, strict: bool = False) -> LiveReplay:
         """Plays entries on a checkpoint. If `strict`, skipping a player is reported before other problems.
 
         An earlier line that waited and now proves a foul is set aside, so that these can be judged.
         """
+        replay = self.replay
         while True:
-            trial = replay.checkpoint()
-            if (problem := trial.play(entries)) is None:
+            if not (problem := (trial := replay.then(entries)).problem):
                 return trial
             if strict:
                 self._refuse_passing(trial.skipped)

@@ -8,7 +8,6 @@ from operator import eq
 from typing import NamedTuple
 
 from referee import limits
-from referee.engine import flow
 from referee.engine.machine import Machine
 from referee.engine.state import State
 from referee.explain.story import Passage
@@ -16,14 +15,7 @@ from referee.explain.words.problems import require_table, warning_text
 from referee.i18n import language
 from referee.language.model.ruleset import MoveKind
 from referee.language.model.terms import Weight
-from referee.live.ahead import (
-    LiveReplay,
-    NextTurn,
-    go_to_decision,
-    go_to_next_turn,
-    has_waiting_move,
-    next_decision,
-)
+from referee.live.ahead import LiveReplay, NextTurn, go_to_decision, go_to_next_turn, next_decision
 from referee.live.prompts import is_optional
 from referee.live.secrets import PublicStoryBuilder
 from referee.logs.edit import LogText
@@ -36,11 +28,12 @@ from referee.replay.events import Event, Fouled
 from referee.replay.gaps import is_draw
 from referee.replay.outcome import Outcome, conclude, play
 from referee.replay.plain import StopAt
-from referee.replay.problems import LogWarning
+from referee.replay.problems import LogWarning, movers_now
 from referee.replay.stepper import Recording
 
 # A function that loads the rules that a log names.
 LoadRules = Callable[[Log], Machine]
+_PlayOn = Callable[[Replay], NextTurn | None]
 # When a log is opened, at most this many earlier entries of its current round are traced.
 _RECENT_ENTRIES = 40
 
@@ -58,9 +51,7 @@ class EventBatch:
     An automatic event may appear in two batches: at the end of one and at the start of the next.
     """
 
-    def __init__(
-        self, start: Replay, entries: Sequence[Entry], play_on: Callable[[Replay], NextTurn | None]
-    ) -> None:
+    def __init__(self, start: Replay, entries: Sequence[Entry], play_on: _PlayOn = go_to_decision) -> None:
         replay = start.checkpoint()
         replay.stepper.set_recording(Recording.TRACE)
         self.setting = replay.setting
@@ -77,15 +68,6 @@ class EventBatch:
             self._passages[key] = PublicStoryBuilder(self.setting, seat).tell(self.events, Weight.PLAIN)
         return self._passages[key]
 
-    def passages_since(self, previous: "EventBatch | None", seat: int | None) -> list[Passage]:
-        """The story without what the previous batch has told already."""
-        old = {(one.round, one.phase, one.text) for one in previous.passages(seat)} if previous else set()
-        return [
-            one
-            for one in self.passages(seat)
-            if one.line in self.lines or (one.round, one.phase, one.text) not in old
-        ]
-
 
 class LogVersion:
     """A log's text with its replay. It never changes, so a session keeps old ones for undo.
@@ -94,37 +76,49 @@ class LogVersion:
     If one of the entries causes the `problem`, both are the same replay.
     """
 
-    def __init__(self, log_text: LogText, resolved: ResolvedLog, resume: "LogVersion | None" = None) -> None:
-        """Plays the entries. Given a version to `resume`, plays only those added since."""
+    def __init__(self, log_text: LogText, resolved: ResolvedLog, played: LiveReplay | None = None) -> None:
+        """Plays the entries, unless it is given a replay that has `played` them."""
         self.log_text, self.resolved, self.setting = log_text, resolved, resolved.setting
         self.entries: list[Entry] = resolved.entries
-        live = resume.after_entries.checkpoint() if resume else LiveReplay.of(resolved, Recording.ROLLBACK)
-        self.after_entries: LiveReplay = live
-        if problem := live.play(self.entries[len(resume.entries) if resume else 0 :]):
-            require_table(live, problem)
-        else:
-            live = live.checkpoint()
-            problem = live.play((), StopAt.NEXT_DECISION)
-        self.at_decision: LiveReplay = live
-        self.problem = problem
+        played = played or LiveReplay.of(resolved, Recording.ROLLBACK).play(self.entries)
+        require_table(played, played.problem)
+        self.after_entries: LiveReplay = played
+        self.at_decision: LiveReplay = played if played.problem else played.then((), StopAt.NEXT_DECISION)
+        self.problem = self.at_decision.problem
         # Set by `extended`: the previous version's number of entries, the replay from which to trace
         # the new ones, and the previous version's batches if they had been computed.
         self._origin: tuple[int, Replay, list[EventBatch] | None] | None = None
 
     @classmethod
-    def read(cls, log_text: LogText, load: LoadRules, is_strict: bool = False) -> "LogVersion":
+    def read(cls, log_text: LogText, load: LoadRules, earlier: "LogVersion | None" = None) -> "LogVersion":
         """Reads and plays a whole text. Raises Unreadable if the game can't be begun.
 
-        If it `is_strict`, a move that is missing is a problem, and not a gap.
+        If it is an edit of an `earlier` version that has no gaps, a move that is missing is a problem.
         """
         resolved = resolve_log(log_text.log, machine=load(log_text.log))
+        if earlier and earlier.resolved.silence.is_strict:
+            return earlier._edited(log_text, resolved.strict())
         # New lines may go past a move only in a log that has such gaps already.
-        if (version := cls(log_text, resolved.strict())).problem and not is_strict:
+        if (version := cls(log_text, resolved.strict())).problem:
             outcome = play(resolved, stop_at=StopAt.NEXT_DECISION)
             goes_on = any(entry.line > (version.problem.line or 0) for entry in resolved.entries)
             if outcome.replay.stepper.unwritten or (outcome.has_gaps and goes_on):
                 return cls(log_text, outcome.resolved)
         return version
+
+    def _edited(self, log_text: LogText, resolved: ResolvedLog) -> "LogVersion":
+        """The version for an edited text. It doesn't replay the rounds above the first line that differs."""
+        old, new = self.log_text.log.document, log_text.log.document
+        is_same_game = resolved.setting.machine is self.setting.machine and self.log_text.ends_with_moves
+        # An entry that is an alias has the line of its anchor.
+        if not (is_same_game and log_text.ends_with_moves) or old.anchors or new.anchors:
+            return LogVersion(log_text, resolved)
+        lines = _count_alike(old.lines, new.lines)
+        # The last entry to begin on those lines may go on below them.
+        if (same := sum(entry.line <= lines for entry in resolved.entries) - 1) <= 0:
+            return LogVersion(log_text, resolved)
+        played = self.after_entries.with_entries(resolved.entries, same)
+        return LogVersion(log_text, replace(resolved, setting=self.setting), played)
 
     def extended(self, log_text: LogText, load: LoadRules) -> "LogVersion":
         """Like `read`, for a text that only appends entries to this one. Plays just those if it can."""
@@ -139,16 +133,18 @@ class LogVersion:
             or (resolved.position and not log_text.ends_with_moves)
         )
         if self.problem or needs_whole_log or load(log) is not self.setting.machine:
-            version = LogVersion.read(log_text, load, resolved.silence.is_strict)
+            version = LogVersion.read(log_text, load, self)
         else:
-            version = LogVersion(log_text, replace(resolved, log=log, entries=resolved.entries + added), self)
+            longer = replace(resolved, log=log, entries=resolved.entries + added)
+            version = LogVersion(log_text, longer, self.after_entries.then(added))
         if not self.problem:
             version._origin = len(resolved.entries), self._trace_start(added), vars(self).get("batches")
         return version
 
     def before_entry(self, index: int) -> "LogVersion":
         """The game as it stood before one of the `entries`. Its `log_text` is still the whole text."""
-        return LogVersion(self.log_text, replace(self.resolved, entries=self.entries[:index]))
+        played = self.after_entries.with_entries(entries := self.entries[:index], index)
+        return LogVersion(self.log_text, replace(self.resolved, entries=entries), played)
 
     def before_line(self, line: int) -> "LogVersion":
         return self.before_entry(sum(entry.line < line for entry in self.entries))
@@ -168,10 +164,8 @@ class LogVersion:
         """The index of the entry that has the problem, if one has."""
         if not (problem := self.problem):
             return None
-        move, entries = problem.move, enumerate(self.entries)
-        return next(
-            (at for at, e in entries if (e[:2] == move[:2] if move else e.line == problem.line)), None
-        )
+        place = problem.move[:2] if problem.move else (problem.line,)
+        return next((at for at, entry in enumerate(self.entries) if entry[: len(place)] == place), None)
 
     @cached_property
     def table(self) -> State:
@@ -181,23 +175,16 @@ class LogVersion:
     @property
     def movers(self) -> list[int]:
         """The players who are to move on `table`."""
-        return [] if self.problem or flow.next_transition(self.table) else flow.movers(self.table)
-
-    @property
-    def has_waiting_moves(self) -> bool:
-        """Whether any move has been written ahead of the other players', and waits for them."""
-        return bool(self.at_decision.waiting)
+        return [] if self.problem else movers_now(self.table)
 
     @property
     def waiting_entries(self) -> list[int]:
-        """The indexes of the moves that wait."""
+        """The indexes of the moves that are written ahead of the other players', and wait for them."""
         places = {one.move[:2] for one in self.at_decision.waiting}
-        return [
-            at for at, one in enumerate(self.entries) if isinstance(one, WrittenMove) and one[:2] in places
-        ]
+        return [at for at, one in enumerate(self.entries) if type(one) is WrittenMove and one[:2] in places]
 
     def has_waiting_move(self, seat: int) -> bool:
-        return has_waiting_move(self.at_decision, seat)
+        return self.at_decision.placer.last_waiting(seat) is not None
 
     @property
     def all_moves_optional(self) -> bool:
@@ -207,11 +194,11 @@ class LogVersion:
     @property
     def may_go_on(self) -> bool:
         """Whether the next round may begin without the moves that are awaited, if need be as more gaps."""
-        silence, table = self.resolved.silence, self.table
-        is_gap = (
-            not silence.is_strict and (seat in silence.silent or is_draw(table, seat)) for seat in self.movers
+        silence = self.resolved.silence
+        gaps = (
+            not silence.is_strict and (s in silence.silent or is_draw(self.table, s)) for s in self.movers
         )
-        return bool(self.movers) and (self.all_moves_optional or all(is_gap))
+        return bool(self.movers) and (self.all_moves_optional or all(gaps))
 
     def outcome(self) -> Outcome:
         """What `check` would make of the text. There must be no problem."""
@@ -238,18 +225,17 @@ class LogVersion:
         if self.problem or not (entries or self.resolved.position):
             return []
         if not entries:
-            (replay := Replay.of(self.resolved, Recording.ROLLBACK)).run([])
-            return [EventBatch(replay, [], go_to_decision)]
+            return [EventBatch(self.after_entries, [])]
         last_line = next(at for at, entry in enumerate(entries) if entry.line == entries[-1].line)
         known, start, earlier = self._origin or (last_line, None, None)
         if earlier is None:
             rounds = (at for at, entry in enumerate(entries[:known]) if isinstance(entry, Round))
             first = max(0, known - _RECENT_ENTRIES, *rounds)
-            replay = Replay.of(self.resolved, Recording.ROLLBACK)
-            replay.run(entries[:first])
-            earlier = [EventBatch(replay, entries[first:known], go_to_decision)]
-            replay.run(entries[first:known])
-        batches = [*earlier, last := EventBatch(start or replay, entries[known:], go_to_decision)]
+            replay = self.after_entries.with_entries(entries[:first], first)
+            earlier = [EventBatch(replay, entries[first:known])]
+            start = start or replay.play(entries[first:known])
+        assert start
+        batches = [*earlier, last := EventBatch(start, entries[known:])]
         self._origin = None
         latest = max((event.round for event in last.events if event.line in last.lines), default=0)
         return [batch for batch in batches[:-2] if batch.table_after.round >= latest] + batches[-2:]
@@ -264,8 +250,12 @@ class LogVersion:
 
     def recent_story(self, seat: int | None = None) -> list[list[Passage]]:
         """What each batch adds to the story, oldest first."""
-        pairs = zip([None, *self.batches], self.batches, strict=False)
-        return [batch.passages_since(previous, seat) for previous, batch in pairs]
+        story, told = [], set[object]()
+        for batch in self.batches:
+            passages = [(one, (one.round, one.phase, one.text)) for one in batch.passages(seat)]
+            story.append([one for one, key in passages if one.line in batch.lines or key not in told])
+            told = {key for _one, key in passages}
+        return story
 
     def play_ahead(self, seat: int, wanted: MoveKind | None = None) -> EventBatch:
         """Plays one player's written moves ahead, as if the other players did nothing."""

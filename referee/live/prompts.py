@@ -21,7 +21,9 @@ from referee.live.secrets import is_secret
 from referee.live.typed_line import meanings
 from referee.logs.entries import WrittenMove
 from referee.logs.notation.write import Writer
+from referee.replay.blame import is_among
 from referee.replay.events import Event, LeftOutAs
+from referee.replay.problems import movers_now
 from referee.replay.stepper import find_left_out_move
 
 _SHOWN_ANSWERS = 8
@@ -39,11 +41,10 @@ def find_pass(state: State, seat: int) -> Offer | None:
 
 def is_optional(state: State, seat: int) -> bool:
     """Whether the player's move is one that a log may leave out, as far as is known."""
-    try:
+    with suppress(Unseen):
         found = find_left_out_move(state, seat, secrets=False)
-    except Unseen:
-        return False
-    return found is not None and found.why is LeftOutAs.OPTIONAL
+        return found is not None and found.why is LeftOutAs.OPTIONAL
+    return False
 
 
 def _may_do_nothing(state: State, seat: int) -> bool:
@@ -142,15 +143,14 @@ def _query(state: State, seat: int) -> Query | None:
 def next_query(replay: LiveReplay, any_move: bool = False) -> Query | None:
     """The question for the first move that a rule asks for; or with `any_move`, for a sole mover's move."""
     state = next_decision(replay)
-    if state.ended is not None or flow.next_transition(state):
+    if not (movers := movers_now(state)):
         return None
     if state.owed:
         return _query(state, state.owed[0].seat)
-    for seat in dict.fromkeys(waiting.move.seat for waiting in replay.waiting):
-        ahead = None if seat is None else go_to_next_turn(replay.checkpoint(), seat)
-        if seat is not None and ahead and ahead.offers[0].owed_move:
+    for seat in dict.fromkeys(one.move.seat for one in replay.waiting if one.move.seat is not None):
+        if (ahead := go_to_next_turn(replay.checkpoint(), seat)) and ahead.offers[0].owed_move:
             return _query(ahead.state, seat)
-    return _query(state, movers[0]) if any_move and len(movers := flow.movers(state)) == 1 else None
+    return _query(state, movers[0]) if any_move and len(movers) == 1 else None
 
 
 def query_before(replay: LiveReplay, move: WrittenMove) -> Query | None:
@@ -160,8 +160,8 @@ def query_before(replay: LiveReplay, move: WrittenMove) -> Query | None:
     for state, offers, _needed in next_turns(replay, move.seat):
         if any(offer.owed_move for offer in offers):
             later = state.setting.ruleset.phases[state.phase :]
-            fits = any(kind.name in phase.offers for phase in later for kind, _values in move.parses)
-            answers_it = any(kind is offer.kind for offer in offers for kind, _values in move.parses)
+            fits = any(is_among(move, phase.offers) for phase in later)
+            answers_it = is_among(move, [offer.kind.name for offer in offers])
             return _query(state, move.seat) if fits and not answers_it else None
     return None
 

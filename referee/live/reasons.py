@@ -7,8 +7,6 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from referee.engine import flow
-from referee.engine.flow import Awaited
 from referee.engine.scoring import Result
 from referee.engine.state import State
 from referee.errors import RefereeError, RulesetError, Unreadable
@@ -32,7 +30,7 @@ from referee.logs.notation.write import Writer
 from referee.replay.events import Fouled
 from referee.replay.outcome import Outcome, play
 from referee.replay.plain import StopAt
-from referee.replay.problems import OutOfPlace, Problem, Verdict, WrongRound
+from referee.replay.problems import OutOfPlace, Problem, Verdict, WrongRound, movers_now
 from referee.replay.stepper import Recording
 from referee.text import shorten
 
@@ -96,11 +94,10 @@ def explain_error(version: LogVersion, error: RefereeError) -> list[str]:
     return list(error_lines(error if placed else Unreadable(error.message), _("unreadable")))
 
 
-def why_refused(version: LogVersion, refusal: Refusal) -> Iterator[str]:
+def why_refused(version: LogVersion, refusal: Refusal) -> list[str]:
     """Explains the refusal again, followed by the ruleset's notes on its rule."""
-    yield from _explain_refusal(version, refusal)
-    if rule := refusal.problem.rule:
-        yield from (f"  {note}" for note in rule_notes(Writer(version.setting), rule))
+    notes = rule_notes(Writer(version.setting), refusal.problem.rule) if refusal.problem.rule else []
+    return [*_explain_refusal(version, refusal), *(f"  {note}" for note in notes)]
 
 
 def _explain_refusal(version: LogVersion, refusal: Refusal, file: str | None = None) -> list[str]:
@@ -121,16 +118,10 @@ def public_problem(problem: Problem, replay: LiveReplay) -> Problem:
         problem = copy(problem)
         # The log never reaches that decision, so a ruleset mistake there mustn't change the problem.
         with suppress(RulesetError):
-            problem.awaited = _asked_for(next_decision(replay)) or problem.awaited
+            state = next_decision(replay)
+            with suppress(Unseen):
+                problem.awaited = public_awaited(state) if movers_now(state) else problem.awaited
     return problem
-
-
-def _asked_for(state: State) -> Awaited | None:
-    """What the players are asked for, if the table is at a decision and that can be known."""
-    try:
-        return public_awaited(state) if flow.next_transition(state) is None and flow.movers(state) else None
-    except Unseen:
-        return None
 
 
 def _foul_help(version: LogVersion, refusal: Refusal) -> dict[str, Any]:
@@ -148,7 +139,7 @@ def _foul_help(version: LogVersion, refusal: Refusal) -> dict[str, Any]:
         outcome.decision = None
     elif isinstance(problem, OutOfPlace):
         state = next_decision(refusal.asked_at)
-        outcome.decision = None if flow.next_transition(state) or state.ended is not None else state
+        outcome.decision = state if movers_now(state) else None
     found = foul_help(outcome)
     if isinstance(problem, OutOfPlace):
         # A draw is listed with "?" for its values, which isn't a line that a player should type.

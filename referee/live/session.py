@@ -15,7 +15,6 @@ from referee.live.complete import Completions, complete
 from referee.live.draft import Draft, EntryKind, Refusal
 from referee.live.log_version import Change, Line, LoadRules, LogVersion
 from referee.live.prompts import Query, next_query, query_before, query_for_unknown
-from referee.live.reasons import Status, explain_error
 from referee.live.splice import as_written, entry_index, is_round, reapply, splice
 from referee.live.storage import LogFile
 from referee.live.typed_line import TypedMove, checked_text, find_seat
@@ -72,7 +71,7 @@ class Session:
 
     def _read(self, log_text: LogText) -> LogVersion:
         """Reads a changed text. A change that loses a move is pointed out, unless the log has such gaps."""
-        return LogVersion.read(log_text, self._load, self.version.resolved.silence.is_strict)
+        return LogVersion.read(log_text, self._load, self.version)
 
     @classmethod
     def open(cls, file: LogFile, load: LoadRules = load_log_rules) -> "Session":
@@ -115,7 +114,7 @@ class Session:
         """The typed moves that aren't written yet, as their player must answer a question first."""
         return [move.text for move in self._held]
 
-    def status(self) -> Status:
+    def status(self) -> reasons.Status:
         return reasons.read_status(self.version)
 
     def public_problem(self) -> Problem | None:
@@ -151,7 +150,7 @@ class Session:
     def explain(self, error: RefereeError) -> Explanation:
         """Words a refusal and keeps it for `why`. After an out-of-place move, asks for the owed one."""
         self._refusal = refusal = error if isinstance(error, Refusal) else None
-        lines = explain_error(self.version, error)
+        lines = reasons.explain_error(self.version, error)
         if not (refusal and isinstance(refusal.problem, OutOfPlace)) or self.problem or self._held:
             return Explanation(lines)
         self._query = next_query(self.version.after_entries, any_move=True)
@@ -163,7 +162,7 @@ class Session:
         if version.problem and not refusal:
             refusal = Refusal(version.problem, version.at_decision)
         if refusal and not word:
-            return list(reasons.why_refused(version, refusal))
+            return reasons.why_refused(version, refusal)
         return list(reasons.why_lines(version, word))
 
     # ---- Adding entries
@@ -199,7 +198,7 @@ class Session:
             try:
                 held, query = draft.add_until_asked(released)
             except RefereeError as error:
-                dropped = explain_error(self.version, error)
+                dropped = reasons.explain_error(self.version, error)
         unknown = None if query else query_for_unknown(self.version.after_entries, draft.replay.moves)
         change = self._append(draft)
         if unknown and change.written:
@@ -232,9 +231,11 @@ class Session:
     def fix(self, position: dict[str, Any], base: LogVersion, then: Sequence[Entry] = ()) -> Change:
         """Replaces the log with a version of it, a `fix` entry after that one's, and `then` some moves."""
         (draft := Draft(base)).add_position("fix", position)
-        return self._insert(draft, base, then)
+        return self._insert(draft, then)
 
-    def _insert(self, draft: Draft, base: LogVersion, then: Sequence[Entry]) -> Change:
+    def _insert(self, draft: Draft, then: Sequence[Entry] = ()) -> Change:
+        """Commits the draft's version, with its entries and `then` some moves."""
+        base = draft.version
         text = base.log_text.append([*draft.entries, *as_written(Writer(self.setting), then)])
         return self._commit_draft(draft, base.extended(text, self._load), len(base.log_text.entries))
 
@@ -248,16 +249,14 @@ class Session:
         self.require_no_problem()
         base, waiting = self.before_waiting()
         (draft := Draft(base)).skip(find_seat(draft.setting, player))
-        return self._insert(draft, base, waiting) if waiting else self._append(draft)
+        return self._insert(draft, waiting) if waiting else self._append(draft)
 
     def _append(self, draft: Draft) -> Change:
         """Appends the draft's entries to the log, keeping any held moves."""
-        version, held = self.version, self._held
         if not draft.entries:
             self._refusal = self._query = None
-            return Change(version, version)
-        after = version.extended(version.log_text.append(draft.entries), self._load)
-        change = self._commit_draft(draft, after, len(version.log_text.entries))
+            return Change(self.version, self.version)
+        held, change = self._held, self._insert(draft)
         self._held, change.is_forward = held, True
         return change
 

@@ -111,7 +111,7 @@ def walk(folder, start, seed, steps=80):
     if (folder / file).exists():
         mend(first.send(tap=f"resume {file}"), random)
         # A move that waits for other players is judged once they have moved.
-        waits = controller.folder.open(file).version.has_waiting_moves
+        waits = controller.folder.open(file).version.waiting_entries
         assert waits or referee.check(folder / file).verdict in ("legal", "undetermined")
     return seen
 

@@ -2,6 +2,7 @@
 
 import builtins
 import io
+import re
 import sys
 from random import Random
 
@@ -14,9 +15,11 @@ from samples import BONES, TRAIN
 import referee
 from referee.errors import NotSaved, RefereeError, Unreadable
 from referee.live.draft import Refusal
+from referee.live.log_version import LogVersion
 from referee.live.session import Session
 from referee.live.storage import LogFile
 from referee.logs.position import write_position
+from referee.replay.stepper import Stepper
 
 NOUGHTS = "game: tic-tac-toe\nplayers: [Ann, Bo]\nmoves:\n"
 
@@ -196,3 +199,33 @@ def test_a_game_that_grew_line_by_line_answers_like_one_opened_from_its_text(tab
         # Only the session that was there knows how much its last request added.
         elif session.can_undo:
             session.undo()
+
+
+def seen_game(name, moves, **options):
+    """A session on a log that has only what the other players saw."""
+    header, lines = lines_of(name, ["Ann", "Bo", "Cy"], 1, moves, **options)
+    session = Session(header, "game.yaml")
+    for line in lines:
+        session.play(line)
+    hidden = r"(?m)^.*: (draws|plays|picks)\b.*\n|(?<=adds) .*" if name == "survival-begins" else "^$"
+    return Session(re.sub(hidden, "", session.text), "game.yaml")
+
+
+@pytest.mark.parametrize("name", ["bad-bones", "survival-begins"])
+def test_an_edited_log_is_judged_as_if_it_were_replayed_from_its_start(name):
+    def verdict(version):
+        problem = version.problem
+        return problem and (type(problem), problem.line, problem.rule), write_position(version.table)
+
+    session = seen_game(name, 70)
+    assert session.version.after_entries.round_start
+    for at in range(0, len(session.entries), 2):
+        for version in (session.try_splice(at, at + 1, []), session.version.before_entry(at)):
+            assert verdict(version) == verdict(LogVersion(version.log_text, version.resolved))
+
+
+def test_a_late_edit_replays_only_the_last_rounds(monkeypatch):
+    session, lines, play = seen_game("survival-begins", 180, target=1000), [], Stepper.play
+    monkeypatch.setattr(Stepper, "play", lambda self, *move: lines.append(self.line) or play(self, *move))
+    session.remove(last := session.entries[-1].line)
+    assert last / 2 < min(lines)
