@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
@@ -9,7 +10,7 @@ from referee.engine import flow, judge, scoring
 from referee.engine.machine import Machine
 from referee.engine.state import Setting, State
 from referee.engine.table import Foul
-from referee.errors import Place, RulesetError, Undetermined, Unreadable
+from referee.errors import Place, Undetermined, Unreadable
 from referee.explain.futures import Future, common_passages, explore_choices
 from referee.explain.question_table import (
     NotOpen,
@@ -117,26 +118,32 @@ def answer_read(machine: Machine, asked: ParsedQuestion, overrides: Overrides, t
         raise (Unreadable if isinstance(error, QuestionRefused) else Undetermined)(message) from None
 
 
+class _WatchedRulings(dict[str, str]):
+    """The readings in force, with a note of each ruling that has been `looked_up`."""
+
+    def __init__(self, rulings: dict[str, str]) -> None:
+        super().__init__(rulings)
+        self.looked_up: set[str] = set()
+
+    def __getitem__(self, name: str) -> str:
+        self.looked_up.add(name)
+        return super().__getitem__(name)
+
+
 def answer_question(setting: Setting, asked: ParsedQuestion) -> Answer:
     """Answers a question, and notes each other reading that would change the answer."""
-    found = _answer_once(setting, asked)
+    watched = setting.with_rulings({})
+    watched.rulings = rulings = _WatchedRulings(setting.rulings)
+    found = _answer_once(watched, asked)
     for ruling, reading in other_readings(setting):
-        other = _answer_if_any(setting.with_rulings({ruling: reading}), asked)
-        if other and _gist(other) != _gist(found):
-            found.others.append((ruling, reading, other))
+        if ruling not in rulings.looked_up:
+            continue
+        # Another reading may refuse the question, need a value that it omits, or have a bug of its own.
+        with suppress(Unreadable, Undetermined):
+            other = _answer_once(setting.with_rulings({ruling: reading}), asked)
+            if _gist(other) != _gist(found):
+                found.others.append((ruling, reading, other))
     return found
-
-
-def _answer_if_any(setting: Setting, asked: ParsedQuestion) -> Answer | None:
-    """The answer under a reading that isn't in force, or None if the question has none there."""
-    try:
-        return _answer_once(setting, asked)
-    except RulesetError:
-        # The reading can't be played. Its bug mustn't spoil the answer under the readings in force.
-        return None
-    except (Unreadable, Undetermined):
-        # That reading refuses the question's table or move, or needs a value that the question omits.
-        return None
 
 
 def _answer_once(setting: Setting, asked: ParsedQuestion) -> Answer:

@@ -15,7 +15,6 @@ from referee.explain.words.result import describe_result
 from referee.explain.words.rules import citation, reading_sentence
 from referee.explain.words.speaker import Speaker, join_sentences, with_detail, without_stop
 from referee.i18n import ENGLISH, _, language
-from referee.language.model.expressions import OptionValue
 from referee.language.model.terms import Standing, Topic, Weight
 from referee.language.model.values import Fact
 from referee.logs.entries import Expect, WrittenMove
@@ -79,7 +78,8 @@ def answer_entry(entry: FaqEntry, setting: Setting, overrides: Overrides) -> Mat
     match, options = Match(entry.question, "", rules), []
     with suppress(Unreadable):
         resolved = resolve_entry(entry, setting, overrides)
-        options = _option_sentences(resolved.setting, rules[:1])
+        if rules and rules[0] in ruleset.rules:
+            options = list(_option_sentences(resolved.setting, rules[0]))
         if entry.has_table and (outcome := play(resolved.strict(), Recording.TRACE)).verdict in _ANSWERS:
             story, foul = _story(outcome, entry.rules[0]), _refusal(outcome, entry)
             ending, rules = _ending(outcome, rules, story, foul), _deciding(outcome, rules, story, foul)
@@ -94,24 +94,16 @@ def answer_entry(entry: FaqEntry, setting: Setting, overrides: Overrides) -> Mat
     return match._replace(answer=join_sentences([*sentences, *options, match.example]), options=options)
 
 
-def _option_sentences(setting: Setting, rules: list[str]) -> list[str]:
-    """The values of the options that some rules name, which their sentences can't give."""
+def _option_sentences(setting: Setting, rule: str) -> Iterator[str]:
+    """The values of the options that a rule names, which its sentence can't give."""
+    # Imported late, as the ruleset's tree is slow to import.
+    from referee.language.model.expressions import OptionValue
+
     ruleset, speaker = setting.ruleset, Speaker(setting)
-    names = (
-        str(one.name)
-        for rule in rules
-        if rule in ruleset.rules
-        for one in ruleset.tree.find(rule, OptionValue)
-    )
     message = _("With these rules and {count} players, the {option} is {value}.")
-    return [
-        message.format(
-            count=len(setting.names),
-            option=speaker.name_as_words(name),
-            value=speaker.value(ruleset.options[name].type, setting.options[name][0]),
-        )
-        for name in dict.fromkeys(names)
-    ]
+    for name in dict.fromkeys(str(one.name) for one in ruleset.tree.find(rule, OptionValue)):
+        value = speaker.value(ruleset.options[name].type, setting.options[name][0])
+        yield message.format(count=len(setting.names), option=speaker.name_as_words(name), value=value)
 
 
 def rules_used(outcome: Outcome) -> set[str]:

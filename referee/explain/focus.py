@@ -23,7 +23,6 @@ from referee.explain.steps import (
 )
 from referee.explain.story import Passage, StoryBuilder
 from referee.explain.trace import drop_repeats
-from referee.explain.words.conditions import outranked_rules, phase_condition
 from referee.explain.words.speaker import Speaker
 from referee.i18n import _
 from referee.language.model.terms import Role, Weight
@@ -384,7 +383,7 @@ def _piece_origins(scope: _Scope, pieces: set[int], cell: str) -> list[Step]:
 def _about_rule(scope: _Scope, rule: str) -> tuple[StepTree, list[str]]:
     """The steps where a rule applied or nearly did, else its last try. With no round or line, the last."""
     focus = scope.focus
-    tried = [step for step in scope.steps() if step.firing.rule == rule or _outranks(step, rule)]
+    tried = [s for s in scope.steps() if rule in (s.firing.rule, *s.firing.outranked, *s.outranked)]
     if cell := focus.cell:
         tried = [step for step in tried if any(_contact(one, cell) for one in (step, *step.children))]
     close = [s for s in tried if s.firing.rule != rule or s.firing.fits or s.relevance is Relevance.NEAR_MISS]
@@ -405,6 +404,9 @@ def _about_rule(scope: _Scope, rule: str) -> tuple[StepTree, list[str]]:
 
 def _about_phase(scope: _Scope, name: str) -> tuple[StepTree, list[str]]:
     """All that happened in a repeated phase. With no round or line, in the last round that it was played."""
+    # Imported late, as the ruleset's tree is slow to import.
+    from referee.explain.words.conditions import phase_condition
+
     setting, ruleset = scope.setting, scope.setting.ruleset
     own = [event for event in scope.tree if event.phase == name]
     rounds = {event.round for event in own if repeated_phase(ruleset, event)}
@@ -416,10 +418,6 @@ def _about_phase(scope: _Scope, name: str) -> tuple[StepTree, list[str]]:
     if not rounds and (condition := phase_condition(Speaker(setting), phase)):
         notes.append(_("It is played only when {condition}.").format(condition=condition))
     return drop_repeats(scope.writer, kept), notes
-
-
-def _outranks(step: Step, rule: str) -> bool:
-    return rule in step.firing.outranked or rule in outranked_rules(step.ruleset, step.firing)
 
 
 def _rule_notes(name: str, rounds: set[int], trace: StepTree) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, takewhile
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from referee.engine import judge
 from referee.engine.table import MoveData
@@ -15,19 +15,14 @@ from referee.explain.moves import nearest_moves, plays_to_moves
 from referee.explain.report import JsonObject
 from referee.explain.steps import Step, build_tree, is_bookkeeping, leaf_values, values_of
 from referee.explain.story import Passage, StoryBuilder, news_first
-from referee.explain.words.conditions import expression_of
 from referee.explain.words.owed import phase_and_round_text
 from referee.explain.words.problems import problem_text
 from referee.explain.words.rules import cite
 from referee.explain.words.speaker import Speaker, join_words, with_detail
 from referee.i18n import _
-from referee.language.model import expressions as ex
-from referee.language.model import lines as ln
-from referee.language.model.nodes import Meaning
 from referee.language.model.ruleset import Supply
 from referee.language.model.terms import Role, Weight
-from referee.language.model.tree import Tree, declarations_in, references
-from referee.language.model.types import CELL, PLAYER, Type
+from referee.language.model.types import CELL, Type
 from referee.language.model.values import Fact, Value, identical, is_known
 from referee.logs.entries import Fix, WrittenMove
 from referee.logs.notation.write import Writer
@@ -35,6 +30,9 @@ from referee.replay.events import Event, Fixed, Fouled, Moved, RoundBegun, Start
 from referee.replay.outcome import Outcome
 from referee.replay.problems import OutOfPlace, Problem, Verdict
 from referee.text import shorten
+
+if TYPE_CHECKING:
+    from referee.explain.words.conditions import Requirement
 
 # Tracing is slow, so a very long log is traced only for this many entries before its foul.
 _ENTRIES_TRACED = 600
@@ -165,16 +163,21 @@ class _CauseFinder:
 
     def _state_seen(self, firing: Firing) -> list[Reason]:
         """Reasons for the state that a rule read, from the history of its pieces, fields or lists."""
-        used = references(_requirement(self.ruleset.tree, firing))
-        if noted := self._noted_part(firing, {reference.name for reference in used}):
+        if noted := self._noted_part(firing):
             return noted
         if pieces := [number for number in dict.fromkeys(firing.saw_pieces) if number not in firing.pieces]:
             found = [reason for one in pieces[:_CAUSES_NAMED] for reason in self._piece_history(one, firing)]
         else:
-            found = self._fields_history(firing, used)
-        return found or list(self._lists_seen(firing, used))
+            found = self._fields_history(firing) if self.ruleset.rules[firing.rule].reads else []
+        return found or list(self._lists_seen(firing))
 
-    def _noted_part(self, firing: Firing, named: set[str]) -> list[Reason]:
+    def _requirement(self, firing: Firing) -> "Requirement":
+        # The ruleset's tree is slow to import and load, so each caller asks for this as its last step.
+        from referee.explain.words.conditions import Requirement
+
+        return Requirement(self.ruleset.tree, firing)
+
+    def _noted_part(self, firing: Firing) -> list[Reason]:
         """The move in this round that set a `noted` part that the rule saw. Other bookkeeping is ignored."""
         for effect in reversed(self.effects):
             event, change = effect.event, effect.change
@@ -183,8 +186,9 @@ class _CauseFinder:
             if change.what is ChangeKind.PIECE and event.move and change.seat == firing.seat:
                 for part in self.ruleset.pieces[change.name].fields:
                     before, after = change.before[part.index], change.after[part.index]
-                    seen = any(identical(fact.value, after) for fact in firing.saw)
-                    if part.noted and part.name in named and seen and not identical(before, after):
+                    is_new = part.noted and not identical(before, after)
+                    seen = is_new and any(identical(fact.value, after) for fact in firing.saw)
+                    if seen and part.name in self._requirement(firing).names:
                         return [self._tell(effect)]
         return []
 
@@ -201,26 +205,15 @@ class _CauseFinder:
         brought = [one for one in effects[:1] if one.change.what is ChangeKind.LIST]
         return [self._tell(effect) for effect in (*visible[-1:], *brought)]
 
-    def _fields_history(self, firing: Firing, used: list[ex.Reference]) -> list[Reason]:
+    def _fields_history(self, firing: Firing) -> list[Reason]:
         """What moved the move's values between the lists the rule reads, else what last set its fields."""
-        # If the rule only counts a move's values, where those values came from is irrelevant.
-        counted = [one.arguments[0] for one in used if isinstance(one, ex.Call) and one.name == "count"]
-        mattered = {reference.binding.node for reference in used if reference not in counted}
-        about = [fact for fact in firing.about if fact.node in mattered]
-        # In `target.hand`, the state is that of a player whom the move names.
-        owners = {owner.binding.node for owner, _part in _dotted_names(used)}
-        players = (fact for fact in firing.about if fact.type.name == PLAYER.name and type(fact.value) is int)
-        owner = next((fact.value for fact in players if fact.node in owners), firing.seat)
-        named, reached = {reference.name for reference in used}, _through_defines(self.ruleset.tree, used)
-        of_all_players = {part for holder, part in _dotted_names(reached) if holder.name == "players"}
-
-        found, transfers = [], []
-        for name in sorted(self.ruleset.rules[firing.rule].reads & {reference.name for reference in reached}):
-            seat = None if name in self.ruleset.game_fields else owner
-            shared = name not in named and (seat is None or name in of_all_players)
-            if transfer := self._last_transfer(about, name, seat, shared):
+        requirement, found, transfers = self._requirement(firing), [], []
+        for name in sorted(self.ruleset.rules[firing.rule].reads & requirement.reached):
+            seat = None if name in self.ruleset.game_fields else requirement.owner
+            shared = name not in requirement.names and (seat is None or name in requirement.of_all_players)
+            if transfer := self._last_transfer(requirement.about, name, seat, shared):
                 transfers.append(transfer)
-            elif name in named:
+            elif name in requirement.names:
                 found += self._field_history(seat, name, firing)
         transfers.sort(key=self.effects.index)
         return [self._tell(effect) for effect in transfers[-_CAUSES_NAMED:]] or found
@@ -279,19 +272,14 @@ class _CauseFinder:
         effects = (one for one in self.effects if one.change.name == name and one.event in later)
         return [one for one in effects if one.change.what in (ChangeKind.SET, ChangeKind.LIST)]
 
-    def _lists_seen(self, firing: Firing, used: list[ex.Reference]) -> Iterator[Reason]:
+    def _lists_seen(self, firing: Firing) -> Iterator[Reason]:
         """The lists that a rule looked in, where the verdict's message doesn't give them."""
         speaker, message = self.speaker, problem_text(self.speaker, self.problem)
-        # Skip a define that other rules change: it is explained together with those rules.
-        named = {one.name for one in used if one.binding.meaning is Meaning.DEFINE}
-        named -= {name for name, define in self.ruleset.tree.defines.items() if define.changed_by}
         for fact in firing.saw:
-            if fact.label in named and fact.type.is_list and speaker.fact(fact) not in message:
-                what, items = (
-                    speaker.spoken_name(None, fact.label),
-                    speaker.spoken_value(fact.type, fact.value),
-                )
-                text = _("{what}: {value}").format(what=what, value=items)
+            is_untold = fact.type.is_list and speaker.fact(fact) not in message
+            if is_untold and fact.label in self._requirement(firing).defines:
+                items = speaker.spoken_value(fact.type, fact.value)
+                text = with_detail(speaker.spoken_name(None, fact.label), items)
                 yield Reason(None, shorten(text, _LIST_LENGTH))
 
     # ---- A line that fits nowhere
@@ -383,30 +371,3 @@ def _trace_up_to(outcome: Outcome, line: int) -> tuple[list[Event], bool]:
     earlier = [entry.line for entry in outcome.resolved.entries if entry.line <= line]
     is_short = len(earlier) <= _ENTRIES_TRACED
     return trace_from_line(outcome.resolved, 0 if is_short else earlier[-_ENTRIES_TRACED]), is_short
-
-
-def _requirement(tree: Tree, firing: Firing) -> list[ex.Expression]:
-    """The failed requirement and the `let`s it uses. If none failed, every expression the rule saw."""
-    line = None if firing.requirement is None else tree.nodes[firing.requirement]
-    if not isinstance(line, ln.RequireLine):
-        return [node for fact in firing.saw if (node := expression_of(tree, fact))]
-    found = [line.condition]
-    for let in reversed(tree.find(firing.rule, ln.LetLine)):
-        if let.id in declarations_in(found):
-            found.append(let.value)
-    return found
-
-
-def _through_defines(tree: Tree, used: list[ex.Reference]) -> list[ex.Reference]:
-    """The references in `used`, plus those in the expression and `let`s of each define they depend on."""
-    found, defines = list(used), dict(tree.defines)
-    for reference in found:
-        if reference.binding.meaning is Meaning.DEFINE and (define := defines.pop(reference.name, None)):
-            found += references([define, *define.under(ln.LetLine)])
-    return found
-
-
-def _dotted_names(used: list[ex.Reference]) -> list[tuple[ex.Name, str]]:
-    """A (name, part) pair for each `name.part` among the references."""
-    dots = (one for one in used if isinstance(one, ex.Dot))
-    return [(dot.owner, dot.name) for dot in dots if isinstance(dot.owner, ex.Name)]

@@ -11,9 +11,7 @@ from referee.explain.story import Passage
 from referee.explain.words.rules import reading_sentence, rule_lines, rule_notes, ruling_flag
 from referee.explain.words.speaker import indented, with_stop, without_stop
 from referee.i18n import _
-from referee.language.model import lines as ln
 from referee.language.model.ruleset import Ruleset
-from referee.language.model.tree import notes
 from referee.logs.notation.vocabulary import translate
 from referee.logs.notation.write import Writer, game_title
 
@@ -128,7 +126,11 @@ def answer_data(found: Answer) -> dict[str, Any]:
 
 def examples_data(ruleset: Ruleset) -> list[dict[str, Any]]:
     """A ruleset's questions with their examples and notes, as JSON."""
-    lines = {str(line.name): line for line in ruleset.tree.declarations(ln.QuestionLine)}
+    # Imported late, as the ruleset's tree is slow to import.
+    from referee.language.model.lines import QuestionLine
+    from referee.language.model.tree import notes
+
+    lines = {str(line.name): line for line in ruleset.tree.declarations(QuestionLine)}
     return [
         {
             "name": name,

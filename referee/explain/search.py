@@ -1,20 +1,24 @@
 """Finds the FAQ questions and the rules that are nearest to what a player typed."""
 
+import pickle
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterator
+from functools import cached_property, lru_cache, partial
 from heapq import nlargest
 from itertools import chain
 from math import hypot, log
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from referee.engine.machine import Machine
+from referee.i18n import LOCALES
 from referee.language.model.ruleset import Ruleset
 from referee.logs.faq import Faq, FaqEntry
 from referee.logs.notation.lexicon import Lexicon, stem
+from referee.logs.notation.plain_words import PlainReader
 from referee.logs.notation.read import cached_reader
 from referee.logs.notation.vocabulary import spellings
+from referee.resources import read_cache, write_cache
 from referee.text import fold
 
 # BM25's two constants: how soon repeats of a word stop counting, and how much a long text is held back.
@@ -28,6 +32,11 @@ _NEAR, _NEAR_WITHOUT_FAQ = 0.75, 0.5
 
 # A FAQ's question, or the name of a rule or a ruling.
 Topic = FaqEntry | str
+T = TypeVar("T")
+# The weight of each of a text's features.
+_Vector = dict[str, float]
+# For each feature, its BM25 score in each topic that has it, by the topic's number.
+_Postings = dict[str, dict[int, float]]
 
 
 class Hits(NamedTuple):
@@ -39,33 +48,52 @@ class Hits(NamedTuple):
 
 def _rule_texts(ruleset: Ruleset) -> Iterator[tuple[str, list[str]]]:
     """Yields the name of each rule and ruling, with its titles and sentences in every language."""
+
+    def texts(name: str, context: str, *sentences: str) -> tuple[str, list[str]]:
+        translated = (text for sentence in sentences for text in spellings(ruleset, sentence, ""))
+        return name, [*spellings(ruleset, name, context), *translated]
+
     for name, rule in ruleset.rules.items():
-        sentences = [rule.sentence, *(note.text for note in rule.notes)]
-        texts = [text for sentence in sentences for text in spellings(ruleset, sentence, "")]
-        yield name, [*spellings(ruleset, name, "rule"), *texts]
+        yield texts(name, "rule", rule.sentence, *(note.text for note in rule.notes))
     for name, ruling in ruleset.rulings.items():
-        sentences = [ruling.sentence, *ruling.readings.values()]
-        texts = [text for sentence in sentences for text in spellings(ruleset, sentence, "")]
-        yield name, [*spellings(ruleset, name, "ruling"), *texts]
+        yield texts(name, "ruling", ruling.sentence, *ruling.readings.values())
 
 
 class Index:
-    """A BM25 index. A rule's sentences go with the questions that it decides, or alone if there are none."""
+    """A BM25 index. A rule's sentences go with the questions that it decides, or alone if there are none.
+
+    Cutting every text into terms takes longer than all the rest of a command, so that is cached on disk.
+    """
 
     def __init__(self, machine: Machine, faq: Faq) -> None:
-        rules = dict(_rule_texts(machine.ruleset))
-        self._texts: dict[Topic, list[str]] = {}
+        ruleset, self._vocabulary = machine.ruleset, cached_reader(machine, ())
+        rules = dict(_rule_texts(ruleset))
+        texts: dict[Topic, list[str]] = {}
         for entry in faq.entries.values():
-            wordings = [text for texts in entry.wordings.values() for text in texts]
-            self._texts[entry] = wordings + rules.get(entry.rules[0], [])
+            texts[entry] = [*chain(*entry.wordings.values()), *rules.get(entry.rules[0], [])]
         asked = {name for entry in faq.entries.values() for name in entry.rules}
-        self._texts |= {name: texts for name, texts in rules.items() if name not in asked}
+        texts |= {name: own for name, own in rules.items() if name not in asked}
+        self._topics, self._texts = list(texts), list(texts.values())
         self._near = _NEAR if len(faq.entries) * 2 > len(rules) else _NEAR_WITHOUT_FAQ
-        self._vectors: dict[Topic, list[tuple[dict[str, float], float]]] = {}
-        prose = [text for texts in (*self._texts.values(), *rules.values()) for text in texts]
-        self.lexicon = Lexicon(cached_reader(machine, ()), faq.synonyms, faq.filler, prose)
+        inputs = repr([self._texts, faq.synonyms, faq.filler, ruleset.translations]).encode(errors="replace")
+        self._version = inputs + ruleset.packed_tree + _code_version()
+        prose = chain(*self._texts, *rules.values())
+        build = partial(Lexicon, self._vocabulary, faq.synonyms, faq.filler, prose)
+        self.lexicon = self._cached("lexicon", build)
 
-    def _features(self, text: str, mends: bool) -> dict[str, float]:
+    def _cached(self, what: str, build: Callable[[], T]) -> T:
+        key = repr([what, __file__, self._vocabulary.ruleset.files])
+        stored = read_cache(key, self._version)
+        found: T = build() if stored is None else pickle.loads(stored)
+        if stored is None:
+            write_cache(key, self._version, pickle.dumps(found))
+        return found
+
+    @cached_property
+    def reader(self) -> PlainReader:
+        return PlainReader(self._vocabulary, self.lexicon)
+
+    def _features(self, text: str, mends: bool = False) -> dict[str, float]:
         """What a text is searched by, with the weight of each."""
         terms = self.lexicon.terms(text, mends)
         found = {term: _CHARACTER if len(term) == 1 and not term.isascii() else 1.0 for term in terms}
@@ -73,47 +101,35 @@ class Index:
         return found | {f"={pair}": _PAIR for pair in re.findall("(?=([\u3400-\u9fff]{2}))", text)}
 
     @cached_property
-    def _wordings(self) -> dict[Topic, list[dict[str, float]]]:
-        """The features of each text."""
-        return {
-            topic: [self._features(one, mends=False) for one in texts] for topic, texts in self._texts.items()
-        }
+    def _tables(self) -> tuple[_Postings, list[list[_Vector]]]:
+        return self._cached("tables", self._build_tables)
 
-    @cached_property
-    def _postings(self) -> dict[str, dict[Topic, float]]:
-        counts = {topic: Counter(chain(*texts)) for topic, texts in self._wordings.items()}
-        average = sum(count.total() for count in counts.values()) / max(1, len(counts))
-        postings = defaultdict[str, dict[Topic, float]](dict)
-        for topic, count in counts.items():
+    def _build_tables(self) -> tuple[_Postings, list[list[_Vector]]]:
+        """The postings, and for each topic the vectors of its texts."""
+        wordings = [[self._features(text) for text in texts] for texts in self._texts]
+        counts = [Counter(chain(*texts)) for texts in wordings]
+        average = sum(count.total() for count in counts) / max(1, len(counts))
+        postings: _Postings = {}
+        for topic, count in enumerate(counts):
             damping = _K1 * (1 - _B + _B * count.total() / (average or 1))
             for feature, times in count.items():
-                postings[feature][topic] = times * (_K1 + 1) / (times + damping)
-        return dict(postings)
+                postings.setdefault(feature, {})[topic] = times * (_K1 + 1) / (times + damping)
+        return postings, [[self._weighted(one, postings) for one in texts if one] for texts in wordings]
 
-    def _weighted(self, features: dict[str, float]) -> dict[str, float]:
+    def _weighted(self, features: _Vector, postings: _Postings) -> _Vector:
         """Features with their weights raised by how rare they are."""
-        having = {feature: len(self._postings.get(feature, ())) for feature in features}
+        having = {feature: len(postings.get(feature, ())) for feature in features}
         return {f: features[f] * log((len(self._texts) + 1) / (count + 0.5)) for f, count in having.items()}
-
-    def _likeness(self, asked: dict[str, float], topic: Topic) -> float:
-        """The cosine between what was asked and the topic's nearest single text."""
-        if topic not in self._vectors:
-            texts = map(self._weighted, self._wordings[topic])
-            self._vectors[topic] = [(text, hypot(*text.values())) for text in texts if text]
-        products = (
-            sum(text[feature] * asked[feature] for feature in text.keys() & asked.keys()) / length
-            for text, length in self._vectors[topic]
-        )
-        return max(products, default=0) / hypot(*asked.values())
 
     def search(self, typed: str) -> Hits:
         """The topics that are near. There are none if even the best has too little of what was typed."""
-        asked, scores = self._weighted(self._features(typed, mends=True)), defaultdict[Topic, float](float)
+        (postings, vectors), scores = self._tables, defaultdict[int, float](float)
+        asked = self._weighted(self._features(typed, mends=True), postings)
         for feature, weight in asked.items():
-            for topic, value in self._postings.get(feature, {}).items():
+            for topic, value in postings.get(feature, {}).items():
                 scores[topic] += weight * value
         terms = [feature for feature in asked if not feature.startswith("=")]
-        if not any(term in self._postings and not self.lexicon.only_asks(term) for term in terms):
+        if not any(term in postings and not self.lexicon.only_asks(term) for term in terms):
             return Hits([], 0)
         best = nlargest(_COMPARED, scores, key=scores.__getitem__)
         top = scores[best[0]]
@@ -121,8 +137,23 @@ class Index:
         if strength < self._near:
             return Hits([], strength)
         # Cubed, a likeness counts only where a wording is almost what was typed.
-        best.sort(key=lambda topic: -scores[topic] / top - self._likeness(asked, topic) ** 3)
-        return Hits(best, strength)
+        best.sort(key=lambda topic: -scores[topic] / top - _likeness(asked, vectors[topic]) ** 3)
+        return Hits([self._topics[topic] for topic in best], strength)
+
+
+def _likeness(asked: _Vector, texts: list[_Vector]) -> float:
+    """The cosine between what was asked and the nearest of the texts."""
+    products = (
+        sum(text[feature] * asked[feature] for feature in text.keys() & asked.keys()) / hypot(*text.values())
+        for text in texts
+    )
+    return max(products, default=0) / hypot(*asked.values())
+
+
+def _code_version() -> bytes:
+    """The code and the catalogues that decide how a text is cut into terms."""
+    folders = ("*.py", "explain/search.py", "logs/notation/*.py", "locales/*.po")
+    return b"".join(path.read_bytes() for one in folders for path in sorted(LOCALES.parent.glob(one)))
 
 
 @lru_cache(maxsize=16)

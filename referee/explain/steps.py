@@ -13,6 +13,7 @@ from referee.language.model.ruleset import Field, Rule, Ruleset
 from referee.language.model.terms import Role, Standing
 from referee.language.model.types import NUMBER, Type
 from referee.language.model.values import Value, identical, is_known
+from referee.logs.notation.write import Writer
 from referee.replay.events import Automatic, Event, LeftOutAs
 
 
@@ -69,19 +70,34 @@ class Step:
     def is_main(self) -> bool:
         return self.relevance is Relevance.MAIN
 
+    # What follows needs the ruleset's tree, which is slow to import, and which most stories do without.
+
+    @property
+    def outranked(self) -> list[str]:
+        """The other rules that would have applied."""
+        from referee.explain.words.conditions import outranked_rules
+
+        return outranked_rules(self.ruleset, self.firing)
+
+    def values_seen(self, writer: Writer) -> list[str]:
+        """The values that decided it, as `name = value`."""
+        from referee.explain.words.conditions import values_seen
+
+        return values_seen(writer, self.firing)
+
     @cached_property
     def relevance(self) -> Relevance:
-        """The step's relevance. It is lazy because it reads the ruleset's tree, which stories don't need."""
-        # Imported late, to keep the language's nodes out of the start-up of `check`.
-        from referee.explain.words.conditions import came_close, is_no_op_rule, outranked_rules
+        from referee.explain.words.conditions import came_close, is_no_op_rule
 
         firing = self.firing
         if firing.broke or firing.cut:
             return Relevance.MAIN
         if not firing.fits:
-            near = firing.role in (Role.EFFECT, Role.VALUE) and (
-                came_close(self.ruleset, firing) or self._fell_short()
-            )
+            # During a move, a rule that saw several numbers has probably failed on comparing them.
+            numbers = sum(fact.type.name == NUMBER.name for fact in firing.saw)
+            fell_short = self.event.move and numbers > 1 and self.rule.standing is not Standing.ASSUMED
+            may_miss = firing.role in (Role.EFFECT, Role.VALUE)
+            near = may_miss and (came_close(self.ruleset, firing) or fell_short)
             return Relevance.NEAR_MISS if near else Relevance.NONE
         if firing.role is Role.CHECK:
             return Relevance.CHECK
@@ -90,15 +106,10 @@ class Step:
             firing.role is Role.VALUE
             or any(not secret or is_known([change.before, change.after]) for change in self.changes)
             or any(child.is_main for child in self.children)
-            or outranked_rules(self.ruleset, firing)
+            or self.outranked
             or (firing.role is Role.EFFECT and is_no_op_rule(self.ruleset, firing.rule))
         )
         return Relevance.MAIN if did_something else Relevance.NONE
-
-    def _fell_short(self) -> bool:
-        """Whether the rule seems to have failed on a comparison of numbers, during a move."""
-        numbers = sum(fact.type.name == NUMBER.name for fact in self.firing.saw)
-        return bool(self.event.move) and numbers > 1 and self.rule.standing is not Standing.ASSUMED
 
 
 # Events in order of play, each with its steps, or with some of them, in reading order.

@@ -8,7 +8,6 @@ from typing import Any
 from referee.engine.trace import Firing
 from referee.explain.changes import describe_changes_for_authors, describe_event
 from referee.explain.steps import Step, StepTree, written_line
-from referee.explain.words.conditions import outranked_rules, values_seen
 from referee.explain.words.owed import moment_text, round_text
 from referee.explain.words.rules import citation, rule_notes
 from referee.explain.words.speaker import indented
@@ -50,7 +49,7 @@ def drop_repeats(writer: Writer, tree: StepTree) -> StepTree:
         event, firing = step.event, step.firing
         if firing.role is not Role.VALUE:
             return True
-        key = (event.round, event.phase, firing.rule, *values_seen(writer, firing), _result(writer, step))
+        key = (event.round, event.phase, firing.rule, *step.values_seen(writer), _result(writer, step))
         new = key not in seen
         seen.add(key)
         return new
@@ -99,11 +98,11 @@ def step_data(writer: Writer, step: Step) -> dict[str, Any]:
         "player": _name(writer, firing.seat),
         "depth": firing.depth,
         "subject": _subject(writer, step),
-        "saw": values_seen(writer, firing),
+        "saw": step.values_seen(writer),
         "changes": describe_changes_for_authors(writer, firing.changes) + cut,
         "gave": _result(writer, step),
         "broke": writer.message(firing.broke) if firing.broke else None,
-        "outranked": outranked_rules(writer.ruleset, firing),
+        "outranked": step.outranked,
         "rulings": firing.rulings,
     }
 

@@ -2,13 +2,15 @@ import json
 import subprocess
 import sys
 
+import pytest
 from samples import TRAIN
 
 from referee.explain.repair.help import readings_that_make_legal, unknown_help
-from referee.explain.repair.search import Budget
+from referee.explain.repair.trials import Budget
 from referee.logs.read import read_log
 from referee.logs.resolve import resolve_log
 from referee.replay.outcome import play
+from referee.resources import bundled
 
 NEVER_SHOWN = TRAIN + "  - Ann: shows H4\n  - Cy: shows Z8\n  - Cy: collects\n"
 OWN_TIE = TRAIN + ("  - Ann: adds; shows H7 H7\n  - Bo: shows Z1\n  - Cy: shows H2\n  - round: 2\n")
@@ -130,6 +132,26 @@ def test_a_legal_log_imports_none_of_the_help(write):
     )
     result = subprocess.run([sys.executable, "-c", code, write(TRAIN)], capture_output=True, text=True)
     assert (result.returncode, result.stdout.splitlines()[-1]) == (0, "['referee.explain.checking']")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        ["check", "scenarios/bad-bones/trap-not-on-skeleton.yaml"],
+        ["explain", "scenarios/bad-bones/full-game.yaml"],
+        ["ask", "survival-begins", "who wins Z8 H4 H6"],
+    ],
+)
+def test_a_common_answer_imports_no_tree_and_no_search(call):
+    code = (
+        "import sys; from referee.cli import main\n"
+        "try: main(sys.argv[1:])\n"
+        "finally: print([name for name in sys.modules if name.startswith('referee.explain.') "
+        "and name.endswith(('conditions', 'search'))])"
+    )
+    top = bundled("scenarios").parent
+    result = subprocess.run([sys.executable, "-c", code, *call], capture_output=True, text=True, cwd=top)
+    assert result.stdout.splitlines()[1:][-1] == "[]"
 
 
 def test_a_sum_and_a_tie(run, write):

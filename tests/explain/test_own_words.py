@@ -8,6 +8,8 @@ import pytest
 
 from referee.errors import RefereeError
 from referee.explain.reply import reply_to
+from referee.explain.search import index_of
+from referee.language.loader import FAQ_SUFFIX
 from referee.logs.faq import load_faq
 from referee.logs.resolve import Overrides
 from referee.logs.setting import load_machine
@@ -379,3 +381,13 @@ def test_a_wrong_faq_fails_its_test(run, write, old, new, message):
 
 def test_the_bundled_faqs_hold(run):
     assert re.match(r"1\d\d passed, 0 failed\n", run("test", bundled("rulesets")).output)
+
+
+def test_the_cached_index_follows_the_faq(run, tmp_path):
+    rules = tmp_path / "own.rules"
+    rules.write_text('game "Own" extends tic-tac-toe\n')
+    rule = next(iter(load_machine([str(rules)]).ruleset.rules))
+    for wording in ("May zebras gallop?", "Do walruses juggle?", "Do walruses juggle?"):
+        rules.with_suffix(FAQ_SUFFIX).write_text(f"questions:\n  odd: {{rules: {rule}, en: '{wording}'}}\n")
+        index_of.cache_clear()
+        assert f"The nearest question: {wording}" in run("ask", str(rules), wording).output

@@ -6,14 +6,15 @@ from enum import StrEnum
 from functools import partial
 from typing import NamedTuple
 
-from referee.engine import flow, gaps, judge
+from referee.engine import flow, judge
 from referee.engine.state import State
 from referee.engine.table import MoveData, Offer, Values
 from referee.errors import RulesetError
+from referee.explain.repair.trials import replay_to_edit
 from referee.explain.repair.values import Alternatives
 from referee.language.model.ruleset import MoveKind
 from referee.language.model.terms import PASS
-from referee.language.model.values import Unknown, Unseen, is_known
+from referee.language.model.values import Unseen, is_known
 from referee.logs.entries import Entry, Expect, Fix, Round, WrittenMove, WrittenNote
 from referee.logs.resolve import ResolvedLog
 from referee.replay.driver import Replay
@@ -63,15 +64,6 @@ class Decision(NamedTuple):
     at: int
     state: State
     seat: int
-
-
-def replay_to_edit(resolved: ResolvedLog) -> Replay:
-    """A replay for `run_plain`. Unless the log is strict, it goes on past every gap without trying values."""
-    if resolved.silence.is_strict:
-        return Replay(resolved.setting, resolved.position)
-    if (replay := Replay.of(resolved)).run_plain((), count=0).complete:
-        gaps.begin(replay.state, Unknown())
-    return replay
 
 
 class DecisionLog:

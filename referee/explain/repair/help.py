@@ -3,15 +3,14 @@
 It never changes the verdict, and its time is bounded. docs/code/api.md describes the keys.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import takewhile
 
 from referee.engine import hidden
-from referee.errors import RulesetError, with_sheet_cell
+from referee.errors import RulesetError
 from referee.explain.fouls import foul_help
-from referee.explain.repair.edits import Edit, EditKind
-from referee.explain.repair.search import Budget, OutOfTime, Slips, find_slips, try_out
+from referee.explain.repair.trials import Budget, OutOfTime, try_out
 from referee.explain.report import JsonObject, UnknownCase
 from referee.explain.story import StoryBuilder
 from referee.explain.words.gaps import settling_text
@@ -22,7 +21,7 @@ from referee.i18n import _
 from referee.language.model.terms import Weight
 from referee.language.model.types import PLAYER, Type
 from referee.language.model.values import Unknown, Value
-from referee.logs.entries import Entry, Round, WrittenMove
+from referee.logs.entries import Entry
 from referee.logs.notation.write import Writer
 from referee.logs.resolve import ResolvedLog
 from referee.replay.driver import Replay
@@ -53,7 +52,10 @@ def extra_help(outcome: Outcome, suggest: bool = False) -> JsonObject:
     if outcome.verdict in (Verdict.ILLEGAL, Verdict.MISMATCH):
         found["rulings"] = readings_that_make_legal(outcome, Budget(SECONDS))
         if suggest:
-            found.update(slip_help(outcome.resolved, find_slips(outcome)))
+            # Imported late, to keep the search out of the start-up for an ordinary foul.
+            from referee.explain.repair.search import slip_help
+
+            found.update(slip_help(outcome))
     return found
 
 
@@ -210,66 +212,3 @@ def _follows(one: Value, other: Value) -> bool:
 def _changed_parts(one: Value, other: Value) -> list[int]:
     """The parts in which two pieces differ."""
     return [i for i, (a, b) in enumerate(zip(one, other, strict=True)) if a != b] if type(one) is list else []
-
-
-# ---- Edits, in words
-
-
-def slip_help(resolved: ResolvedLog, slips: Slips) -> JsonObject:
-    suggestions = []
-    for edits, more, holds_to in slips.suggestions:
-        records = [_edit_record(resolved, edit) for edit in edits]
-        suggestions.append(JsonObject(line=records[0].line, edits=records, more=more, holds_to=holds_to))
-    search = JsonObject(tried=slips.tried, out_of_time=slips.out_of_time)
-    return JsonObject(suggestions=suggestions, search=search)
-
-
-def _edit_record(resolved: ResolvedLog, edit: Edit) -> JsonObject:
-    entries, names = resolved.entries, resolved.setting.names
-    old = entries[edit.start : edit.stop]
-    before, after = _text(old, names), _text(edit.entries, names)
-    line = (old or edit.entries)[0].line
-    if edit.kind is EditKind.ADD:
-        message = _describe_addition(resolved, edit, after)
-    elif edit.kind is EditKind.CHANGE:
-        message = _("change '{old}' to '{new}'").format(old=_text(old), new=_text(edit.entries))
-    elif edit.kind is EditKind.PLAYER:
-        was, given = (names[e.seat or 0] for e in (old[0], edit.entries[0]) if isinstance(e, WrittenMove))
-        text = _("give '{move}' to {player}, not to {other}")
-        message = text.format(move=_text(old), player=given, other=was)
-    elif edit.kind is EditKind.SWAP:
-        message = _("swap it with line {line}").format(line=old[-1].line)
-    elif edit.kind is EditKind.REMOVE:
-        message = _("take out '{old}'").format(old=before)
-    elif edit.kind is EditKind.EXPECT:
-        message = _("correct or take out this 'expect', if it was written down wrongly")
-    else:
-        message = _("change 'expect' to 'fix', if the table itself went wrong and played on")
-    if old and isinstance(old[0], WrittenMove):
-        message = with_sheet_cell(message, resolved.log.document.at(line, *old[0].span))
-    return JsonObject(kind=edit.kind.value, line=line, old=before or None, new=after or None, message=message)
-
-
-def _describe_addition(resolved: ResolvedLog, edit: Edit, new: str) -> str:
-    if edit.start == len(resolved.entries):
-        return _("add '{new}' at the end").format(new=new)
-    following = resolved.entries[edit.start]
-    in_mid_line = edit.start and resolved.entries[edit.start - 1].line == following.line
-    if in_mid_line and isinstance(following, WrittenMove):
-        if all(isinstance(entry, WrittenMove) and entry.seat == following.seat for entry in edit.entries):
-            new = _text(edit.entries)
-        return _("add '{new}' before '{move}'").format(new=new, move=following.text)
-    return _("add '{new}' before this line").format(new=new)
-
-
-def _text(entries: Sequence[Entry], names: Sequence[str] = ()) -> str:
-    """The entries as a log would write them. Without `names`, the moves alone."""
-    parts, seat = [], None
-    for entry in entries:
-        if isinstance(entry, Round):
-            parts.append(f"round: {entry.number}")
-        elif isinstance(entry, WrittenMove):
-            named = names and entry.seat is not None and entry.seat != seat
-            parts.append(f"{names[entry.seat or 0]}: {entry.text}" if named else entry.text)
-            seat = entry.seat
-    return "; ".join(parts)

@@ -1,17 +1,19 @@
 """Tries edits from checkpoints, likeliest first, and ranks the places where one makes the log hold."""
 
 import heapq
-import time
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, count, islice
 from typing import NamedTuple
 
 from referee.engine.table import table_key
-from referee.errors import Unreadable
-from referee.explain.repair.edits import DecisionLog, Edit, EditFinder, EditGroup, EditKind, replay_to_edit
+from referee.errors import Unreadable, with_sheet_cell
+from referee.explain.repair.edits import DecisionLog, Edit, EditFinder, EditGroup, EditKind
+from referee.explain.repair.trials import Budget, OutOfTime, try_out
+from referee.explain.report import JsonObject
+from referee.i18n import _
 from referee.logs.entries import Entry, Expect, Fix, Round, WrittenMove
 from referee.logs.notation.read import get_reader
 from referee.logs.notation.write import Writer
@@ -38,41 +40,6 @@ _HOLDS = 10**9
 _STEPS_FOR_A_LINE = 12
 # A whole line is sought only if no one-move edit works, so it competes only with a wrong `expect`.
 _WEIGHT_OF_A_LINE = 0.1
-# Under Pyodide there is only one thread, and no time.thread_time.
-_clock = getattr(time, "thread_time", time.perf_counter)
-
-
-class OutOfTime(Exception):
-    """A budget has been used up."""
-
-
-class Budget:
-    """A limit on processor time, so that a busy machine gives the same answers as an idle one."""
-
-    def __init__(self, seconds: float) -> None:
-        self._start, self._seconds = _clock(), seconds
-
-    def check(self, share_done: float = 1) -> None:
-        """Raises OutOfTime if the time is up, or if at this pace it would be long before the work is done."""
-        if _clock() - self._start >= self._seconds * min(1, max(0.1, 2 * share_done)):
-            raise OutOfTime
-
-    def within_time(self, entries: Iterable[Entry]) -> Iterator[Entry]:
-        """Yields the entries, checking the time before each and after the last."""
-        for entry in entries:
-            self.check()
-            yield entry
-        self.check()
-
-
-def try_out(
-    resolved: ResolvedLog, entries: Iterable[Entry], budget: Budget, replay: Replay | None = None
-) -> Outcome:
-    """Plays to the end, from a checkpoint or the start. At a problem, the table may be half changed."""
-    replay = replay or replay_to_edit(resolved)
-    return conclude(
-        resolved, replay, replay.run_plain(budget.within_time(entries), StopAt.END_OF_ROUND).problem
-    )
 
 
 class Suggestion(NamedTuple):
@@ -349,3 +316,67 @@ def _size(difference: Difference) -> int:
         return 1
     seen, replayed = (Counter(map(repr, items)) for items in (difference.seen, difference.replayed))
     return (seen - replayed).total() + (replayed - seen).total()
+
+
+# ---- Edits, in words
+
+
+def slip_help(outcome: Outcome) -> JsonObject:
+    """What `--suggest` adds to a report's help."""
+    slips, suggestions = find_slips(outcome), []
+    for edits, more, holds_to in slips.suggestions:
+        records = [_edit_record(outcome.resolved, edit) for edit in edits]
+        suggestions.append(JsonObject(line=records[0].line, edits=records, more=more, holds_to=holds_to))
+    search = JsonObject(tried=slips.tried, out_of_time=slips.out_of_time)
+    return JsonObject(suggestions=suggestions, search=search)
+
+
+def _edit_record(resolved: ResolvedLog, edit: Edit) -> JsonObject:
+    entries, names = resolved.entries, resolved.setting.names
+    old = entries[edit.start : edit.stop]
+    before, after = _text(old, names), _text(edit.entries, names)
+    line = (old or edit.entries)[0].line
+    if edit.kind is EditKind.ADD:
+        message = _describe_addition(resolved, edit, after)
+    elif edit.kind is EditKind.CHANGE:
+        message = _("change '{old}' to '{new}'").format(old=_text(old), new=_text(edit.entries))
+    elif edit.kind is EditKind.PLAYER:
+        was, given = (names[e.seat or 0] for e in (old[0], edit.entries[0]) if isinstance(e, WrittenMove))
+        text = _("give '{move}' to {player}, not to {other}")
+        message = text.format(move=_text(old), player=given, other=was)
+    elif edit.kind is EditKind.SWAP:
+        message = _("swap it with line {line}").format(line=old[-1].line)
+    elif edit.kind is EditKind.REMOVE:
+        message = _("take out '{old}'").format(old=before)
+    elif edit.kind is EditKind.EXPECT:
+        message = _("correct or take out this 'expect', if it was written down wrongly")
+    else:
+        message = _("change 'expect' to 'fix', if the table itself went wrong and played on")
+    if old and isinstance(old[0], WrittenMove):
+        message = with_sheet_cell(message, resolved.log.document.at(line, *old[0].span))
+    return JsonObject(kind=edit.kind.value, line=line, old=before or None, new=after or None, message=message)
+
+
+def _describe_addition(resolved: ResolvedLog, edit: Edit, new: str) -> str:
+    if edit.start == len(resolved.entries):
+        return _("add '{new}' at the end").format(new=new)
+    following = resolved.entries[edit.start]
+    in_mid_line = edit.start and resolved.entries[edit.start - 1].line == following.line
+    if in_mid_line and isinstance(following, WrittenMove):
+        if all(isinstance(entry, WrittenMove) and entry.seat == following.seat for entry in edit.entries):
+            new = _text(edit.entries)
+        return _("add '{new}' before '{move}'").format(new=new, move=following.text)
+    return _("add '{new}' before this line").format(new=new)
+
+
+def _text(entries: Sequence[Entry], names: Sequence[str] = ()) -> str:
+    """The entries as a log would write them. Without `names`, the moves alone."""
+    parts, seat = [], None
+    for entry in entries:
+        if isinstance(entry, Round):
+            parts.append(f"round: {entry.number}")
+        elif isinstance(entry, WrittenMove):
+            named = names and entry.seat is not None and entry.seat != seat
+            parts.append(f"{names[entry.seat or 0]}: {entry.text}" if named else entry.text)
+            seat = entry.seat
+    return "; ".join(parts)

@@ -10,7 +10,7 @@ from referee.language.model import lines as ln
 from referee.language.model.nodes import Meaning
 from referee.language.model.ruleset import Phase, Ruleset
 from referee.language.model.terms import Role
-from referee.language.model.tree import Formula, Tree, declarations_in
+from referee.language.model.tree import Formula, Tree, declarations_in, references
 from referee.language.model.types import NONE, NUMBER, PLAYER, RANKINGS
 from referee.language.model.values import Fact, Unknown, Value, identical
 from referee.logs.notation.write import Writer
@@ -224,7 +224,7 @@ def values_seen(writer: Writer, firing: Firing) -> list[str]:
     """The values that decided a rule, as `name = value`. Lookups show the values of their arguments."""
     tree, facts = writer.ruleset.tree, [*_given_values(writer.ruleset.tree, firing), *firing.saw]
     known = {fact.label: fact for fact in (*firing.about, *firing.saw)}
-    calls = [call for fact in facts if (call := _call_in(expression_of(tree, fact)))]
+    calls = [call for fact in facts if (call := _call_in(_expression_of(tree, fact)))]
     arguments = {node.text for call in calls if call.is_lookup for node in call.arguments}
     if firing.role is not Role.VALUE:
         # Omit a list whose count or sum is shown.
@@ -239,7 +239,7 @@ def values_seen(writer: Writer, firing: Firing) -> list[str]:
     return [shorten(text, _VALUE_LENGTH) for text in dict.fromkeys(texts)][:_VALUES_LISTED]
 
 
-def expression_of(tree: Tree, fact: Fact) -> ex.Expression | None:
+def _expression_of(tree: Tree, fact: Fact) -> ex.Expression | None:
     """The expression that gave a traced value, or None if the value's node is no expression."""
     node = None if fact.node is None else tree.nodes[fact.node]
     return node if isinstance(node, ex.Expression) else None
@@ -269,7 +269,7 @@ def _is_noted_or_looped(tree: Tree, fact: Fact, rule: str) -> bool:
     for let in tree.find(rule, ln.LetLine) if looping else ():
         if looping & declarations_in([let]):
             looping.add(let.id)
-    expression = expression_of(tree, fact)
+    expression = _expression_of(tree, fact)
     used = declarations_in([expression]) if expression else {fact.node}
     lines = (tree.nodes[node] for node in used if node is not None)
     return bool(used & looping) or any(isinstance(line, ln.FieldLine) and line.noted for line in lines)
@@ -278,7 +278,7 @@ def _is_noted_or_looped(tree: Tree, fact: Fact, rule: str) -> bool:
 def _is_obvious(ruleset: Ruleset, fact: Fact, firing: Firing) -> bool:
     """Whether a value can be omitted, because the rest of the step shows it or it played no part."""
     tree, given = ruleset.tree, {other.node: other.type for other in firing.about}
-    expression = expression_of(tree, fact)
+    expression = _expression_of(tree, fact)
     call = _call_in(expression)
     is_result = firing.gave and identical(fact.value, firing.gave.value)
     if is_result and expression and any(map(_arguments, expression.walk())):
@@ -306,7 +306,7 @@ def _is_obvious(ruleset: Ruleset, fact: Fact, firing: Firing) -> bool:
 
 
 def _label(writer: Writer, fact: Fact, known: dict[str, Fact]) -> str:
-    if (expression := expression_of(writer.ruleset.tree, fact)) is None:
+    if (expression := _expression_of(writer.ruleset.tree, fact)) is None:
         return writer.name(fact.label)
     if not ((call := _call_in(expression)) and call.is_lookup):
         return expression.with_names(writer.name)
@@ -367,7 +367,7 @@ def came_close(ruleset: Ruleset, firing: Firing) -> bool:
     """Whether a rule that didn't apply got as far as a ruling, or found all that it looked up."""
     if firing.consulted and not all(is_blank(fact.value) for fact in firing.saw):
         return True
-    calls = ((_call_in(expression_of(ruleset.tree, fact)), fact.value) for fact in firing.saw)
+    calls = ((_call_in(_expression_of(ruleset.tree, fact)), fact.value) for fact in firing.saw)
     looked_up = [value for call, value in calls if call and call.is_lookup]
     return bool(looked_up) and not any(map(is_blank, looked_up))
 
@@ -399,3 +399,45 @@ def outranked_rules(ruleset: Ruleset, firing: Firing) -> list[str]:
             case [firing.rule, general] if tree.whens(firing.rule) and not tree.whens(general):
                 names.append(general)
     return names
+
+
+# ---- For finding a foul's cause
+
+
+class Requirement:
+    """What a firing's failed requirement uses, with its `let`s. If none failed, all that the rule saw."""
+
+    def __init__(self, tree: Tree, firing: Firing) -> None:
+        line = None if firing.requirement is None else tree.nodes[firing.requirement]
+        if isinstance(line, ln.RequireLine):
+            nodes = [line.condition]
+            for let in reversed(tree.find(firing.rule, ln.LetLine)):
+                nodes += [let.value] if let.id in declarations_in(nodes) else []
+        else:
+            nodes = [node for fact in firing.saw if (node := _expression_of(tree, fact))]
+        used = references(nodes)
+        self.names = {one.name for one in used}
+        # A define that other rules change is left out: it is explained together with those rules.
+        self.defines = {one.name for one in used if one.binding.meaning is Meaning.DEFINE}
+        self.defines -= {name for name, define in tree.defines.items() if define.changed_by}
+        # The move's values that it reads. Where those that it only counts came from is irrelevant.
+        counted = [one.arguments[0] for one in used if isinstance(one, ex.Call) and one.name == "count"]
+        mattered = {one.binding.node for one in used if one not in counted}
+        self.about = [fact for fact in firing.about if fact.node in mattered]
+        # Whose state it reads. In `target.hand`, that is a player whom the move names.
+        owners = {owner.binding.node for owner, _part in _dotted_names(used)}
+        players = (fact for fact in firing.about if fact.type.name == PLAYER.name and type(fact.value) is int)
+        self.owner: int | None = next((fact.value for fact in players if fact.node in owners), firing.seat)
+        # The names that it reaches through defines too, and those of them that it reads as `players.name`.
+        unread = dict(tree.defines)
+        for one in used:
+            if one.binding.meaning is Meaning.DEFINE and (define := unread.pop(one.name, None)):
+                used += references([define, *define.under(ln.LetLine)])
+        self.reached = {one.name for one in used}
+        self.of_all_players = {part for holder, part in _dotted_names(used) if holder.name == "players"}
+
+
+def _dotted_names(used: list[ex.Reference]) -> list[tuple[ex.Name, str]]:
+    """A (name, part) pair for each `name.part` among the references."""
+    dots = (one for one in used if isinstance(one, ex.Dot))
+    return [(dot.owner, dot.name) for dot in dots if isinstance(dot.owner, ex.Name)]
