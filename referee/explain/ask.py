@@ -59,8 +59,8 @@ class Answer:
 
     setting: Setting
     asked: ParsedQuestion
-    answer: str
-    short: str
+    answer: str = ""
+    short: str = ""
     story: list[Passage] = field(default_factory=list)
     rules: list[str] = field(default_factory=list)
     score: int | None = None
@@ -97,9 +97,8 @@ class Answer:
             last = seat
         table = _(", ").join(filter(None, texts))
         tried = move and owned(move[0], writer.move(move[1], move[2]))
-        return (
-            _("{table}, then {move}").format(table=table, move=tried) if table and tried else tried or table
-        )
+        both = _("{table}, then {move}").format(table=table, move=tried)
+        return both if table and tried else tried or table
 
 
 def ask(machine: Machine, typed: str, overrides: Overrides) -> Answer:
@@ -151,9 +150,8 @@ def _answer_once(setting: Setting, asked: ParsedQuestion) -> Answer:
         if asked.move:
             return _trial_answer(setting, asked)
         (stepper := set_table(setting, asked)).set_recording(Recording.TRACE)
-        start, is_score = stepper.traced_table(), asked.question.stop is Stop.SCORE
-        answer = (_contest_answer if asked.names else _score_answer) if is_score else _play_answer
-        found = answer(stepper, asked)
+        start = stepper.traced_table()
+        found = (_score_answer if asked.question.stop is Stop.SCORE else _play_answer)(stepper, asked)
     except Unseen as unseen:
         cause = _("I can't tell, because the question doesn't give {value}")
         raise Undetermined(cause.format(value=_missing(setting, asked, unseen))) from None
@@ -169,52 +167,39 @@ def _missing(setting: Setting, asked: ParsedQuestion, unseen: Unseen) -> str:
     return speaker.spoken_name(origin.seat if origin and is_owned else None, name)
 
 
-def _gist(found: Answer) -> object:
+def _gist(found: Answer | Branch) -> object:
     """A key for comparing answers, which ignores their reasons."""
-
-    def tree(choices: list[Branch]) -> object:
-        return [(one.move, [passage.text for passage in one.story], tree(one.choices)) for one in choices]
-
-    return found.short, [passage.text for passage in (*found.story, *found.certain)], tree(found.choices)
-
-
-def _contest_answer(stepper: Stepper, asked: ParsedQuestion) -> Answer:
-    """Compares two or more final tables, with the tie-break."""
-    state, speaker = stepper.state, Speaker(setting := stepper.setting, named=False)
-    state.ended = ""
-    result = scoring.result(state, scores := scoring.scores(state))
-    sums = [score_text(speaker, seat, score).sentence for seat, score in enumerate(scores)]
-    stepper.take_remarks()
-    short, winning = winners_text(setting, result), setting.ruleset.winning
-    tie = tie_break_text(setting, result)
-    text = join_sentences(map(speaker.as_sentence, [with_detail(short, tie), *sums]))
-    rules = [part.rule for score in scores if score for part in score.parts]
-    if winning:
-        rules.insert(0 if tie else len(rules), winning.rule)
-    return Answer(
-        setting, asked, text, short, rules=list(dict.fromkeys(rules)), notes=list(assumptions(stepper))
-    )
+    head, certain = (found.short, found.certain) if isinstance(found, Answer) else (found.move, [])
+    return head, [passage.text for passage in (*found.story, *certain)], [*map(_gist, found.choices)]
 
 
 def _score_answer(stepper: Stepper, asked: ParsedQuestion) -> Answer:
-    """Answers a question about the first player's score."""
-    state, speaker = stepper.state, Speaker(stepper.setting, named=False)
+    """Gives the first player's score, or compares two or more final tables, with the tie-break."""
+    state, setting = stepper.state, stepper.setting
+    speaker, found = Speaker(setting, named=False), Answer(setting, asked)
     state.ended = ""
-    score = scoring.score(state, 0, alone=True)
+    if asked.names:
+        result = scoring.result(state, scores := scoring.scores(state))
+        sums = [score_text(speaker, seat, score).sentence for seat, score in enumerate(scores)]
+        found.short, tie = winners_text(setting, result), tie_break_text(setting, result)
+        found.answer = join_sentences(map(speaker.as_sentence, [with_detail(found.short, tie), *sums]))
+        rules = [part.rule for score in scores if score for part in score.parts]
+        if winning := setting.ruleset.winning:
+            rules.insert(0 if tie else len(rules), winning.rule)
+    elif score := scoring.score(state, 0, alone=True):
+        found.score, found.short = score.total, str(score.total)
+        found.answer = speaker.as_sentence(with_detail(score.total, sum_text(speaker, score)))
+        rules = [part.rule for part in score.parts]
+    else:
+        found.answer = found.short = _("No score: that player is out.")
+        found.rules = [firing.rule for firing in stepper.trace.take()[:1]] if stepper.trace else []
+        return found
     stepper.take_remarks()
-    if score is None:
-        text = _("No score: that player is out.")
-        tried = [firing.rule for firing in stepper.trace.take()] if stepper.trace else []
-        return Answer(stepper.setting, asked, text, text, rules=tried[:1])
-    text = speaker.as_sentence(with_detail(score.total, sum_text(speaker, score)))
-    rules, caveats = list(dict.fromkeys(part.rule for part in score.parts)), list(assumptions(stepper))
-    if state.ruleset.teams:
-        caveats.append(
-            _("This is one player's share. Ask for each of the others in the team, and add them up.")
-        )
-    return Answer(
-        stepper.setting, asked, text, str(score.total), rules=rules, score=score.total, notes=caveats
-    )
+    found.rules, found.notes = list(dict.fromkeys(rules)), list(assumptions(stepper))
+    if setting.ruleset.teams and not asked.names:
+        text = _("This is one player's share. Ask for each of the others in the team, and add them up.")
+        found.notes.append(text)
+    return found
 
 
 def _play_answer(stepper: Stepper, asked: ParsedQuestion) -> Answer:
@@ -249,7 +234,7 @@ def _tell_future(ahead: Future, asked: ParsedQuestion) -> Answer:
     def tell(events: list[Event]) -> list[Passage]:
         return StoryBuilder(setting, named=any(asked.names)).tell(events, Weight.PLAIN, paths=True)
 
-    found, told = Answer(setting, asked, "", ""), tell(ahead.events)
+    found, told = Answer(setting, asked), tell(ahead.events)
     # The players are only stand-ins, so omit their own actions unless those are news or what was asked.
     found.story = [one for one in told if asked.move or not one.about_a_player or one.weight is Weight.NEWS]
     found.news = [passage for passage in told if passage.weight is Weight.NEWS]
@@ -272,7 +257,7 @@ def _trial_answer(setting: Setting, asked: ParsedQuestion) -> Answer:
     except NotOpen:
         return _not_open_answer(setting, asked, anywhere)
     speaker, start = Speaker(setting, named=any(asked.names)), stepper.traced_table()
-    move, found = speaker.move(kind, values), Answer(setting, asked, "", "")
+    move, found = speaker.move(kind, values), Answer(setting, asked)
     if foul := judge.judge(stepper.state.copy(), seat, offer, values):
         found.short = _("not allowed: {cause}").format(cause=speaker.message(foul.message))
         found.rules, found.is_foul = list(filter(None, [foul.rule or offer.rule])), True
@@ -310,15 +295,8 @@ def _not_open_answer(setting: Setting, asked: ParsedQuestion, anywhere: Foul | N
         steps = (step for phase in setting.ruleset.phases for step in phase.steps if kind.name in step.moves)
         rules = [*(step.rule for step in steps), kind.rule]
     text = speaker.as_sentence(_("not allowed: {cause}").format(cause=cause))
-    return Answer(
-        setting,
-        asked,
-        text,
-        text,
-        rules=[*filter(None, rules)][:1],
-        is_foul=True,
-        holds_anywhere=bool(anywhere),
-    )
+    cited = [*filter(None, rules)][:1]
+    return Answer(setting, asked, text, text, rules=cited, is_foul=True, holds_anywhere=bool(anywhere))
 
 
 def _make_move(stepper: Stepper, asked: ParsedQuestion) -> None:
@@ -359,13 +337,13 @@ def _branches(
 def own_lines(found: Answer) -> Iterator[str]:
     yield found.answer
     yield from passage_lines(found.story)
-    yield from _choice_lines(found.task, found.choices)
+    yield from _choice_lines(found)
     yield from inevitable_story_lines(found.certain)
 
 
-def _choice_lines(task: str | None, choices: list[Branch]) -> Iterator[str]:
-    if task:
-        yield task
-    for choice in choices:
+def _choice_lines(found: Answer | Branch) -> Iterator[str]:
+    if found.task:
+        yield found.task
+    for choice in found.choices:
         yield "  - " + (join_sentences(passage.text for passage in choice.story) or choice.move)
-        yield from (f"    {line}" for line in _choice_lines(choice.task, choice.choices))
+        yield from (f"    {line}" for line in _choice_lines(choice))

@@ -34,16 +34,17 @@ def describe_event(writer: Writer, event: Event) -> str:
         player = writer.setting.names[move.seat]
         return _("{player}: {move}").format(player=player, move=writer.move(move.kind, move.values))
     if isinstance(event, events.Noted):
-        return describe_note(event.text)
+        # Quoted on one line, a note can't pass for the referee's own words.
+        note = shorten(" ".join(event.text.split()), _NOTE_LENGTH)
+        return _("the log has a note: “{text}”").format(text=note)
     if isinstance(event, events.Fixed) and event.differences:
         changes = differences_text(writer, event.differences)
         return _("play goes on from the real table ({changes})").format(changes=changes)
     if isinstance(event, events.Expected | events.Fixed):
         return _("the real table agrees with the replay")
+    if isinstance(event, events.Started):
+        return _("the game starts") if event.line is None else _("play starts from the position given")
     return {
-        events.Started: _("the game starts")
-        if event.line is None
-        else _("play starts from the position given"),
         events.RoundBegun: _("round {round} begins"),
         events.PhaseBegun: _("phase {phase} begins"),
         events.MoversFound: _("who moves in phase {phase}"),
@@ -70,25 +71,16 @@ def describe_repeat(speaker: Speaker, phase: Phase) -> str:
     if why := phase_condition(speaker, phase):
         text = _("{what}, as {why}").format(what=text, why=why)
     own = (line for line in speaker.ruleset.tree.declarations(PhaseLine) if line.name == phase.name)
-    return join_sentences(
-        [speaker.as_sentence(text), *(speaker.text(note.text) for note in notes(next(own)))]
-    )
-
-
-def describe_note(text: str) -> str:
-    """Quotes a log's note on one line, so that it can't pass for the referee's own words."""
-    return _("the log has a note: “{text}”").format(text=shorten(" ".join(text.split()), _NOTE_LENGTH))
+    return join_sentences([speaker.as_sentence(text), *(speaker.text(one.text) for one in notes(next(own)))])
 
 
 # ---- Changes
 
 
-def describe_changes(
-    speaker: Speaker, changes: Iterable[Change], names: PieceNames | None = None
-) -> list[str]:
+def describe_changes(speaker: Speaker, changes: Iterable[Change], names: PieceNames) -> list[str]:
     """Words changes for players: "this takes Ann's tower from 4 to 3"."""
     groups = _group(speaker.ruleset, (change for change in changes if change.what is not ChangeKind.ASK))
-    return [_describe(speaker, group, {} if names is None else names) for group in groups]
+    return [_describe(speaker, group, names) for group in groups]
 
 
 def describe_changes_for_authors(writer: Writer, changes: Iterable[Change]) -> list[str]:

@@ -8,19 +8,12 @@ from typing import Any, NamedTuple
 
 from referee import limits
 from referee.errors import PassedOver, RulesetError, Unreadable
-from referee.explain.report import (
-    JsonObject,
-    Report,
-    UnknownCase,
-    build_report,
-    main_caveat,
-    unreadable_report,
-)
+from referee.explain.report import JsonObject, Report, build_report, main_caveat, unreadable_report
 from referee.explain.words.owed import next_text
 from referee.explain.words.problems import describe_problem, error_lines, excerpt_lines, foul_lines
 from referee.explain.words.result import describe_result, ending_text
 from referee.explain.words.rules import cite, reading_sentence, ruling_flag
-from referee.explain.words.speaker import Speaker, indented, with_stop
+from referee.explain.words.speaker import Speaker, indented, with_detail, with_stop
 from referee.i18n import _, ngettext
 from referee.language.loader import FileLoader
 from referee.logs.chats.remarks import doubt_lines, remark_lines, seating_lines
@@ -73,13 +66,10 @@ def check_log(
         outcome = play(resolve_file(raw := read(), overrides, loader=loader))
         return CheckedLog(build_report(outcome), outcome)
     except Unreadable as error:
-        return CheckedLog(unreadable_report(file, _game_name(raw), error), None, error)
-
-
-def _game_name(raw: RawLog | None) -> str | None:
-    with suppress(Unreadable):
-        return "+".join(raw.parse().games) if raw else None
-    return None
+        game = None
+        with suppress(Unreadable):
+            game = "+".join(raw.parse().games) if raw else None
+        return CheckedLog(unreadable_report(file, game, error), None, error)
 
 
 def add_help(checked: CheckedLog, suggest: bool = False) -> CheckedLog:
@@ -114,15 +104,12 @@ def verdict_lines(checked: CheckedLog, news: Iterable[str] = ()) -> Iterator[str
 
 
 def _legal_lines(report: Report, outcome: Outcome, news: Iterable[str]) -> Iterator[str]:
-    result, writer = describe_result(outcome), Writer(outcome.resolved.setting)
-    resolved = outcome.resolved
-    is_only_told = resolved.log.get("result") and not (resolved.entries or resolved.position)
-    told = _("it has only a result, so nothing was checked; 'referee standings' counts it")
-    yield f"{report.file}: " + _("{what}: {value}").format(
-        what=_("legal"), value=told if is_only_told else result.explained
-    )
-    if is_only_told:
+    result, resolved = describe_result(outcome), outcome.resolved
+    if resolved.log.get("result") and not (resolved.entries or resolved.position):
+        told = _("it has only a result, so nothing was checked; 'referee standings' counts it")
+        yield f"{report.file}: {with_detail(_('legal'), told)}"
         return
+    yield f"{report.file}: {with_detail(_('legal'), result.explained)}"
     # A move that was passed over would make the verdict wrong, so it comes before the scores.
     yield from indented(doubt_lines(outcome.resolved.passed_over))
     if outcome.finished:
@@ -131,8 +118,7 @@ def _legal_lines(report: Report, outcome: Outcome, news: Iterable[str]) -> Itera
         lines.append(with_stop(ending_text(outcome)))
     else:
         lines = [_("scores so far: {scores}").format(scores=result.score_list)]
-    lines += [*_warning_lines(report, writer), *news]
-    lines += _unfinished_lines(report, outcome)
+    lines += [*_warning_lines(report, Writer(resolved.setting)), *news, *_unfinished_lines(report, outcome)]
     if caveat := main_caveat(outcome.replay.stepper):
         lines.append(_("note: {text}").format(text=caveat))
     yield from indented(lines)
@@ -254,7 +240,7 @@ def _why_not_tried(unknown: JsonObject) -> str:
     return _("once only one of these is missing, I can say which values would fit")
 
 
-def _case_lines(name: str, cases: list[UnknownCase]) -> Iterator[str]:
+def _case_lines(name: str, cases: list[JsonObject]) -> Iterator[str]:
     """Lines giving the log's outcome for each possible value of the unknown called `name`."""
     fitting = [case for case in cases if case.verdict in (Verdict.LEGAL, Verdict.UNDETERMINED)]
     legal = [case for case in fitting if case.verdict == Verdict.LEGAL]
@@ -269,8 +255,10 @@ def _case_lines(name: str, cases: list[UnknownCase]) -> Iterator[str]:
             text = _("it holds as far as line {line}, where more is missing, {condition}")
             yield text.format(line=case.line, condition=condition)
             continue
-        result = f": {_case_result(case)}" if case.finished or len(legal) > 1 else ""
-        yield _("legal {condition}").format(condition=condition) + result
+        scores = _(", ").join(f"{who} {'-' if one is None else one}" for who, one in case.scores.items())
+        result = _("scores so far: {scores}").format(scores=scores) if len(legal) > 1 else ""
+        result = f"{case.winner_text} ({scores})" if case.finished else result
+        yield _("legal {condition}").format(condition=condition) + (result and f": {result}")
         if case.news and len(legal) == 1:
             text = _("with {value}, for example: {news}")
             yield "  " + text.format(value=case["values"][0], news=case.news)
@@ -278,13 +266,6 @@ def _case_lines(name: str, cases: list[UnknownCase]) -> Iterator[str]:
         yield _("other outcomes: {count} (--json lists them all)").format(count=more)
     elif fitting != cases:
         yield _("with any other value, the log doesn't hold")
-
-
-def _case_result(case: UnknownCase) -> str:
-    scores = _(", ").join(f"{name} {'-' if score is None else score}" for name, score in case.scores.items())
-    if not case.finished:
-        return _("scores so far: {scores}").format(scores=scores)
-    return f"{case.winner_text} ({scores})"
 
 
 def _suggestion_lines(found: JsonObject, source: list[str]) -> Iterator[str]:

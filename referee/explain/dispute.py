@@ -100,9 +100,13 @@ class ReadingOutcome:
         """The passages unique to the reading in force, and to this reading, in the round they diverge."""
         if not self.divergence:
             return [], []
-        round_ = self.divergence.round
-        played, other = (_round_story(one.resolved, round_) for one in (self.played, self.outcome))
-        return _only_in(played, other), _only_in(other, played)
+        round_, stories = self.divergence.round, []
+        for log in (self.played.resolved, self.outcome.resolved):
+            events = [e for e in trace_round(log, round_) if e.round == round_ and not isinstance(e, Fouled)]
+            stories.append(StoryBuilder(log.setting).tell(events, Weight.PLAIN, paths=True))
+        common = {one.text for one in stories[_IN_FORCE]} & {one.text for one in stories[_OTHER]}
+        played, other = ([one for one in story if one.text not in common] for story in stories)
+        return played, other
 
 
 @dataclass
@@ -137,16 +141,6 @@ def _ending(outcome: Outcome) -> dict[str, Any]:
         "scores": [score.total if score else None for score in outcome.scores],
         "position": sorted_position(outcome.state) if outcome.begun else None,
     }
-
-
-def _round_story(resolved: ResolvedLog, round_: int) -> list[Passage]:
-    events = [e for e in trace_round(resolved, round_) if e.round == round_ and not isinstance(e, Fouled)]
-    return StoryBuilder(resolved.setting).tell(events, Weight.PLAIN, paths=True)
-
-
-def _only_in(story: list[Passage], other: list[Passage]) -> list[Passage]:
-    texts = {passage.text for passage in other}
-    return [passage for passage in story if passage.text not in texts]
 
 
 # ---- Where two replays diverge
@@ -284,7 +278,11 @@ def dispute_lines(found: Dispute) -> Iterator[str]:
         sentence = speaker.text(speaker.ruleset.rulings[name].sentence)
         yield from ("", f"{speaker.text(name, 'ruling')}{_(': ')}{sentence}")
         yield from indented(_ruling_lines(found.readings[name], speaker))
-    if harmless := list(_harmless_lines(found, speaker)):
+    harmless, text = [], _("'{ruling}' comes up in round {round}, but every reading ends the same.")
+    for name in (name for name in found.readings if name not in rulings):
+        if where := next((one.divergence for one in found.readings[name] if one.divergence), None):
+            harmless.append(text.format(ruling=speaker.text(name, "ruling"), round=where.round))
+    if harmless:
         yield from ("", *harmless) if rulings else indented(harmless)
 
 
@@ -354,11 +352,3 @@ def _outcome_text(outcome: Outcome) -> str:
     if outcome.finished:
         return _("In the end, {result} ({scores}).").format(result=result.headline, scores=result.score_list)
     return _("The game isn't over, and the scores so far are {scores}.").format(scores=result.score_list)
-
-
-def _harmless_lines(found: Dispute, writer: Writer) -> Iterator[str]:
-    """A line for each ruling that comes up in play, but changes nothing in the end."""
-    for name in (name for name in found.readings if name not in found.depends_on):
-        if where := next((one.divergence for one in found.readings[name] if one.divergence), None):
-            text = _("'{ruling}' comes up in round {round}, but every reading ends the same.")
-            yield text.format(ruling=writer.text(name, "ruling"), round=where.round)

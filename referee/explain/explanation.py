@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import Any
 
-from referee.errors import Unreadable
+from referee import limits
+from referee.errors import RulesetError, Unreadable
 from referee.explain.focus import SHORT_STORY, Focus, select, tell_all
 from referee.explain.fouls import foul_help
 from referee.explain.futures import rest_of_phase
@@ -16,9 +18,7 @@ from referee.explain.moments import (
     replay_to_round,
     trace_from_line,
     trace_round,
-    try_moves,
 )
-from referee.explain.scores import scored_fields, scores_data, traced_score_lines
 from referee.explain.steps import StepTree, build_tree, written_line
 from referee.explain.story import (
     Passage,
@@ -28,7 +28,14 @@ from referee.explain.story import (
     passage_data,
     story_lines,
 )
-from referee.explain.trace import TracePrinter, event_data, headline
+from referee.explain.trace import (
+    TracePrinter,
+    event_data,
+    headline,
+    scored_fields,
+    scores_data,
+    traced_score_lines,
+)
 from referee.explain.words.owed import next_text
 from referee.explain.words.problems import (
     describe_problem,
@@ -42,13 +49,16 @@ from referee.explain.words.rules import rule_lines
 from referee.explain.words.speaker import Speaker
 from referee.i18n import _
 from referee.language.model.terms import Topic, Weight
+from referee.logs.entries import WrittenMove
+from referee.logs.notation.read import get_reader, split_moves, split_name
 from referee.logs.notation.write import Writer
 from referee.logs.resolve import ResolvedLog
-from referee.replay.events import Event
+from referee.replay.events import Event, Moved
 from referee.replay.outcome import Outcome, play
 from referee.replay.plain import StopAt
-from referee.replay.problems import IrrelevantValues, Problem, Verdict
+from referee.replay.problems import IrrelevantValues, Problem, TooEarly, Verdict
 from referee.replay.stepper import Recording
+from referee.text import shorten
 
 
 @dataclass
@@ -96,7 +106,11 @@ def explain(resolved: ResolvedLog, focus: Focus, with_trace: bool = True) -> Exp
     found = Explanation(outcome, asked, problem, *select(outcome, history, focus, with_trace))
 
     if found.verdict is Verdict.ILLEGAL and found.is_about_problem:
-        _add_foul_help(found)
+        found.help = foul_help(outcome)
+        if (line := focus.line) and found.help["because"]:
+            # The foul's reasons already cover what led up to the line, so keep only the line's own events.
+            found.trace = {e: steps for e, steps in found.trace.items() if written_line(e) == line}
+            found.story = [passage for passage in found.story if passage.line == line]
     elif focus.score and focus.round is not None:
         found.notes += _scores_after(outcome, focus.round)
     elif not (found.trace or found.story or found.notes):
@@ -104,34 +118,10 @@ def explain(resolved: ResolvedLog, focus: Focus, with_trace: bool = True) -> Exp
     found.notes += _example_notes(outcome)
 
     reaches_the_end = focus.round in (None, outcome.state.round) and not (problem or focus.line)
-    if (
-        reaches_the_end
-        and not (focus.score or focus.rule or focus.phase)
-        and outcome.decision
-        and outcome.decision.owed
-    ):
+    tells_all = not (focus.score or focus.rule or focus.phase)
+    if reaches_the_end and tells_all and outcome.decision and outcome.decision.owed:
         found.certain = rest_of_phase(outcome.decision)
     found.shows_scores = focus.is_whole_log and outcome.finished and not problem
-    return found
-
-
-def explain_attempt(resolved: ResolvedLog, texts: Sequence[str], line: int | None) -> Explanation:
-    """Explains moves that are tried after a line, or after the last."""
-    tried = try_moves(resolved, texts, line)
-    outcome = tried.outcome
-    require_table(outcome.replay, outcome.problem)
-    found = Explanation(outcome, Focus(line=line), tried.problem, tried=tried.line)
-    if tried.replaces:
-        text = _("The log stops at line {line} ({verdict}), so this was tried in its place.")
-        found.notes.append(text.format(line=tried.replaces.line, verdict=_(tried.replaces.verdict)))
-    if tried.problem:
-        found.help = foul_help(outcome) if found.verdict is Verdict.ILLEGAL else {}
-        return found
-    found.trace, found.story = _effects_of(outcome, tried.line)
-    if outcome.problem and (line is None or (outcome.problem.line or 0) <= line):
-        text = _("After it the log is {verdict}: {message}")
-        message = problem_text(Writer(resolved.setting), outcome.problem)
-        found.notes.append(text.format(verdict=_(outcome.problem.verdict), message=message))
     return found
 
 
@@ -153,8 +143,7 @@ def _explain_score(resolved: ResolvedLog, focus: Focus) -> Explanation:
 
 def _replay(resolved: ResolvedLog, focus: Focus) -> tuple[Outcome, list[Event]]:
     """The whole log's outcome, and a traced history of as much as the focus needs."""
-    if focus.line:
-        check_line(resolved, focus.line)
+    check_line(resolved, focus.line)
     outcome = play(resolved, Recording.FAST if focus.is_timed else Recording.TRACE)
     require_table(outcome.replay, outcome.problem)
     if focus.line:
@@ -166,28 +155,6 @@ def _replay(resolved: ResolvedLog, focus: Focus) -> tuple[Outcome, list[Event]]:
         if focus.round < first or (focus.round > outcome.state.round and not outcome.problem):
             raise no_such_round(outcome, focus.round, first)
     return outcome, history
-
-
-def _add_foul_help(found: Explanation) -> None:
-    """Adds a foul's causes, and the moves that were legal instead."""
-    found.help = foul_help(found.outcome)
-    if (line := found.focus.line) and found.help["because"]:
-        # The foul's reasons already cover what led up to the line, so keep only the line's own events.
-        found.trace = {event: steps for event, steps in found.trace.items() if written_line(event) == line}
-        found.story = [passage for passage in found.story if passage.line == line]
-
-
-def _effects_of(outcome: Outcome, line: int) -> tuple[StepTree, list[Passage]]:
-    """The trace and the story of the tried moves, which were given the line number `line`."""
-    setting, history = outcome.resolved.setting, outcome.replay.history
-    written = [at for at, event in enumerate(history) if event.move and not event.filled]
-    own = [at for at in written if history[at].line == line]
-    # Stop at the next written move: the effects of log lines that were waiting aren't this move's.
-    end = next((at for at in written if at > own[-1]), len(history))
-    story = tell_all(setting, build_tree(setting.ruleset, history[own[0] : end]), None, narrow=True)
-    trace = select(outcome, history[:end], Focus(line=line)).trace
-    earlier = {event for event in history[: own[0]] if not event.filled}
-    return {event: steps for event, steps in trace.items() if event not in earlier}, story
 
 
 def _example_notes(outcome: Outcome) -> list[str]:
@@ -217,6 +184,91 @@ def _why_empty(outcome: Outcome, line: int | None) -> str:
     if not outcome.problem and any(entry.line == line for entry in outcome.replay.unchecked):
         return _("Line {line} hasn't been played yet: it waits for other players.").format(line=line)
     return _("Nothing was played in this part of the log.")
+
+
+# ---- Trying a move
+
+
+def explain_attempt(resolved: ResolvedLog, texts: Sequence[str], line: int | None) -> Explanation:
+    """Explains moves that are tried after a line, or after the last, or in place of an earlier problem."""
+    # The moves get a line number just past the file's end.
+    number = len(resolved.log.document.lines) + 1
+    tried = [move for text in texts for move in _read_moves(resolved, text, number)]
+    before = play(cut_after_line(resolved, line), Recording.FAST, StopAt.NEXT_DECISION)
+    require_table(before.replay, before.problem)
+    outcome = _play_after(resolved, before, tried)
+    require_table(outcome.replay, outcome.problem)
+    found = Explanation(outcome, Focus(line=line), None, tried=number)
+    if before.problem:
+        text = _("The log stops at line {line} ({verdict}), so this was tried in its place.")
+        found.notes.append(text.format(line=before.problem.line, verdict=_(before.problem.verdict)))
+    history = outcome.replay.history
+    if sum(isinstance(e, Moved) and e.line == number and not e.filled for e in history) != len(tried):
+        found.problem = outcome.problem or TooEarly(line=number, awaited=outcome.awaited)
+        found.help = foul_help(outcome) if found.verdict is Verdict.ILLEGAL else {}
+        return found
+    found.trace, found.story = _effects_of(outcome, number)
+    if outcome.problem and (line is None or (outcome.problem.line or 0) <= line):
+        text = _("After it the log is {verdict}: {message}")
+        message = problem_text(Writer(resolved.setting), outcome.problem)
+        found.notes.append(text.format(verdict=_(outcome.problem.verdict), message=message))
+    return found
+
+
+def _read_moves(resolved: ResolvedLog, text: str, number: int) -> list[WrittenMove]:
+    moves = get_reader(resolved.setting)
+    try:
+        if len(text) > limits.LINE_LENGTH:
+            message = _("it is longer than the limit of {limit:,} characters")
+            raise Unreadable(message.format(limit=limits.LINE_LENGTH))
+        name, rest = split_name(moves.names, text)
+        seat = None if name is None else moves.seat(name)
+        parts = [part.strip() for part in split_moves(rest) if part.strip()]
+        if not parts:
+            raise Unreadable(_("this entry has no move"))
+        typed = (move for part in parts for move in moves.moves(part))
+        return [WrittenMove(number, 0, seat, move.text, move.parses) for move in typed]
+    except RulesetError:
+        raise
+    except Unreadable as error:
+        message = _("'{move}' can't be tried: {cause}").format(move=shorten(text), cause=error.message)
+        raise Unreadable(message) from None
+
+
+def _play_after(resolved: ResolvedLog, before: Outcome, tried: list[WrittenMove]) -> Outcome:
+    """Plays the tried moves after the part of a log that holds, which was played `before`."""
+    # A move that is tried opens no gap of its own.
+    resolved = resolved if before.replay.stepper.unwritten else resolved.strict()
+    kept, number = before.resolved.entries, tried[0].line
+    if problem := before.problem:
+        end = (problem.line or 0, problem.move.column if problem.move else -1)
+        kept = [*takewhile(lambda e: (e.line, e.column if isinstance(e, WrittenMove) else 0) < end, kept)]
+
+    def waits(outcome: Outcome) -> bool:
+        return any(waiting.move.line == number for waiting in outcome.replay.waiting)
+
+    outcome = play(replace(resolved, entries=[*kept, *tried]), Recording.TRACE, StopAt.NEXT_DECISION)
+    if outcome.problem or not waits(outcome):
+        return outcome
+    # The tried move is waiting. Only then may the others' later lines and left-out moves be used.
+    following = takewhile(lambda entry: isinstance(entry, WrittenMove), resolved.entries[len(kept) :])
+    later = [entry for entry in following if isinstance(entry, WrittenMove)][1 if problem else 0 :]
+    others = [move for move in later if all(move.seat != one.seat for one in tried)]
+    longer = play(replace(resolved, entries=[*kept, *tried, *others]), Recording.TRACE)
+    return longer if not waits(longer) or (longer.problem and longer.problem.line == number) else outcome
+
+
+def _effects_of(outcome: Outcome, line: int) -> tuple[StepTree, list[Passage]]:
+    """The trace and the story of the tried moves, which were given the line number `line`."""
+    setting, history = outcome.resolved.setting, outcome.replay.history
+    written = [at for at, event in enumerate(history) if event.move and not event.filled]
+    own = [at for at in written if history[at].line == line]
+    # Stop at the next written move: the effects of log lines that were waiting aren't this move's.
+    end = next((at for at in written if at > own[-1]), len(history))
+    story = tell_all(setting, build_tree(setting.ruleset, history[own[0] : end]), None, narrow=True)
+    trace = select(outcome, history[:end], Focus(line=line)).trace
+    earlier = {event for event in history[: own[0]] if not event.filled}
+    return {event: steps for event, steps in trace.items() if event not in earlier}, story
 
 
 # ---- Printing it

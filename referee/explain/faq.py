@@ -59,7 +59,7 @@ def rule_statement(setting: Setting, name: str) -> str:
     return with_detail(without_stop(case), reading_sentence(ruleset, name, setting.rulings[name]))
 
 
-def resolve_entry(entry: FaqEntry, setting: Setting, overrides: Overrides) -> ResolvedLog:
+def _resolve_entry(entry: FaqEntry, setting: Setting, overrides: Overrides) -> ResolvedLog:
     """A question's scenario under the asker's rules, without the `expect` lines that only test it."""
     log = entry.log(setting.ruleset.name)
     log.keys[Text("players")] = log.get("players")[: setting.ruleset.players[1]]
@@ -77,16 +77,19 @@ def answer_entry(entry: FaqEntry, setting: Setting, overrides: Overrides) -> Mat
     rules = [str(name) for name in entry.rules if name in ruleset.rules or name in ruleset.rulings]
     match, options = Match(entry.question, "", rules), []
     with suppress(Unreadable):
-        resolved = resolve_entry(entry, setting, overrides)
+        resolved = _resolve_entry(entry, setting, overrides)
         if rules and rules[0] in ruleset.rules:
             options = list(_option_sentences(resolved.setting, rules[0]))
         if entry.has_table and (outcome := play(resolved.strict(), Recording.TRACE)).verdict in _ANSWERS:
-            story, foul = _story(outcome, entry.rules[0]), _refusal(outcome, entry)
+            # Under house rules a later move may have lost its place, which answers nothing.
+            is_meant = entry.scenario.get(Text("result"), {}).get("verdict") == Verdict.ILLEGAL
+            foul = outcome.problem if is_meant or isinstance(outcome.problem, BrokenRule) else None
+            story = _story(outcome, entry.rules[0])
             ending, rules = _ending(outcome, rules, story, foul), _deciding(outcome, rules, story, foul)
             played = [*(passage.text for passage in story), *ending]
             # A ruling or a rule that says nothing itself may show in any passage.
             point = [one.text for one in story if set(one.rules) & set(rules)] or played[: len(story)]
-            match = Match(entry.question, "", rules, played, point + ending, table_text(resolved), entry)
+            match = Match(entry.question, "", rules, played, point + ending, _table_text(resolved), entry)
     if not rules:
         return None
     notes = ruleset.rules[rules[0]].notes if rules[0] in ruleset.rules else []
@@ -125,12 +128,6 @@ def rules_tried(outcome: Outcome) -> set[str]:
     return rules | broken | rules_used(outcome) | _asking_rules(outcome)
 
 
-def _refusal(outcome: Outcome, entry: FaqEntry) -> Problem | None:
-    """The foul to tell of. Under house rules a later move may have lost its place, which answers nothing."""
-    is_meant = entry.scenario.get(Text("result"), {}).get("verdict") == Verdict.ILLEGAL
-    return outcome.problem if is_meant or isinstance(outcome.problem, BrokenRule) else None
-
-
 def _deciding(outcome: Outcome, about: list[str], story: list[Passage], foul: Problem | None) -> list[str]:
     """The rules that a question is about and that took part. Under house rules, others may decide it."""
     ruleset, tried = outcome.resolved.setting.ruleset, rules_tried(outcome)
@@ -140,11 +137,8 @@ def _deciding(outcome: Outcome, about: list[str], story: list[Passage], foul: Pr
     if about and about[0] in rules:
         return rules
     # The first rule of a piece of news only announces it, and the second decided it.
-    lists = (
-        one.rules[one.weight is Weight.NEWS :] or one.rules
-        for one in sorted(story, key=lambda one: one.about_a_player)
-    )
-    told = [rule for names in lists for rule in names]
+    ordered = sorted(story, key=lambda one: one.about_a_player)
+    told = [rule for one in ordered for rule in one.rules[one.weight is Weight.NEWS :] or one.rules]
     told.sort(key=lambda name: ruleset.rules[name].standing is not Standing.HOUSE_RULE)
     return list(dict.fromkeys([*told[:1], *rules])) or about
 
@@ -188,17 +182,14 @@ def _asking_rules(outcome: Outcome) -> set[str]:
     return {offer.rule or "" for seat in movers(state) for offer in offers(state, seat)} if state else set()
 
 
-def table_text(resolved: ResolvedLog) -> str:
+def _table_text(resolved: ResolvedLog) -> str:
     """A scenario's position and moves in a few sentences."""
-    speaker, position = Speaker(resolved.setting), resolved.position
-
-    def sentences() -> Iterator[str]:
-        for seat, field, value, _place in position.values if position else ():
-            what = speaker.spoken_name(seat, field.name)
-            yield with_detail(what, speaker.fact(Fact(what, field.type, value)))
-        for move in resolved.entries:
-            if isinstance(move, WrittenMove):
-                text = speaker.move(*move.parses[0])
-                yield text if move.seat is None else with_detail(speaker.setting.names[move.seat], text)
-
-    return _("; ").join(sentences())
+    speaker, texts = Speaker(resolved.setting), []
+    for seat, field, value, _place in resolved.position.values if resolved.position else ():
+        what = speaker.spoken_name(seat, field.name)
+        texts.append(with_detail(what, speaker.fact(Fact(what, field.type, value))))
+    for move in resolved.entries:
+        if isinstance(move, WrittenMove):
+            text = speaker.move(*move.parses[0])
+            texts.append(text if move.seat is None else with_detail(speaker.setting.names[move.seat], text))
+    return _("; ").join(texts)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import NamedTuple
 
 from referee.engine.picture import picture
@@ -10,19 +10,9 @@ from referee.engine.state import Setting
 from referee.engine.trace import Change, ChangeKind
 from referee.errors import Unreadable
 from referee.explain.changes import repeated_phase
-from referee.explain.scores import scored_fields
-from referee.explain.steps import (
-    Relevance,
-    Step,
-    StepTree,
-    build_tree,
-    changed_parts,
-    is_bookkeeping,
-    is_written,
-    values_of,
-)
+from referee.explain.steps import Relevance, Step, StepTree, build_tree, changed_parts, is_written, values_of
 from referee.explain.story import Passage, StoryBuilder
-from referee.explain.trace import drop_repeats
+from referee.explain.trace import drop_repeats, scored_fields
 from referee.explain.words.speaker import Speaker
 from referee.i18n import _
 from referee.language.model.terms import Role, Weight
@@ -83,10 +73,9 @@ def with_rule(focus: Focus, setting: Setting, text: str) -> Focus:
     """Narrows a focus to what `--rule` names: a rule, or a phase that plays another again."""
     ruleset = setting.ruleset
     repeats = [phase.name for phase in ruleset.phases if phase.again]
-    if not match_name(ruleset, text, ruleset.rules, "rule") and (
-        name := match_name(ruleset, text, repeats, "name")
-    ):
-        return focus._replace(phase=name)
+    phase = match_name(ruleset, text, repeats, "name")
+    if phase and not match_name(ruleset, text, ruleset.rules, "rule"):
+        return focus._replace(phase=phase)
     missing = _("there is no rule called '{name}'")
     return focus._replace(rule=find_name(ruleset, text, ruleset.rules, "rule", missing))
 
@@ -131,13 +120,9 @@ class _Scope:
         self.outcome, self.focus, self.seat = outcome, focus, focus.seat
         self.setting, self.writer = outcome.resolved.setting, Writer(outcome.resolved.setting)
         # A move that was refused in one phase and then found its place in a later one is no foul.
-        problem = outcome.problem
-        events = [
-            event
-            for event in history
-            if not isinstance(event, Scored)
-            and (not isinstance(event, Fouled) or (problem and problem.line == event.line))
-        ]
+        fouled = [outcome.problem.line] if outcome.problem else []
+        events = [e for e in history if e.line in fouled or not isinstance(e, Fouled)]
+        events = [event for event in events if not isinstance(event, Scored)]
         if focus.line:
             movers = {e.move.seat for e in events if e.move and e.line == focus.line and is_written(e)}
             if self.seat is None and len(movers) == 1:
@@ -189,13 +174,10 @@ def _passages_for(scope: _Scope, trace: StepTree) -> list[Passage]:
     for passage in story:
         for step in passage.steps:
             by_step.setdefault(step, []).append(passage)
-    found = {
-        one for one in story if not trace[one.event] or (isinstance(one.event, Automatic) and not one.steps)
-    }
-    for steps in trace.values():
-        for step in steps:
-            around = (other for above in step.path_to_root() for other in above.walk())
-            found.update(next((by_step[other] for other in around if other in by_step), ()))
+    found = {p for p in story if not trace[p.event] or (isinstance(p.event, Automatic) and not p.steps)}
+    for step in chain(*trace.values()):
+        around = (other for above in step.path_to_root() for other in above.walk())
+        found.update(next((by_step[other] for other in around if other in by_step), ()))
     if scope.focus.score:
         found = {passage for passage in found if passage.weight is Weight.PLAIN}
         found |= {passage for passage in story if passage.weight is Weight.NEWS}
@@ -260,7 +242,7 @@ def _about_scoring(scope: _Scope) -> StepTree:
         if scope.seat is not None and change.seat not in (None, scope.seat):
             return False
         if change.what is ChangeKind.PIECE:
-            return change.name in pieces and not is_bookkeeping(ruleset, change)
+            return change.name in pieces and bool(changed_parts(ruleset, change))
         return change.name in fields
 
     main = (step for steps in scope.tree.values() for step in steps if step.is_main)
@@ -281,12 +263,11 @@ class _Contact(IntEnum):
 
 
 def _contact(step: Step, cell: str) -> _Contact:
-    ruleset, changes = step.ruleset, step.changes
     places = [fact.value for fact in step.firing.about if fact.type.name == CELL.name]
-    reached = (c.key == cell or cell in values_of(ruleset, c.type, c.after, CELL) for c in changes)
+    reached = (c.key == cell or cell in values_of(step.ruleset, c.type, c.after, CELL) for c in step.changes)
     if any(identical(place, cell) for place in places) or any(reached):
         return _Contact.ACTS_ON
-    lost = [change for change in changes if cell in values_of(ruleset, change.type, change.before, CELL)]
+    lost = [c for c in step.changes if cell in values_of(step.ruleset, c.type, c.before, CELL)]
     if not places and any(change.what is ChangeKind.LIST for change in lost):
         return _Contact.ACTS_ON
     return _Contact.LEAVES if lost else _Contact.NONE
@@ -365,15 +346,13 @@ def _with_chains(scope: _Scope, steps: list[Step]) -> list[Step]:
 def _piece_origins(scope: _Scope, pieces: set[int], cell: str) -> list[Step]:
     """The steps that last set each part of each piece, and any that placed a piece directly on the cell."""
     ruleset, last = scope.setting.ruleset, dict[tuple[int, str | None], Step]()
-    for step in scope.steps():
-        for change in step.firing.changes:
-            for number in pieces.intersection(change.pieces):
-                if change.what is ChangeKind.PIECE:
-                    last |= {(number, part.name): step for part in changed_parts(ruleset, change)}
-                elif change.what is ChangeKind.LIST and cell in values_of(
-                    ruleset, change.type, change.after, CELL
-                ):
-                    last[number, None] = step
+    for step, change in ((s, c) for s in scope.steps() for c in s.firing.changes):
+        is_list = change.what is ChangeKind.LIST
+        for number in pieces.intersection(change.pieces):
+            if change.what is ChangeKind.PIECE:
+                last |= {(number, part.name): step for part in changed_parts(ruleset, change)}
+            elif is_list and cell in values_of(ruleset, change.type, change.after, CELL):
+                last[number, None] = step
     return list(last.values())
 
 

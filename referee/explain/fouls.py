@@ -110,39 +110,41 @@ class _CauseFinder:
     def __init__(self, outcome: Outcome, problem: Problem) -> None:
         self.outcome, self.problem = outcome, problem
         self.speaker, self.ruleset = Speaker(outcome.resolved.setting), outcome.resolved.setting.ruleset
-        self.history, self.is_from_start = _trace_up_to(outcome, problem.line or 0)
+        self.history, self.is_from_start = outcome.replay.history, True
+        if not outcome.replay.stepper.trace:
+            earlier = [entry.line for entry in outcome.resolved.entries if entry.line <= (problem.line or 0)]
+            self.is_from_start = len(earlier) <= _ENTRIES_TRACED
+            first = 0 if self.is_from_start else earlier[-_ENTRIES_TRACED]
+            self.history = trace_from_line(outcome.resolved, first)
         self.tree = build_tree(self.ruleset, self.history)
         steps = (step for own in self.tree.values() for step in own)
         self.effects = [_Effect(step.event, step, change) for step in steps for change in step.firing.changes]
+        self.drop_outs = [one for one in self.effects if one.change.what is ChangeKind.DROP_OUT]
 
     def reasons(self) -> list[Reason]:
         """Finds the causes of a broken rule, of a move after the end, or of a move out of turn."""
         problem, ended = self.problem, self.outcome.state.ended
+        seat = problem.move.seat if problem.move else None
         fouls = [event for event in self.history if isinstance(event, Fouled) and event.line == problem.line]
         if fouls and problem.move and not isinstance(problem, OutOfPlace):
             if broken := next((step for step in self.tree[fouls[-1]] if step.firing.broke), None):
                 return self._worked_out(broken) + self._state_seen(broken.firing)
         elif ended and problem.rule == ended:
             return self._why_ended()
-        elif (
-            problem.move and (seat := problem.move.seat) is not None and seat not in self.outcome.state.seats
-        ):
+        elif seat is not None and seat not in self.outcome.state.seats:
             fact = _("{player} has left the game").format(player=self.speaker.setting.names[seat])
-            left = [one for one in self._drop_outs() if one.change.seat == seat]
+            left = [one for one in self.drop_outs if one.change.seat == seat]
             return [self._dated(left[-1].event, fact)] if left else self._unchanged(fact)
         elif isinstance(problem, OutOfPlace) and (early := problem.went_early):
             rule = early.step.rule if early.step and early.step.rule != problem.rule else None
             text = _("if line {line} was only written down too early, move it to after this one")
             texts = [*([str(cite(self.ruleset, rule))] if rule else []), text.format(line=early.move.line)]
             return [Reason(early.move.line, text) for text in texts]
-        elif problem.move and not (
-            isinstance(problem, OutOfPlace) and (problem.omitted_list or problem.gone)
-        ):
+        elif isinstance(problem, OutOfPlace) and (problem.omitted_list or problem.gone):
+            return []
+        elif problem.move:
             return self._why_not_their_move(problem.move)
         return []
-
-    def _drop_outs(self) -> list[_Effect]:
-        return [one for one in self.effects if one.change.what is ChangeKind.DROP_OUT]
 
     # ---- A requirement that failed
 
@@ -288,8 +290,9 @@ class _CauseFinder:
         """What ended the game, or last changed the state that the ending rule reads."""
         end = next((one for one in reversed(self.effects) if one.change.what is ChangeKind.END), None)
         if end is None:
-            left = self._drop_outs()
-            return [self._tell(left[-1])] if left else self._unchanged(_("the game is over"))
+            return (
+                [self._tell(self.drop_outs[-1])] if self.drop_outs else self._unchanged(_("the game is over"))
+            )
         read = (e for e in self.effects if e.change.name in end.step.rule.reads and e.change.key is None)
         last = {(one.change.seat, one.change.name): one for one in read if one.change.what is ChangeKind.SET}
         recent = [effect for effect in last.values() if effect.event.round == end.event.round]
@@ -302,17 +305,11 @@ class _CauseFinder:
         """Reasons why the move's rule skipped the player."""
         last = (e for e in self.history[::-1] if isinstance(e, Moved | RoundBegun | Started) and not e.filled)
         this_round = next((event.round for event in last), 0)
-        events = [event for event in self.history if event.round >= this_round]
+        steps = (step for event, own in self.tree.items() if event.round >= this_round for step in own)
         kinds = {kind.name for kind, _values in written.parses}
-        turns = [turn for phase in self.ruleset.phases for turn in phase.steps if kinds & set(turn.moves)]
-        tried = [
-            step
-            for event in events
-            for step in self.tree[event]
-            if step.firing.role is Role.STEP
-            and step.firing.seat == written.seat
-            and any(step.firing.rule == turn.rule for turn in turns)
-        ]
+        rules = {one.rule for phase in self.ruleset.phases for one in phase.steps if kinds & set(one.moves)}
+        own = (step for step in steps if step.firing.role is Role.STEP and step.firing.seat == written.seat)
+        tried = [step for step in own if step.firing.rule in rules]
         if not tried or any(step.firing.fits for step in tried):
             return []
         step = next((step for step in tried if step.firing.rule == self.problem.rule), tried[0])
@@ -333,7 +330,7 @@ class _CauseFinder:
         if (move := event.move) and is_bookkeeping(self.ruleset, effect.change):
             words = {"player": speaker.setting.names[move.seat], "move": speaker.move(move.kind, move.values)}
             return self._dated(event, _("{player} makes the move “{move}”").format(**words))
-        return self._dated(event, join_words(describe_changes(speaker, [effect.change])))
+        return self._dated(event, join_words(describe_changes(speaker, [effect.change], {})))
 
     def _dated(self, event: Event, what: str) -> Reason:
         """Says when something happened: on which line, or else in which round and phase."""
@@ -341,9 +338,8 @@ class _CauseFinder:
             return Reason(None, _("just before it, {what}").format(what=what))
         if event.move and not event.filled:
             return Reason(event.line, _("on line {line}, {what}").format(line=event.line, what=what))
-        return Reason(
-            None, _("{when}, {owed}").format(when=phase_and_round_text(self.speaker, event), owed=what)
-        )
+        when = phase_and_round_text(self.speaker, event)
+        return Reason(None, _("{when}, {owed}").format(when=when, owed=what))
 
     def _unchanged(self, fact: str) -> list[Reason]:
         """Says that something was so from the start, unless a later line may have set or shown it."""
@@ -362,12 +358,3 @@ class _CauseFinder:
         form = _("{what} is on {value}") if type_.name == CELL.name else form
         what = self.speaker.spoken_name(seat, name)
         return form.format(what=what, value=self.speaker.spoken_value(type_, value))
-
-
-def _trace_up_to(outcome: Outcome, line: int) -> tuple[list[Event], bool]:
-    """The traced history up to a foul, and whether it goes back to the start."""
-    if outcome.replay.stepper.trace:
-        return outcome.replay.history, True
-    earlier = [entry.line for entry in outcome.resolved.entries if entry.line <= line]
-    is_short = len(earlier) <= _ENTRIES_TRACED
-    return trace_from_line(outcome.resolved, 0 if is_short else earlier[-_ENTRIES_TRACED]), is_short

@@ -1,6 +1,6 @@
 """Explores how play could continue from a table, trying each answer to any choice that comes up."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -33,14 +33,6 @@ class Future:
     def events(self) -> list[Event]:
         return self.stepper.history
 
-    def branches(self) -> Iterator[list["Future"] | None]:
-        """Yields each path of choices from here to the end, or None for a path that wasn't explored."""
-        if self.owed and not self.choices:
-            yield None
-        for choice in self.choices:
-            rests = choice.branches() if choice.owed else iter([list[Future]()])
-            yield from (None if rest is None else [choice, *rest] for rest in rests)
-
 
 def explore_choices(stepper: Stepper, far_enough: Callable[[State], bool]) -> Future:
     """Plays on in a stepper that is tracing, and follows each answer to a move that a rule asks for."""
@@ -60,9 +52,7 @@ def explore_choices(stepper: Stepper, far_enough: Callable[[State], bool]) -> Fu
         # A choice is left unfollowed if any of its answers needs an unknown value.
         with suppress(Unseen):
             node.choices = [_play_on(_after(node.stepper, *move), far_enough) for move in moves]
-            node.owed = node.owed._replace(
-                owed=[next(one for one in node.owed.owed if one.seat == first.seat)]
-            )
+            node.owed = node.owed._replace(owed=[one for one in node.owed.owed if one.seat == first.seat][:1])
             queue += node.choices
     return root
 
@@ -86,14 +76,17 @@ def _play_on(stepper: Stepper, far_enough: Callable[[State], bool]) -> Future:
 
 
 def common_passages(found: Future, tell: Callable[[list[Event]], list[Passage]]) -> list[Passage]:
-    """The passages about what happens by itself, whichever way the choices go."""
-    stories = []
-    for way in found.branches():
-        if way is None:
+    """The passages about what happens by itself, whichever way the choices go, if all were explored."""
+    stories, stack = [], [(found, list[Event]())]
+    while stack:
+        node, events = stack.pop()
+        if node.owed and not node.choices:
             return []
-        stories.append(tell([event for choice in way for event in choice.events if not event.move]))
+        if not node.owed:
+            stories.append(tell([event for event in events if not event.move]))
+        stack += [(choice, events + choice.events) for choice in reversed(node.choices)]
     texts = [{passage.text for passage in story} for story in stories]
-    return [one for story in stories[:1] for one in story if all(one.text in other for other in texts)]
+    return [one for one in stories[0] if all(one.text in other for other in texts)]
 
 
 def rest_of_phase(table: State) -> list[Passage]:
@@ -103,9 +96,7 @@ def rest_of_phase(table: State) -> list[Passage]:
 
     def play() -> None:
         found = explore_choices(stepper, lambda at: (at.round, at.phase) != (table.round, table.phase))
-        passages.extend(
-            common_passages(found, lambda way: StoryBuilder(table.setting).tell(way, Weight.PLAIN))
-        )
+        passages[:] = common_passages(found, lambda way: StoryBuilder(table.setting).tell(way, Weight.PLAIN))
 
     # This play is hypothetical, so if it fails, just report nothing as certain.
     stepper.attempt(play)

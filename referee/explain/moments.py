@@ -1,35 +1,29 @@
-"""Partial replays of a log: stopping at a line or round, trying a move there, or tracing a section."""
+"""Partial replays of a log: stopping at a line or round, or tracing a section."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
-from itertools import takewhile
-from typing import NamedTuple
 
-from referee import limits
 from referee.engine import flow
 from referee.engine.state import State
 from referee.engine.table import same_values
-from referee.errors import RulesetError, Unreadable
+from referee.errors import Unreadable
 from referee.i18n import _
-from referee.logs.entries import Entry, Fix, WrittenMove
-from referee.logs.notation.read import get_reader, split_moves, split_name
+from referee.logs.entries import Fix
 from referee.logs.resolve import ResolvedLog
 from referee.replay.driver import Replay
-from referee.replay.events import Automatic, EntryReached, Event, Moved, Notice
-from referee.replay.outcome import Outcome, conclude, play
+from referee.replay.events import Automatic, EntryReached, Event, Notice
+from referee.replay.outcome import Outcome, conclude
 from referee.replay.plain import StopAt
-from referee.replay.problems import Problem, TooEarly
 from referee.replay.stepper import Recording
-from referee.text import shorten
 
 # A line can wait, or have moves filled in before it, until as late as the end of the next round.
 _ROUNDS_AHEAD = 2
 
 
-def check_line(resolved: ResolvedLog, line: int) -> None:
+def check_line(resolved: ResolvedLog, line: int | None) -> None:
     """Raises Unreadable if the log's file has no such line."""
     lines = resolved.log.document.lines
-    if line > (count := len(lines) - (not lines[-1])):
+    if line and line > (count := len(lines) - (not lines[-1])):
         message = _("there is no line {line}: {file} has {count} lines")
         raise Unreadable(message.format(line=line, file=resolved.log.file, count=count))
 
@@ -75,80 +69,6 @@ def table_at_decision(outcome: Outcome) -> State | None:
     decision = outcome.decision
     unchanged = decision and flow.movers(decision) and same_values(outcome.state, decision, ignore_noted=True)
     return decision if unchanged else None
-
-
-# ---- Trying a move
-
-
-class TriedMoves(NamedTuple):
-    """The result of trying moves. `line` is the number that they were given, just past the file's end.
-
-    `replaces` is the log's own problem, where the moves were tried in its place.
-    """
-
-    outcome: Outcome
-    line: int
-    problem: Problem | None
-    replaces: Problem | None
-
-
-def try_moves(resolved: ResolvedLog, texts: Sequence[str], after: int | None = None) -> TriedMoves:
-    """Judges moves as if written after line `after` (or the end), or in place of an earlier problem."""
-    number = len(resolved.log.document.lines) + 1
-    tried = [line for text in texts for line in _read_moves(resolved, text, number)]
-    before = play(cut_after_line(resolved, after), Recording.FAST, StopAt.NEXT_DECISION)
-    if not before.begun:
-        return TriedMoves(before, number, before.problem, None)
-    # A move that is tried opens no gap of its own.
-    resolved = resolved if before.replay.stepper.unwritten else resolved.strict()
-    kept = _entries_before(before.resolved.entries, before.problem)
-    following = takewhile(lambda entry: isinstance(entry, WrittenMove), resolved.entries[len(kept) :])
-    later = [entry for entry in following if isinstance(entry, WrittenMove)]
-    if before.problem:
-        later = later[1:]
-    outcome = play(replace(resolved, entries=[*kept, *tried]), Recording.TRACE, StopAt.NEXT_DECISION)
-    if not outcome.problem and _waits(outcome, number):
-        # The tried move is waiting. Only then may the others' later lines and left-out moves be used.
-        others = [line for line in later if all(line.seat != one.seat for one in tried)]
-        longer = play(replace(resolved, entries=[*kept, *tried, *others]), Recording.TRACE)
-        if not _waits(longer, number) or (longer.problem and longer.problem.line == number):
-            outcome = longer
-    played = sum(isinstance(e, Moved) and e.line == number and not e.filled for e in outcome.replay.history)
-    problem = (
-        None if played == len(tried) else outcome.problem or TooEarly(line=number, awaited=outcome.awaited)
-    )
-    return TriedMoves(outcome, number, problem, before.problem)
-
-
-def _read_moves(resolved: ResolvedLog, text: str, number: int) -> list[WrittenMove]:
-    moves = get_reader(resolved.setting)
-    try:
-        if len(text) > limits.LINE_LENGTH:
-            message = _("it is longer than the limit of {limit:,} characters")
-            raise Unreadable(message.format(limit=limits.LINE_LENGTH))
-        name, rest = split_name(moves.names, text)
-        seat = None if name is None else moves.seat(name)
-        parts = [part.strip() for part in split_moves(rest) if part.strip()]
-        if not parts:
-            raise Unreadable(_("this entry has no move"))
-        typed = (move for part in parts for move in moves.moves(part))
-        return [WrittenMove(number, 0, seat, move.text, move.parses) for move in typed]
-    except RulesetError:
-        raise
-    except Unreadable as error:
-        message = _("'{move}' can't be tried: {cause}").format(move=shorten(text), cause=error.message)
-        raise Unreadable(message) from None
-
-
-def _entries_before(entries: list[Entry], problem: Problem | None) -> list[Entry]:
-    if problem is None:
-        return entries
-    where = (problem.line or 0, problem.move.column if problem.move else -1)
-    return list(takewhile(lambda e: (e.line, e.column if isinstance(e, WrittenMove) else 0) < where, entries))
-
-
-def _waits(outcome: Outcome, number: int) -> bool:
-    return any(waiting.move.line == number for waiting in outcome.replay.waiting)
 
 
 # ---- Tracing part of a log. It is far slower than replaying, so the rest isn't traced.

@@ -56,10 +56,8 @@ class Reply:
         if not self.matches:
             message = _("The rules that I have for {game} don't cover this.")
             return message.format(game=game_title(self.setting.ruleset))
-        message = (
-            _("If you mean this table: {question}") if self.guess else _("The nearest question: {question}")
-        )
-        return with_stop(message.format(question=self.matches[0].question))
+        guessed, near = _("If you mean this table: {question}"), _("The nearest question: {question}")
+        return with_stop((guessed if self.guess else near).format(question=self.matches[0].question))
 
     @property
     def problem_text(self) -> str:

@@ -19,13 +19,13 @@ from referee.logs.notation.write import Writer, game_title
 def reply_lines(reply: Reply) -> Iterator[str]:
     """What `ask` prints."""
     if reply.exact:
-        yield from answer_lines(reply.exact)
+        yield from _answer_lines(reply.exact)
         return
     yield reply.heading
     if reply.guess:
-        yield from indented([*filter(None, [reply.caveat]), *answer_lines(reply.guess, read_as=False)])
+        yield from indented([*filter(None, [reply.caveat]), *_answer_lines(reply.guess, read_as=False)])
     elif reply.matches:
-        yield from indented([*_match_lines(reply.setting, reply.matches[0])])
+        yield from indented(_match_lines(reply.setting, reply.matches[0]))
     for match in reply.matches[1:]:
         yield _("Also near: {question}").format(question=match.question)
         yield f"  {rule_statement(reply.setting, match.rules[0])}"
@@ -48,10 +48,10 @@ def _match_lines(setting: Setting, match: Match) -> Iterator[str]:
             yield _("That is the rule {name} ({standing}).").format(**cited)
             yield from indented(rule_notes(writer, name, all_notes=False))
         else:
+            form = _("The printed rules leave this open. With {flag}: {sentence}")
             for reading, sentence in ruleset.rulings[name].readings.items():
                 if reading != setting.rulings[name]:
-                    message = _("The printed rules leave this open. With {flag}: {sentence}")
-                    yield message.format(
+                    yield form.format(
                         flag=ruling_flag(ruleset, name, reading), sentence=writer.text(sentence)
                     )
 
@@ -59,12 +59,8 @@ def _match_lines(setting: Setting, match: Match) -> Iterator[str]:
 def reply_data(reply: Reply) -> dict[str, Any]:
     """The reply as JSON."""
     if reply.exact:
-        return {
-            "question": reply.exact.asked.question.name,
-            "problem": None,
-            **answer_data(reply.exact),
-            "matches": [],
-        }
+        question = reply.exact.asked.question.name
+        return {"question": question, "problem": None, **_answer_data(reply.exact), "matches": []}
     message = reply.problem or ("" if reply.matches else reply.heading)
     return {
         "question": None,
@@ -78,7 +74,7 @@ def reply_data(reply: Reply) -> dict[str, Any]:
     }
 
 
-def answer_lines(found: Answer, read_as: bool = True) -> Iterator[str]:
+def _answer_lines(found: Answer, read_as: bool = True) -> Iterator[str]:
     """The answer, the rulings that would change it, the table as it was read, and the rules behind it."""
     writer, own = Writer(found.setting), list(own_lines(found))
     yield from own
@@ -95,7 +91,7 @@ def answer_lines(found: Answer, read_as: bool = True) -> Iterator[str]:
     yield from (line for rule in found.rules for line in rule_lines(writer, rule))
 
 
-def answer_data(found: Answer) -> dict[str, Any]:
+def _answer_data(found: Answer) -> dict[str, Any]:
     """The answer as JSON."""
 
     def story(passages: list[Passage]) -> list[dict[str, Any]]:
@@ -118,7 +114,7 @@ def answer_data(found: Answer) -> dict[str, Any]:
         "rules": found.rules,
         "notes": found.notes,
         "rulings": [
-            {"ruling": name, "reading": reading, **answer_data(other)}
+            {"ruling": name, "reading": reading, **_answer_data(other)}
             for name, reading, other in found.others
         ],
     }
@@ -142,9 +138,8 @@ def examples_data(ruleset: Ruleset) -> list[dict[str, Any]]:
 
 
 def example_lines(ruleset: Ruleset, command: str) -> Iterator[str]:
-    yield _("Ask about the rules of {game} in your own words, or give a move to try.").format(
-        game=game_title(ruleset)
-    )
+    form = _("Ask about the rules of {game} in your own words, or give a move to try.")
+    yield form.format(game=game_title(ruleset))
     if ruleset.questions:
         yield _("It can also answer about a table, for example:")
     for question in examples_data(ruleset):

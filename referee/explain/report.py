@@ -1,11 +1,11 @@
 """The verdict on a log as plain data: what `check --json` prints, and `referee.check` returns."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from typing import Any
 
 from referee.engine.table import RemarkKind
-from referee.errors import PassedOver, Unreadable, split_errors, with_sheet_cell
+from referee.errors import Unreadable, split_errors, with_sheet_cell
 from referee.explain.words.owed import pattern_text
 from referee.explain.words.problems import describe_problem, warning_text
 from referee.i18n import _
@@ -71,14 +71,10 @@ class Report:
 
 def unreadable_report(file: str, game: str | None, error: Unreadable) -> Report:
     """The report on a log whose file, header or ruleset can't be read."""
-    each = [*map(_error_record, split_errors(error))]
-    result = Report(file, game, Verdict.UNREADABLE.value, problem=_error_record(error), unreadable=each)
-    result.passed_over = _remark_records(error.passed_over)
+    result = Report(file, game, Verdict.UNREADABLE.value, problem=_error_record(error))
+    result.unreadable = [*map(_error_record, split_errors(error))]
+    result.passed_over = [JsonObject(remark._asdict()) for remark in error.passed_over]
     return result
-
-
-def _remark_records(remarks: Iterable[PassedOver]) -> list[JsonObject]:
-    return [JsonObject(remark._asdict()) for remark in remarks]
 
 
 def _error_record(error: Unreadable) -> JsonObject:
@@ -91,7 +87,7 @@ def build_report(outcome: Outcome) -> Report:
     resolved, stepper = outcome.resolved, outcome.replay.stepper
     names, writer = resolved.setting.names, Writer(resolved.setting)
     result = Report(resolved.log.file, resolved.setting.ruleset.name, outcome.verdict.value, outcome.finished)
-    result.passed_over = _remark_records(resolved.passed_over)
+    result.passed_over = [JsonObject(remark._asdict()) for remark in resolved.passed_over]
     if outcome.problem:
         result.problem = JsonObject(describe_problem(resolved, outcome.problem).as_dict())
         result.unreadable = [*map(_error_record, sort_errors(resolved.entry_errors))]

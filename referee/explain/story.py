@@ -152,13 +152,11 @@ class StoryBuilder:
     def _add_event(self, event: Event, steps: list[Step], least: Weight) -> None:
         count = len(self._passages)
         if phase := repeated_phase(self.ruleset, event):
-            self._add(
-                Passage(Weight.PLAIN, event, None, [without_stop(describe_repeat(self.speaker, phase))])
-            )
+            self._remark(event, without_stop(describe_repeat(self.speaker, phase)))
         if isinstance(event, Moved | Fouled | Automatic):
             self._add_steps(event, steps, least)
         elif entry := self.describe_entry(event):
-            self._add(Passage(entry[0], event, None, [entry[1]]))
+            self._remark(event, entry[1], entry[0])
         if not event.move and len(self._passages) > count:
             self._open_turns = {}
 
@@ -180,14 +178,10 @@ class StoryBuilder:
                     self._open_paths.pop(number, None)
         if isinstance(event, Automatic) and event.in_doubt and not self._has_doubted:
             text = _("what happens in the {phase} phase can't all be told")
-            self._add(
-                Passage(
-                    Weight.PLAIN, event, None, [text.format(phase=self.speaker.name_as_words(event.phase))]
-                )
-            )
+            self._remark(event, text.format(phase=self.speaker.name_as_words(event.phase)))
             self._has_doubted = True
         if any(step.firing.cut for step in steps):
-            self._add(Passage(Weight.PLAIN, event, None, [_("more happened than can be told here")]))
+            self._remark(event, _("more happened than can be told here"))
 
     def _sayings(self, steps: list[Step]) -> list[tuple[Utterance, Step]]:
         """What the steps say, in the order that it was said."""
@@ -202,9 +196,8 @@ class StoryBuilder:
         if not firing.fits or step.rule.speaks:
             return None
         acted = firing.role is Role.EFFECT and (step.rule.has_when or step.changes)
-        if not (acted or firing.role is Role.VALUE):
-            return None
-        if (text := describe_step(self.speaker, step, self._names)) is None:
+        text = describe_step(self.speaker, step, self._names) if acted or firing.role is Role.VALUE else None
+        if text is None:
             return None
         ends = any(change.what in (ChangeKind.END, ChangeKind.DROP_OUT) for change in firing.changes)
         last = max(inner.index for inner in step.walk()) if firing.gave else step.index
@@ -214,9 +207,7 @@ class StoryBuilder:
     def _make_passage(self, step: Step, saying: Utterance) -> Passage:
         """A passage of one saying."""
         speaker, firing, subject = self.speaker, step.firing, saying.subject
-        names = {
-            label: self._names[number] for label, number in saying.pieces.items() if number in self._names
-        }
+        names = {label: self._names[piece] for label, piece in saying.pieces.items() if piece in self._names}
         passage = Passage(saying.weight, step.event, None, [speaker.say(saying.message, names)], steps=[step])
         passage.facts = [*filter(None, [subject]), *saying.message.facts]
         passage.players = _players_named(step, saying, passage.facts)
@@ -264,8 +255,9 @@ class StoryBuilder:
         """The latest news from this step or any of its ancestors."""
         return next((news for one, news in reversed(self._news.items()) if one in step.path_to_root()), None)
 
-    def _add(self, passage: Passage) -> None:
-        self._passages[passage] = None
+    def _remark(self, event: Event, text: str, weight: Weight = Weight.PLAIN) -> None:
+        """Adds a passage in the referee's own words."""
+        self._passages[Passage(weight, event, None, [text])] = None
 
     def _add_news(self, step: Step, news: Passage) -> None:
         """Adds news. Passages on how its values were worked out become its reasons, the deciding first."""
@@ -278,13 +270,13 @@ class StoryBuilder:
                 news.steps += working.steps
                 news.players |= working.players
         self._news[step], self._open_turns = news, {}
-        self._add(news)
+        self._passages[news] = None
 
     def _add_statement(self, step: Step, passage: Passage) -> None:
         """Adds a passage unless it was already stated in this phase. A move's effects are always added."""
         key, is_value = (passage.round, passage.phase, passage.main_clause), step.firing.role is Role.VALUE
         if key not in self._stated or (passage.event.move and not is_value):
-            self._add(passage)
+            self._passages[passage] = None
             if is_value:
                 self._workings.append(passage)
         self._stated.add(key)
@@ -293,10 +285,8 @@ class StoryBuilder:
         """Adds what a player did. In simultaneous phases it may join their passage despite others between."""
         if any(one.phase in self._in_turn for one in (passage, *self._open_turns.values())):
             last = next(reversed(self._passages), None)
-            turns = self._open_turns.items()
-            self._open_turns = {
-                seat: one for seat, one in turns if one is last and one.phase == passage.phase
-            }
+            turns = self._open_turns.items() if last and last.phase == passage.phase else ()
+            self._open_turns = {seat: one for seat, one in turns if one is last}
         self._continue(self._open_turns, passage.seat or 0, passage)
 
     def _continue(self, open_: dict[int, Passage], key: int, more: Passage) -> None:
@@ -308,7 +298,7 @@ class StoryBuilder:
             passage.weight = max(passage.weight, more.weight)
         else:
             open_[key] = more
-            self._add(more)
+            self._passages[more] = None
 
 
 def _players_named(step: Step, saying: Utterance, values: list[Fact]) -> set[int]:

@@ -1,21 +1,26 @@
 """The tree of steps for authors, as `explain --trace` and as JSON: what each rule saw and changed."""
 
 from collections.abc import Iterable, Iterator
-from enum import StrEnum
 from itertools import groupby
 from typing import Any
 
-from referee.engine.trace import Firing
+from referee.engine.trace import ChangeKind
 from referee.explain.changes import describe_changes_for_authors, describe_event
-from referee.explain.steps import Step, StepTree, written_line
+from referee.explain.steps import Step, StepTree, build_tree, written_line
 from referee.explain.words.owed import moment_text, round_text
+from referee.explain.words.result import describe_result, ending_text
 from referee.explain.words.rules import citation, rule_notes
-from referee.explain.words.speaker import indented
+from referee.explain.words.speaker import Speaker, indented
 from referee.i18n import N_, _
-from referee.language.model.terms import Role
+from referee.language.model.ruleset import Ruleset
+from referee.language.model.terms import Role, Topic
+from referee.language.model.types import NUMBER
+from referee.language.model.values import is_known
 from referee.logs.notation.write import Writer
 from referee.replay.events import Automatic, Event, LeftOutAs
+from referee.replay.outcome import Outcome
 
+_CHANGES_LISTED = 10
 _WHY_FILLED = {
     LeftOutAs.PASS: N_("a pass may be left out"),
     LeftOutAs.SECRET: N_("a secret move may be left out"),
@@ -24,21 +29,14 @@ _WHY_FILLED = {
 }
 
 
-class Status(StrEnum):
-    """What came of trying a rule. It is a step's `outcome` in JSON."""
-
-    APPLIED = "applied"
-    SATISFIED = "satisfied"
-    BROKEN = "broken"
-    NOT_APPLIED = "not applied"
+def _is_satisfied(step: Step) -> bool:
+    """Whether a step is a requirement that was met."""
+    return step.firing.role is Role.CHECK and step.firing.fits and not step.firing.broke
 
 
-def status_of(firing: Firing) -> Status:
-    if firing.broke:
-        return Status.BROKEN
-    if not firing.fits:
-        return Status.NOT_APPLIED
-    return Status.SATISFIED if firing.role is Role.CHECK else Status.APPLIED
+def _is_idle(step: Step) -> bool:
+    """Whether a step's rule didn't apply."""
+    return not (step.firing.fits or step.firing.broke)
 
 
 def drop_repeats(writer: Writer, tree: StepTree) -> StepTree:
@@ -82,19 +80,20 @@ def event_data(writer: Writer, event: Event, steps: list[Step]) -> dict[str, Any
         "move": _move(writer, event),
         "filled": event.filled,
         "headline": headline(writer, event),
-        "steps": [step_data(writer, step) for step in steps],
+        "steps": [_step_data(writer, step) for step in steps],
     }
 
 
-def step_data(writer: Writer, step: Step) -> dict[str, Any]:
+def _step_data(writer: Writer, step: Step) -> dict[str, Any]:
     """A step as JSON. `rule`, `standing` and `outcome` are the same in every language."""
-    firing = step.firing
+    firing, applied = step.firing, "satisfied" if _is_satisfied(step) else "applied"
+    unbroken = applied if firing.fits else "not applied"
     cut = [_("more happened than can be told here")] if firing.cut else []
     return {
         "rule": firing.rule,
         "standing": step.rule.standing,
         "sentence": writer.sentence(firing.rule),
-        "outcome": status_of(firing),
+        "outcome": "broken" if firing.broke else unbroken,
         "player": _name(writer, firing.seat),
         "depth": firing.depth,
         "subject": _subject(writer, step),
@@ -105,10 +104,6 @@ def step_data(writer: Writer, step: Step) -> dict[str, Any]:
         "outranked": step.outranked,
         "rulings": firing.rulings,
     }
-
-
-def _is_satisfied(step: Step) -> bool:
-    return status_of(step.firing) is Status.SATISFIED
 
 
 def _name(writer: Writer, seat: int | None) -> str | None:
@@ -151,8 +146,7 @@ class TracePrinter:
         """Lines for a queried rule: its sentence, its condition if that ever failed, and its notes."""
         if rule not in self.cited:
             yield self.cite(rule)
-        firings = (step.firing for steps in tree.values() for step in steps)
-        if any(firing.rule == rule and status_of(firing) is Status.NOT_APPLIED for firing in firings):
+        if any(step.firing.rule == rule and _is_idle(step) for steps in tree.values() for step in steps):
             whens = (line.text for line in self.ruleset.tree.whens(rule))
             yield _("{rule} applies only: {condition}").format(rule=rule, condition="; ".join(whens))
         yield from rule_notes(self.writer, rule)
@@ -212,9 +206,14 @@ class TracePrinter:
 
     def step_lines(self, step: Step) -> list[str]:
         """One step: its rule, what it saw and did, and the rules that it outranked."""
-        data, is_first = step_data(self.writer, step), step.firing.rule not in self.cited
-        head, detail = self.cite(step.firing.rule), _detail(data)
-        if data["outcome"] is Status.NOT_APPLIED:
+        data, is_first = _step_data(self.writer, step), step.firing.rule not in self.cited
+        head, form = self.cite(step.firing.rule), _("ruling {name} = {reading}")
+        rulings = [form.format(name=name, reading=reading) for name, reading in data["rulings"].items()]
+        seen = _("; ").join([*data["saw"], *rulings])
+        result = _("; ").join(filter(None, [*data["changes"], data["gave"], data["broke"]]))
+        both = _("{seen}, so {result}").format(seen=seen, result=result)
+        detail = both if seen and result else seen or result
+        if _is_idle(step):
             head = _("didn't apply: {rule}").format(rule=head)
         if detail:
             lines = [head, f"  {detail}"] if is_first else [f"{head}{_(': ')}{detail}"]
@@ -229,9 +228,118 @@ def _owner(step: Step) -> int | None:
     return None if step.firing.role is Role.VALUE and not step.chain else step.firing.seat
 
 
-def _detail(data: dict[str, Any]) -> str:
-    """What a step saw and what came of it, in one line. It may be empty."""
-    rulings = [_("ruling {name} = {reading}").format(name=k, reading=v) for k, v in data["rulings"].items()]
-    seen = _("; ").join([*data["saw"], *rulings])
-    result = _("; ").join(filter(None, [*data["changes"], data["gave"], data["broke"]]))
-    return _("{seen}, so {result}").format(seen=seen, result=result) if seen and result else seen or result
+# ---- Why the scores are what they are. The replay must have been traced.
+
+
+def scored_fields(ruleset: Ruleset) -> set[str]:
+    """The names of the state that scoring reads."""
+    rules = (rule for rule in ruleset.rules.values() if rule.home.topic is Topic.SCORING)
+    return {name for rule in rules for name in rule.reads}
+
+
+def scores_data(outcome: Outcome, only: int | None) -> dict[str, Any]:
+    """The result and the scores as JSON, for all players or for `only` one."""
+    writer, players = Writer(outcome.resolved.setting), {}
+    names, winning = writer.setting.names, writer.ruleset.winning
+    for seat, (text, score) in enumerate(zip(describe_result(outcome).scores, outcome.scores, strict=True)):
+        if only in (None, seat):
+            parts = zip(score.parts if score else (), text.parts, strict=True)
+            players[text.player] = {
+                "score": text.total,
+                "out": text.out,
+                "sum": [{"rule": one.rule, "label": said[0], "points": one.points} for one, said in parts],
+                "steps": [_step_data(writer, step) for step in _scoring_steps(outcome, seat)],
+                "counts": list(_counts(outcome, seat)),
+            }
+    return {
+        "finished": outcome.finished,
+        "round": outcome.state.round,
+        "ended_by": outcome.state.ended or None,
+        "winners": [names[winner] for winner in outcome.result.winners],
+        "rule": winning.rule if winning else None,
+        "contests": [
+            {"by": rank.label, "highest": rank.highest, "values": {names[s]: v for s, v in values.items()}}
+            for rank, values in outcome.result.contests
+        ],
+        "players": players,
+    }
+
+
+def _scoring_steps(outcome: Outcome, seat: int) -> Iterator[Step]:
+    """The steps that gave a player's score, or that show why there is none."""
+    ruleset, scored = outcome.resolved.setting.ruleset, outcome.replay.history[-1]
+    for step in build_tree(ruleset, [scored])[scored]:
+        *_inner, root = step.path_to_root()
+        if ruleset.winning and root.firing.rule == ruleset.winning.rule:
+            # The winning rule is shown once for everybody, so show it here only if it excludes this player.
+            shown = not root.firing.fits
+        else:
+            shown = root.firing.fits or outcome.scores[seat] is None
+        if root.firing.seat == seat and shown and (step is root or step.is_main):
+            yield step
+
+
+def _counts(outcome: Outcome, seat: int) -> Iterator[dict[str, Any]]:
+    """Each of a player's numbers that scoring reads, with its changes."""
+    ruleset, scored = outcome.state.ruleset, scored_fields(outcome.state.ruleset)
+    for name, field in ruleset.player_fields.items():
+        value = outcome.state.players[seat][field.index]
+        if name in scored and not field.noted and field.type.name == NUMBER.name and is_known(value):
+            yield {"name": name, "value": value, "changes": list(_count_changes(outcome, seat, name))}
+
+
+def _count_changes(outcome: Outcome, seat: int, name: str) -> Iterator[dict[str, Any]]:
+    """How one number changed. One rule's changes in a round count as one."""
+    changes = (
+        (event, firing.rule, change)
+        for event in outcome.replay.history
+        for firing in event.firings
+        for change in firing.changes
+        if change[:3] == (ChangeKind.SET, seat, name) and is_known([change.before, change.after])
+    )
+    for (round_, rule), group in groupby(changes, lambda found: (found[0].round, found[1])):
+        events, _rules, run = zip(*group, strict=True)
+        line = written_line(events[-1]) if events[-1].move else None
+        yield {"round": round_, "line": line, "rule": rule, "from": run[0].before, "to": run[-1].after}
+
+
+def traced_score_lines(printer: TracePrinter, outcome: Outcome, only: int | None) -> Iterator[str]:
+    """Lines for each score and its rules, then the result. Gives more detail if `only` picks a player."""
+    scores = describe_result(outcome).scores
+    for seat in range(len(scores)) if only is None else [only]:
+        yield scores[seat].sentence
+        for step in _scoring_steps(outcome, seat):
+            if _is_idle(step) or step.firing.gave:
+                yield from indented(printer.step_lines(step))
+            elif step.firing.rule not in printer.cited:
+                yield f"  {printer.cite(step.firing.rule)}"
+        if only is not None:
+            yield from indented(_count_lines(printer.writer, _counts(outcome, seat), _CHANGES_LISTED))
+        elif scores[seat].out:
+            spent = [count for count in _counts(outcome, seat) if not count["value"]]
+            yield from indented(_count_lines(printer.writer, spent, 1))
+    if not outcome.finished:
+        yield _("The game isn't over, so nobody has won yet.")
+        return
+    ended, rule = ending_text(outcome), outcome.state.ended
+    yield _("{ended}, by {rule}").format(ended=ended, rule=printer.cite(rule)) if rule else ended
+    yield Speaker(outcome.resolved.setting).as_sentence(describe_result(outcome).explained)
+    if winning := printer.ruleset.winning:
+        yield f"  {printer.cite(winning.rule)}"
+
+
+def _count_lines(writer: Writer, counts: Iterable[dict[str, Any]], most: int) -> Iterator[str]:
+    """One line for the numbers that never changed, and one for each other with its last few changes."""
+    pairs = [(f"{writer.name(count['name'])} = {count['value']}", count["changes"]) for count in counts]
+    if steady := [head for head, changes in pairs if not changes]:
+        yield _("; ").join(steady)
+    for head, changes in pairs:
+        if changes:
+            more = "…; " if 1 < most < len(changes) else ""
+            yield f"{head}: {more}{_('; ').join(map(_change_text, changes[-most:]))}"
+
+
+def _change_text(change: dict[str, Any]) -> str:
+    on_line = _("{before} → {after} on line {line} ({rule})")
+    form = on_line if change["line"] else _("{before} → {after} in {when} ({rule})")
+    return form.format(before=change["from"], after=change["to"], when=round_text(change["round"]), **change)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from enum import StrEnum
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from referee.engine import flow, judge
@@ -83,7 +84,7 @@ class DecisionLog:
         self.written: dict[int, Decision] = {}
         self.skipped: list[Decision] = []
         self.owed: list[Decision] = []
-        self._unplayed: list[tuple[int, WrittenMove]] = []
+        self._unplayed: dict[int, WrittenMove] = {}
         self._replay = replay = replay_to_edit(resolved)
         self._check_time = check_time
         # The table before the written move that is being judged.
@@ -103,7 +104,7 @@ class DecisionLog:
                 if self.last >= self.first:
                     self.checkpoints[self.last] = replay.checkpoint()
                 if isinstance(entry, WrittenMove):
-                    self._unplayed.append((self.last, entry))
+                    self._unplayed[self.last] = entry
             case AboutToJudge():
                 self._before = replay.state.copy()
             # Secret and implied moves are ignored here: omitting one only means that less is checked.
@@ -111,20 +112,16 @@ class DecisionLog:
                 gaps = self._gaps(seat, replay.stepper.line)
                 self.skipped += [Decision(index, replay.state.copy(), seat) for index in gaps]
             case Event(move=MoveData(seat), filled=None):
-                self._note_move(seat, notice.line, legal=isinstance(notice, Moved))
-
-    def _note_move(self, seat: int, line: int | None, legal: bool) -> None:
-        for at, (index, move) in enumerate(self._unplayed):
-            if move.line == line and move.seat in (seat, None):
+                own = (at for at, move in self._unplayed.items() if move.line == notice.line)
+                index = next((at for at in own if self._unplayed[at].seat in (seat, None)), -1)
                 if index >= self.first:
                     self.written[index] = Decision(index, self._before, seat)
-                if legal:
-                    del self._unplayed[at]
-                return
+                if isinstance(notice, Moved):
+                    self._unplayed.pop(index, None)
 
     def _gaps(self, seat: int, line: int | None) -> list[int]:
         """Where a move by this player would go: before their next line, or before an `expect` there."""
-        later = (at for at, entry in self._unplayed if entry.seat == seat or entry.line == line)
+        later = (at for at, entry in self._unplayed.items() if entry.seat == seat or entry.line == line)
         earlier = index = next(later, self.last)
         while earlier and isinstance(self.entries[earlier - 1], Expect | WrittenNote):
             earlier -= 1
@@ -173,19 +170,16 @@ class EditFinder:
                 yield EditGroup(index, None, _PLAYER, partial(self._players, index, entry))
                 yield EditGroup(index, entry.seat, _TWICE, partial(self._extras, index, entry))
                 if decision := log.written.get(index):
-                    yield EditGroup(
-                        index, entry.seat, _OTHER_MOVE, partial(self._other_moves, decision, entry)
-                    )
+                    others = partial(self._other_moves, decision, entry)
+                    yield EditGroup(index, entry.seat, _OTHER_MOVE, others)
                     if entry.seat is None:
                         # With no names, the line after a missing one is simply read as the wrong player's.
                         yield EditGroup(index, None, _MISSING, partial(self._additions, decision))
             elif isinstance(entry, Expect) and entry.line == log.problem.line:
                 yield EditGroup(index, None, _VALUE, partial(self._wrong_expect, index, entry), owed=True)
         for decisions, owed in ((log.skipped, False), (log.owed, True)):
-            for decision in decisions:
-                yield EditGroup(
-                    decision.at, decision.seat, _MISSING, partial(self._additions, decision), owed
-                )
+            for one in decisions:
+                yield EditGroup(one.at, one.seat, _MISSING, partial(self._additions, one), owed)
         yield EditGroup(log.last, None, _VALUE, self._rounds)
 
     def _changes(self, index: int, line: WrittenMove) -> Iterator[Edit]:
@@ -211,9 +205,10 @@ class EditFinder:
             yield Edit(EditKind.CHANGE, _OTHER_MOVE * share, decision.at, decision.at + 1, (other,))
 
     def _additions(self, decision: Decision) -> Iterator[Edit]:
-        index = decision.at
+        index, end = decision.at, self.entries[-1].line + 1 if self.entries else 1
+        line = self.entries[index].line if index < len(self.entries) else end
         for share, kind, values in self._moves(decision, []):
-            added = WrittenMove(self._line_at(index), 0, decision.seat, "", [(kind, values)])
+            added = WrittenMove(line, 0, decision.seat, "", [(kind, values)])
             weight = _MISSING * share * (_SECRET if kind.secret else 1)
             yield Edit(EditKind.ADD, weight, index, index, (added,))
 
@@ -227,24 +222,14 @@ class EditFinder:
                 # A move with its values left open stands for all the ways to fill them in.
                 yield 1 / len(offers) / (len(moves) if is_known(values) else 1), offer.kind, values
 
-    def _line_at(self, index: int) -> int:
-        if index < len(self.entries):
-            return self.entries[index].line
-        return self.entries[-1].line + 1 if self.entries else 1
-
     def _whole_entry(self, index: int) -> list[WrittenMove]:
         """All the moves written together as one entry, if the first is at `index`; otherwise []."""
-        line = self.entries[index]
-        assert isinstance(line, WrittenMove)
-
-        def belongs(at: int) -> bool:
-            other = self.entries[at] if 0 <= at < len(self.entries) else None
-            return isinstance(other, WrittenMove) and (other.line, other.seat) == (line.line, line.seat)
-
-        stop = index
-        while not belongs(index - 1) and belongs(stop):
-            stop += 1
-        return [entry for entry in self.entries[index:stop] if isinstance(entry, WrittenMove)]
+        moves: list[WrittenMove] = []
+        for entry in islice(self.entries, index, None):
+            if not isinstance(entry, WrittenMove) or (moves and not _are_together(moves[0], entry)):
+                break
+            moves.append(entry)
+        return [] if moves and index and _are_together(moves[0], self.entries[index - 1]) else moves
 
     def _players(self, index: int, line: WrittenMove) -> Iterator[Edit]:
         """Yields edits that give the move, or its whole entry, to another player."""
@@ -266,9 +251,7 @@ class EditFinder:
             mine, before = self.entries[index : index + count], self.entries[max(0, index - count) : index]
             twice = [_as_written(entry) for entry in mine] == [_as_written(entry) for entry in before]
             yield Edit(EditKind.REMOVE, _TWICE if twice else _EXTRA / count, index, index + count)
-        after = index + len(whole)
-        if whole and after < len(self.entries) and isinstance(self.entries[after], WrittenMove):
-            following = self._whole_entry(after)
+        if whole and (following := self._whole_entry(after := index + len(whole))):
             yield Edit(EditKind.SWAP, _ORDER, index, after + len(following), (*following, *whole))
 
     def _wrong_expect(self, index: int, expect: Expect) -> Iterator[Edit]:
@@ -287,9 +270,9 @@ class EditFinder:
                 yield Edit(EditKind.CHANGE, _VALUE / 2, last, last + 1, (Round(entry.line, number),))
             yield Edit(EditKind.REMOVE, _EXTRA, last, last + 1)
         for index in range(min(last, len(self.entries) - 1), max(log.first, last - _ROUND_REACH) - 1, -1):
-            if isinstance(self.entries[index], WrittenMove) and self._whole_entry(index):
+            if self._whole_entry(index):
                 for number in numbers:
-                    added = Round(self._line_at(index), number)
+                    added = Round(self.entries[index].line, number)
                     yield Edit(EditKind.ADD, _MISSING / 2, index, index, (added,))
 
 
@@ -312,3 +295,7 @@ def _may_be_legal(decision: Decision, kind: MoveKind, values: Values) -> bool:
 
 def _as_written(entry: Entry) -> tuple[int | None, str] | None:
     return (entry.seat, entry.text) if isinstance(entry, WrittenMove) else None
+
+
+def _are_together(move: WrittenMove, other: Entry) -> bool:
+    return isinstance(other, WrittenMove) and (other.line, other.seat) == (move.line, move.seat)

@@ -73,18 +73,16 @@ def readings_that_make_legal(outcome: Outcome, budget: Budget) -> list[JsonObjec
 
 def gap_help(outcome: Outcome, problem: ValuesMissing) -> JsonObject:
     """The moves that weren't written, the rules that weren't checked, and the line that would settle most."""
-    writer, lines = Writer(outcome.resolved.setting), dict[str, dict[int | None, None]]()
+    writer, lines = Writer(outcome.resolved.setting), dict[str, set[int]]()
     for line, kind, rule in outcome.replay.stepper.unjudged:
-        lines.setdefault(rule or kind.rule or "", {})[line] = None
+        if name := rule or kind.rule:
+            lines.setdefault(name, set()).add(line or 0)
+    names = writer.setting.names
     unwritten = [
-        JsonObject(
-            line=line, round=round_, player=writer.setting.names[seat], move=kind and writer.notation(kind)
-        )
+        JsonObject(line=line, round=round_, player=names[seat], move=kind and writer.notation(kind))
         for line, round_, seat, kind in outcome.replay.stepper.unwritten
     ]
-    not_checked = [
-        JsonObject(rule=rule, lines=sorted(filter(None, numbers))) for rule, numbers in lines.items() if rule
-    ]
+    not_checked = [JsonObject(rule=rule, lines=sorted(numbers - {0})) for rule, numbers in lines.items()]
     return JsonObject(unwritten=unwritten, not_checked=not_checked, settle=settling_text(outcome, problem))
 
 
@@ -101,24 +99,20 @@ def unknown_help(outcome: Outcome, budget: Budget) -> JsonObject:
         JsonObject(name=unknown_name(writer, unknown), line=unknown.origin and unknown.origin.line)
         for unknown in unknowns
     ]
-    found = JsonObject(missing=missing, tried=0, not_tried=None, cases=[])
-    unknown = unknowns[0] if unknowns else Unknown()
-    if len(unknowns) != 1:
-        found["not_tried"] = "several"
+    why_not = "too-many" if len(unknowns) == 1 else "several"
+    found = JsonObject(missing=missing, tried=0, not_tried=why_not, cases=[])
     # An unknown that a rule derived from others has no origin of its own.
-    elif unknown.made_from or not (
-        values := unknown.origin and hidden.possible_values(outcome.state, unknown)
-    ):
-        found["not_tried"] = "too-many"
-    else:
-        try:
-            cases = _cases(outcome, unknown, values, budget)
-            # If none fits, the replay ran into its limit before it could prove the foul.
-            fits = cases and cases[0].verdict in (Verdict.LEGAL, Verdict.UNDETERMINED)
-            found.update({"cases": cases, "tried": len(values)} if fits else {"not_tried": "too-many"})
-        except OutOfTime:
-            # Report no cases: a partial list would suggest that the other values had been ruled out.
-            found["not_tried"] = "time"
+    if len(unknowns) != 1 or not unknowns[0].origin or unknowns[0].made_from:
+        return found
+    try:
+        values = hidden.possible_values(outcome.state, unknowns[0]) or []
+        cases = _cases(outcome, unknowns[0], values, budget) if values else []
+        # If none fits, the replay ran into its limit before it could prove the foul.
+        if cases and cases[0].verdict in (Verdict.LEGAL, Verdict.UNDETERMINED):
+            found.update(tried=len(values), not_tried=None, cases=cases)
+    except OutOfTime:
+        # Report no cases: a partial list would suggest that the other values had been ruled out.
+        found["not_tried"] = "time"
     return found
 
 
@@ -192,23 +186,18 @@ def _runs(values: list[Value]) -> Iterator[list[Value]]:
     """Splits the values into runs in which the same numeric part goes up by one each time."""
     run = values[:1]
     for value in values[1:]:
-        if not _follows(run[-1], value) or (
-            len(run) > 1 and _changed_parts(run[0], run[1]) != _changed_parts(run[-1], value)
-        ):
+        part = _part_raised(run[-1], value)
+        if part is None or (len(run) > 1 and part != _part_raised(run[0], run[1])):
             yield run
             run = []
         run.append(value)
     yield run
 
 
-def _follows(one: Value, other: Value) -> bool:
-    """Whether the two differ only in one number, which goes up by one."""
+def _part_raised(one: Value, other: Value) -> int | None:
+    """If two values differ only in one number, which goes up by one, the index of the part that has it."""
     if type(one) is list and type(other) is list:
-        changed = _changed_parts(one, other)
-        return len(changed) == 1 and _follows(one[changed[0]], other[changed[0]])
-    return type(one) is type(other) is int and other == one + 1
-
-
-def _changed_parts(one: Value, other: Value) -> list[int]:
-    """The parts in which two pieces differ."""
-    return [i for i, (a, b) in enumerate(zip(one, other, strict=True)) if a != b] if type(one) is list else []
+        changed = [at for at, (a, b) in enumerate(zip(one, other, strict=True)) if a != b]
+        is_raised = len(changed) == 1 and _part_raised(one[changed[0]], other[changed[0]]) is not None
+        return changed[0] if is_raised else None
+    return 0 if type(one) is type(other) is int and other == one + 1 else None

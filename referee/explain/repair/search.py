@@ -1,7 +1,6 @@
 """Tries edits from checkpoints, likeliest first, and ranks the places where one makes the log hold."""
 
 import heapq
-from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -14,6 +13,7 @@ from referee.explain.repair.edits import DecisionLog, Edit, EditFinder, EditGrou
 from referee.explain.repair.trials import Budget, OutOfTime, try_out
 from referee.explain.report import JsonObject
 from referee.i18n import _
+from referee.language.model.values import unmatched
 from referee.logs.entries import Entry, Expect, Fix, Round, WrittenMove
 from referee.logs.notation.read import get_reader
 from referee.logs.notation.write import Writer
@@ -21,7 +21,7 @@ from referee.logs.resolve import ResolvedLog
 from referee.replay.driver import Replay
 from referee.replay.outcome import Outcome, conclude
 from referee.replay.plain import StopAt
-from referee.replay.problems import Difference, Mismatch, Verdict
+from referee.replay.problems import Mismatch, Verdict
 
 SECONDS = 5.0
 SUGGESTIONS = 5
@@ -73,8 +73,11 @@ def find_slips(outcome: Outcome, seconds: float = SECONDS) -> Slips:
         out_of_time = False
     if not any(reach == _HOLDS and edit.kind.is_of_moves for reach, edit in search.found):
         with suppress(OutOfTime):
-            if line := _missing_line(search.log, Budget(min(seconds, _SECONDS_FOR_A_LINE))):
-                search.found.append((_HOLDS, line))
+            budget = Budget(min(seconds, _SECONDS_FOR_A_LINE))
+            for gap, _state, seat in search.log.owed:
+                if moves := _build_line(search.log, gap, seat, budget):
+                    search.found.append((_HOLDS, Edit(EditKind.ADD, _WEIGHT_OF_A_LINE, gap, gap, moves)))
+                    break
     suggestions: list[Suggestion] = []
     try:
         for suggestion in islice(search.suggestions(Budget(_SECONDS_TO_CONFIRM)), SUGGESTIONS):
@@ -129,11 +132,8 @@ class _Search:
     def _likelihoods(self) -> dict[int, float]:
         """The likelihood of a slip at each entry. A later `expect` that held lowers it, by its coverage."""
         setting, log = self.log.resolved.setting, self.log
-        shown = [
-            sum(not field.noted for field in fields.values())
-            for fields in (setting.ruleset.game_fields, setting.ruleset.player_fields)
-        ]
-        keys = max(1, shown[0] + shown[1] * len(setting.names))
+        fields = (setting.ruleset.fields_of(seat) for seat in (None, *range(len(setting.names))))
+        keys = max(1, sum(not field.noted for own in fields for field in own.values()))
         likelihoods, factor = {}, 1.0
         for index in range(log.last, log.first - 1, -1):
             entry = self.entries[index] if index < len(self.entries) else None
@@ -189,9 +189,10 @@ class _Search:
         for reach, edits in self._ranked():
             confirmed: list[Edit] = []
             while edits and len(confirmed) < _EDITS_SHOWN:
-                edit = self._with_texts(edits.pop(0))
-                if edit and self._confirm(edit, budget) == reach:
-                    confirmed.append(edit)
+                if edit := self._with_texts(edits.pop(0)):
+                    entries = [*self.entries[: edit.start], *edit.entries, *self.entries[edit.stop :]]
+                    if self._reach(try_out(self.log.resolved, entries, budget)) == reach:
+                        confirmed.append(edit)
             if confirmed:
                 yield Suggestion(confirmed, len(edits), None if reach == _HOLDS else reach)
 
@@ -241,10 +242,6 @@ class _Search:
             entries.append(entry)
         return edit._replace(entries=tuple(entries))
 
-    def _confirm(self, edit: Edit, budget: Budget) -> int:
-        entries = [*self.entries[: edit.start], *edit.entries, *self.entries[edit.stop :]]
-        return self._reach(try_out(self.log.resolved, entries, budget))
-
 
 def _meaning(entry: Entry) -> object:
     if isinstance(entry, WrittenMove):
@@ -253,14 +250,6 @@ def _meaning(entry: Entry) -> object:
 
 
 # ---- A missing line that held several moves. There are too many such lines to try each.
-
-
-def _missing_line(log: DecisionLog, budget: Budget) -> Edit | None:
-    """A line to add for a player who owed a move where the replay stopped."""
-    for gap, _state, seat in log.owed:
-        if moves := _build_line(log, gap, seat, budget):
-            return Edit(EditKind.ADD, _WEIGHT_OF_A_LINE, gap, gap, moves)
-    return None
 
 
 def _build_line(log: DecisionLog, gap: int, seat: int, budget: Budget) -> tuple[Entry, ...] | None:
@@ -276,8 +265,12 @@ def _build_line(log: DecisionLog, gap: int, seat: int, budget: Budget) -> tuple[
         if outcome.problem is None:
             return moves
         resolved = replace(log.resolved, entries=[*before, *moves, *after])
-        best, decisions = moves, DecisionLog(resolved, outcome.problem, budget.check)
-        for edit in _edits_within(decisions, gap, gap + len(moves), seat):
+        best, stop = moves, gap + len(moves)
+        groups = EditFinder(DecisionLog(resolved, outcome.problem, budget.check)).groups()
+        for edit in [e for one in groups if one.seat == seat and gap <= one.at <= stop for e in one.edits()]:
+            is_a_move = edit.kind in (EditKind.ADD, EditKind.CHANGE) and type(edit.entries[0]) is WrittenMove
+            if not is_a_move or edit.stop > stop:
+                continue
             other = (*moves[: edit.start - gap], *edit.entries, *moves[edit.stop - gap :])
             if _progress(tried := played(other)) > _progress(outcome):
                 best, outcome = other, tried
@@ -289,33 +282,20 @@ def _build_line(log: DecisionLog, gap: int, seat: int, budget: Budget) -> tuple[
     return None
 
 
-def _edits_within(log: DecisionLog, start: int, stop: int, seat: int) -> list[Edit]:
-    return [
-        edit
-        for site in EditFinder(log).groups()
-        if site.seat == seat and start <= site.at <= stop
-        for edit in site.edits()
-        if edit.kind in (EditKind.ADD, EditKind.CHANGE)
-        and edit.stop <= stop
-        and isinstance(edit.entries[0], WrittenMove)
-    ]
-
-
 def _progress(outcome: Outcome) -> tuple[int, ...]:
+    """A key that is greater the further a log holds."""
     state, problem = outcome.state, outcome.problem
     if problem is None:
         return (2,)
     if problem.verdict not in (Verdict.ILLEGAL, Verdict.MISMATCH):
         return (0,)
-    wrong = problem.differences if isinstance(problem, Mismatch) else []
-    return 1, state.round, state.phase, -len(state.owed), problem.line or 0, -sum(map(_size, wrong))
-
-
-def _size(difference: Difference) -> int:
-    if not (difference.type.is_list and type(difference.seen) is type(difference.replayed) is list):
-        return 1
-    seen, replayed = (Counter(map(repr, items)) for items in (difference.seen, difference.replayed))
-    return (seen - replayed).total() + (replayed - seen).total()
+    wrong = 0
+    for one in problem.differences if isinstance(problem, Mismatch) else ():
+        if one.type.is_list and type(one.seen) is type(one.replayed) is list:
+            wrong += len(unmatched(one.seen, one.replayed, repr) + unmatched(one.replayed, one.seen, repr))
+        else:
+            wrong += 1
+    return 1, state.round, state.phase, -len(state.owed), problem.line or 0, -wrong
 
 
 # ---- Edits, in words

@@ -52,6 +52,5 @@ def try_out(
 ) -> Outcome:
     """Plays to the end, from a checkpoint or the start. At a problem, the table may be half changed."""
     replay = replay or replay_to_edit(resolved)
-    return conclude(
-        resolved, replay, replay.run_plain(budget.within_time(entries), StopAt.END_OF_ROUND).problem
-    )
+    problem = replay.run_plain(budget.within_time(entries), StopAt.END_OF_ROUND).problem
+    return conclude(resolved, replay, problem)

@@ -249,14 +249,12 @@ def _given_values(tree: Tree, firing: Firing) -> list[Fact]:
     """The rule's inputs, where it depends only on them. `firing.saw` doesn't include these."""
     about = firing.about
     if firing.role is Role.VALUE:
-        return [
-            fact
-            for index, fact in enumerate(about)
-            if not fact.type.is_list
-            or not any(
-                other.type == fact.type and identical(other.value, fact.value) for other in about[:index]
-            )
-        ]
+        kept = list[Fact]()
+        for fact in about:
+            same = (other.type == fact.type and identical(other.value, fact.value) for other in kept)
+            if not (fact.type.is_list and any(same)):
+                kept.append(fact)
+        return kept
     if firing.fits or firing.saw:
         return []
     used = declarations_in(tree.whens(firing.rule))

@@ -1,12 +1,12 @@
 """Words what is known of a log with gaps: how far it was checked, and which line would settle most."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from referee.engine.flow import Awaited
 from referee.explain.words.owed import pattern_text, round_text
 from referee.explain.words.speaker import join_words
 from referee.i18n import _, ngettext
-from referee.language.model.ruleset import Field, MoveKind
+from referee.language.model.ruleset import Field
 from referee.language.model.terms import PASS, Topic
 from referee.language.model.types import FLAG
 from referee.language.model.values import is_known
@@ -31,7 +31,7 @@ def findings_text(writer: Writer, findings: Findings, values: str) -> str:
         first = _("no foul found before line {line}, and I couldn't go further").format(line=stopped_at)
     elif stopped_at:
         first = _("no foul found as far as I could go")
-    unchecked = [_("all the {moves} moves").format(moves=move_names(writer, unjudged))] if unjudged else []
+    unchecked = [_("all the {moves} moves").format(moves=_move_names(writer, unjudged))] if unjudged else []
     unchecked += [_("the scores")] if lacks_scores else []
     form = _("The log doesn't give {values}") if values else _("The position has gaps")
     cause = _unwritten_text(writer, unwritten) or form.format(values=values)
@@ -48,21 +48,18 @@ def _unwritten_text(writer: Writer, unwritten: Sequence[Unwritten]) -> str:
     missing = [_("the moves of {players}").format(players=join_words(absent))] if absent else []
     if len(draws) > _MOST_NAMED:
         text = _("{count} {moves} moves")
-        missing.append(text.format(count=len(draws), moves=move_names(writer, draws)))
+        missing.append(text.format(count=len(draws), moves=_move_names(writer, draws)))
     for one in draws if len(draws) <= _MOST_NAMED else ():
-        text, move = _("{player}'s {move} in {round}"), move_names(writer, [one])
+        text, move = _("{player}'s {move} in {round}"), _move_names(writer, [one])
         missing.append(text.format(player=names[one.seat], move=move, round=round_text(one.round)))
     return _("The log leaves out {moves}").format(moves=join_words(missing)) if missing else ""
 
 
-def move_names(writer: Writer, moves: Iterable[Unjudged | Unwritten]) -> str:
+def _move_names(writer: Writer, moves: Iterable[Unjudged | Unwritten]) -> str:
     """The kinds of these moves, each by the word that a log begins it with."""
-    return join_words([*dict.fromkeys(kind_name(writer, one.kind) for one in moves if one.kind)])
-
-
-def kind_name(writer: Writer, kind: MoveKind) -> str:
-    verb = writer.notation(kind).partition("<")[0].strip(" [") or writer.name_as_words(kind.name)
-    return _("“{move}”").format(move=verb)
+    kinds = (one.kind for one in moves if one.kind)
+    verbs = (writer.notation(k).partition("<")[0].strip(" [") or writer.name_as_words(k.name) for k in kinds)
+    return join_words([_("“{move}”").format(move=verb) for verb in dict.fromkeys(verbs)])
 
 
 def not_noted_hint(writer: Writer, awaited: Awaited) -> str:
@@ -72,11 +69,8 @@ def not_noted_hint(writer: Writer, awaited: Awaited) -> str:
     kind = pattern.offer.kind
     if others or kind.name == PASS or all(slot.name in pattern.given for slot in kind.slots):
         return ""
-    given = {
-        slot.name: writer.value(slot.type, pattern.given[slot.name])
-        for slot in kind.slots
-        if slot.name in pattern.given
-    }
+    settled = (slot for slot in kind.slots if slot.name in pattern.given)
+    given = {slot.name: writer.value(slot.type, pattern.given[slot.name]) for slot in settled}
     blanks = {slot.name: "" if slot.optional else "?" for slot in kind.slots}
     line = entry_text(name, writer.notation(kind, blanks | given))
     return _(". If that move was made but not noted, write '{line}'").format(line=line)
@@ -97,15 +91,13 @@ def settling_text(outcome: Outcome, problem: ValuesMissing) -> str:
         text = _("To settle the result, end the log with what was on the table: '{line}'")
         return text.format(line=_blank_expect(writer, fields)) + _piece_hint(writer, fields)
     for line, name, move in lines[:1]:
-        return _("To settle the most, add '{move}' before line {line}.").format(
-            line=line, move=f"{name}: {move}"
-        )
+        text = _("To settle the most, add '{move}' before line {line}.")
+        return text.format(line=line, move=f"{name}: {move}")
     if earlier := [line for line in blanks if (line or 0) <= (problem.line or 0)]:
         # The value that was needed first is of its own line, or else of the last that could have shown it.
         own = [one.origin.line for one in problem.unknowns if one.origin and one.origin.line in earlier]
-        return _("To settle the most, write out what is unknown on line {line}.").format(
-            line=[*own, earlier[-1]][0]
-        )
+        text = _("To settle the most, write out what is unknown on line {line}.")
+        return text.format(line=own[0] if own else earlier[-1])
     return ""
 
 
@@ -113,11 +105,7 @@ def _result_fields(outcome: Outcome) -> _FieldsBySeat:
     """The unknown fields that the scores or the game's end depend on."""
     state, ruleset = outcome.state, outcome.state.ruleset
     seats = [seat for seat in state.seats if seat in outcome.unscored or not outcome.finished]
-    rules = (
-        one
-        for one in ruleset.rules.values()
-        if one.home.topic is Topic.SCORING or one.name in ruleset.endings
-    )
+    rules = (r for r in ruleset.rules.values() if r.home.topic is Topic.SCORING or r.name in ruleset.endings)
     read, found = {name for rule in rules for name in rule.reads}, _FieldsBySeat()
     for seat in (None, *seats):
         for name, field in ruleset.fields_of(seat).items():
@@ -130,18 +118,17 @@ def _result_fields(outcome: Outcome) -> _FieldsBySeat:
 def _blank_expect(writer: Writer, fields: _FieldsBySeat) -> str:
     """An `expect` with a blank for each of the fields."""
 
-    def keys(own: Iterable[Field]) -> Iterator[str]:
-        for field in own:
-            blank = "{…}" if field.type.is_map else "[…]" if field.type.is_list else "…"
-            yield f"{writer.name(field.name)}: {blank}"
+    def blank(field: Field) -> str:
+        dots = "[…]" if field.type.is_list else "…"
+        return f"{writer.name(field.name)}: {'{…}' if field.type.is_map else dots}"
 
-    names, parts = writer.setting.names, [*keys(fields.get(None, ()))]
-    players = [
-        f"{names[seat]}: {{{', '.join(keys(own))}}}" for seat, own in fields.items() if seat is not None
-    ]
-    if players:
-        parts.append(f"{translate_word(POSITION_KEYS, 'players')}: {{{', '.join(players)}}}")
-    return f"{translate_word(ENTRY_KEYS, 'expect')}: {{{', '.join(parts)}}}"
+    def mapping(key: str, items: Iterable[str]) -> str:
+        return f"{key}: {{{', '.join(items)}}}"
+
+    names, parts = writer.setting.names, [*map(blank, fields.get(None, ()))]
+    if players := [mapping(names[seat], map(blank, own)) for seat, own in fields.items() if seat is not None]:
+        parts.append(mapping(translate_word(POSITION_KEYS, "players"), players))
+    return mapping(translate_word(ENTRY_KEYS, "expect"), parts)
 
 
 def _piece_hint(writer: Writer, fields: _FieldsBySeat) -> str:

@@ -1,6 +1,7 @@
 """Who is to do what, and when, in sentences."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from referee.engine.flow import Awaited, OpenMove, Owed, describe_offer
 from referee.engine.state import State
@@ -17,11 +18,9 @@ def pattern_text(writer: Writer, pattern: OpenMove) -> str:
     """The move's notation, with its settled values filled in and any optional random draw omitted."""
     kind, settled = pattern.offer.kind, pattern.given
     slots = [slot for slot in kind.slots if slot.name in settled]
-    draws = [slot for slot in slots if slot.optional and slot.supply is Supply.RANDOM]
-    words = {
-        slot.name: "" if slot in draws else writer.value(slot.type, settled[slot.name]) for slot in slots
-    }
-    return writer.notation(kind, words)
+    draws = {slot.name: "" for slot in slots if slot.optional and slot.supply is Supply.RANDOM}
+    words = {slot.name: writer.value(slot.type, settled[slot.name]) for slot in slots}
+    return writer.notation(kind, words | draws)
 
 
 def task_text(writer: Writer, owed: Owed, notation: bool = False) -> str:
@@ -55,12 +54,9 @@ def owed_text(writer: Writer, awaited: Awaited, notation: bool = False) -> str:
     players: dict[tuple[str, bool], dict[str, None]] = {}
     for owed in awaited.owed:
         key = task_text(writer, owed, notation), _may_pass(owed)
-        for_the_table = any(
-            pattern.offer.kind.for_the_table for patterns in owed.choices for pattern in patterns
-        )
-        players.setdefault(key, {})[_("somebody") if for_the_table else writer.setting.names[owed.seat]] = (
-            None
-        )
+        for_the_table = any(pattern.offer.kind.for_the_table for pattern in chain(*owed.choices))
+        name = _("somebody") if for_the_table else writer.setting.names[owed.seat]
+        players.setdefault(key, {})[name] = None
     sentences = []
     for (task, free), names in players.items():
         must = ngettext("{players} is to {task}", "{players} are each to {task}", len(names))
@@ -95,15 +91,13 @@ def phases_text(writer: Writer, round_: int, phases: Sequence[str]) -> str:
 
 def decision_text(writer: Writer, awaited: Awaited, notation: bool = False) -> str:
     """Such as "in round 2, Ann is to play a card"."""
-    return _("{when}, {owed}").format(
-        when=phase_and_round_text(writer, awaited), owed=owed_text(writer, awaited, notation)
-    )
+    when = phase_and_round_text(writer, awaited)
+    return _("{when}, {owed}").format(when=when, owed=owed_text(writer, awaited, notation))
 
 
 def next_text(writer: Writer, awaited: Awaited) -> str:
-    return _("Next, {when}: {owed}.").format(
-        when=phase_and_round_text(writer, awaited), owed=owed_text(writer, awaited)
-    )
+    when = phase_and_round_text(writer, awaited)
+    return _("Next, {when}: {owed}.").format(when=when, owed=owed_text(writer, awaited))
 
 
 def round_text(round_: int) -> str:

@@ -18,16 +18,7 @@ from referee.logs.resolve import ResolvedLog
 from referee.replay import problems
 from referee.replay.driver import Replay
 from referee.replay.outcome import place_of
-from referee.replay.problems import (
-    Difference,
-    LogWarning,
-    OutOfPlace,
-    Problem,
-    SupposedValue,
-    Turn,
-    UnreadableInput,
-    Verdict,
-)
+from referee.replay.problems import Difference, LogWarning, OutOfPlace, Problem, UnreadableInput, Verdict
 from referee.text import printable
 
 _EXCERPT_WIDTH = 100
@@ -74,14 +65,9 @@ class ProblemText(NamedTuple):
 
 def describe_problem(resolved: ResolvedLog, problem: Problem, writer: Writer | None = None) -> ProblemText:
     """Puts a log's problem into words, for any front end to lay out."""
-    return ProblemText(
-        problem.verdict,
-        problem.line,
-        problem.rule,
-        problem_text(writer or Writer(resolved.setting), problem),
-        citation(resolved.setting.ruleset, problem.rule) if problem.rule else None,
-        place_of(resolved, problem),
-    )
+    text = problem_text(writer or Writer(resolved.setting), problem)
+    rule = citation(resolved.setting.ruleset, problem.rule) if problem.rule else None
+    return ProblemText(problem.verdict, problem.line, problem.rule, text, rule, place_of(resolved, problem))
 
 
 def problem_text(writer: Writer, problem: Problem) -> str:
@@ -122,7 +108,7 @@ def require_table(replay: Replay, problem: Problem | None) -> None:
         raise error
 
 
-def _example_words(writer: Writer, example: Sequence[SupposedValue]) -> dict[str, str]:
+def _example_words(writer: Writer, example: Sequence[problems.SupposedValue]) -> dict[str, str]:
     """The values that were supposed, and the unknowns that they stand for."""
     return {
         "values": _(", ").join(writer.value(one.unknown.type, one.value) for one in example),
@@ -246,9 +232,8 @@ def _no_place_text(writer: Writer, problem: OutOfPlace, move: WrittenMove) -> st
         text = _("the position has no '{key}' for {player}, so it is taken to be empty. Is it missing?")
         return text.format(key=writer.name(problem.omitted_list), **words)
     if problem.skipped_phase:
-        return _("round {round} has no {phase} phase").format(
-            phase=writer.name(problem.skipped_phase), **words
-        )
+        text = _("round {round} has no {phase} phase")
+        return text.format(phase=writer.name(problem.skipped_phase), **words)
     phases = [writer.ruleset.phases[gone.phase].name] if gone else problem.passed_phases
     if not phases or move.seat is None or problem.missing_round is not None:
         no_place = _("round {round} has no place left for it").format(**words)
@@ -273,7 +258,7 @@ def _no_place_text(writer: Writer, problem: OutOfPlace, move: WrittenMove) -> st
     return text
 
 
-def _too_soon_text(writer: Writer, problem: OutOfPlace, early: Turn) -> str:
+def _too_soon_text(writer: Writer, problem: OutOfPlace, early: problems.Turn) -> str:
     """Puts the foul on the player who didn't wait for the problem's move, and says why they had to."""
     assert problem.move and problem.gone
     names, phase = writer.setting.names, writer.ruleset.phases[early.phase].name
@@ -344,17 +329,13 @@ def differences_text(writer: Writer, differences: list[Difference]) -> str:
 def difference_text(writer: Writer, difference: Difference) -> str:
     """How one value that the log expects differs from the replay's."""
     seat, name, key, type_, seen, replayed, sure, _place, cause = difference
+    # If they read the same, they differ only in the pieces' bookkeeping.
+    notes = writer.value(type_, seen) == writer.value(type_, replayed)
     words = {
         "what": writer.field_name(seat, name, writer.map_key(seat, name, key)),
-        "seen": writer.value(type_, seen),
-        "replayed": writer.value(type_, replayed),
+        "seen": writer.value(type_, seen, notes=notes),
+        "replayed": writer.value(type_, replayed, notes=notes),
     }
-    if words["seen"] == words["replayed"]:
-        # They differ only in the pieces' bookkeeping.
-        words |= {
-            "seen": writer.value(type_, seen, notes=True),
-            "replayed": writer.value(type_, replayed, notes=True),
-        }
     if cause:
         return _("{what}: the table had {seen}, but {cause}").format(cause=writer.message(cause), **words)
     if not sure:
@@ -378,9 +359,6 @@ def difference_text(writer: Writer, difference: Difference) -> str:
 
 def excerpt_lines(place: Place) -> Iterator[str]:
     """A line of a file, with carets under the part that is meant."""
-    # Imported late: a legal log needs none of it.
-    from rich.cells import cell_len
-
     source = printable(place.source).rstrip()
     if not source.strip():
         return
@@ -392,7 +370,17 @@ def excerpt_lines(place: Place) -> Iterator[str]:
         source = before + source[left : left + _EXCERPT_WIDTH] + after
         start, end = (at - left + len(before) for at in (start, end))
     yield f"{place.line:>5} | {source}"
-    yield f"{'':>5} | {' ' * cell_len(source[:start])}{'^' * max(1, cell_len(source[start:end]))}"
+    yield f"{'':>5} | {' ' * _width(source[:start])}{'^' * max(1, _width(source[start:end]))}"
+
+
+def _width(text: str) -> int:
+    """How many columns a text takes in a terminal."""
+    if text.isascii() and text.isprintable():
+        return len(text)
+    # Imported late, as it is slow to import.
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 def mistake_lines(mistake: Mistake, label: str) -> Iterator[str]:

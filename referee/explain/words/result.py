@@ -60,16 +60,14 @@ def describe_result(outcome: Outcome) -> ResultText:
 
     Raises RulesetError if the rules for scoring have a mistake.
     """
-    ruleset, tie_break = (
-        outcome.resolved.setting.ruleset,
-        tie_break_text(outcome.resolved.setting, outcome.result),
-    )
-    return ResultText(
-        winner_text(outcome),
-        tie_break,
-        citation(ruleset, ruleset.winning.rule) if tie_break and ruleset.winning else None,
-        [_describe_score(outcome, seat) for seat in range(len(outcome.scores))],
-    )
+    writer, winning = Writer(outcome.resolved.setting), outcome.resolved.setting.ruleset.winning
+    tie_break = tie_break_text(writer.setting, outcome.result)
+    scores = [score_text(writer, seat, score, outcome.finished) for seat, score in enumerate(outcome.scores)]
+    for seat in outcome.unscored:
+        text = _("{player}'s score rests on a value that the log doesn't give.")
+        scores[seat] = scores[seat]._replace(out=False, sentence=text.format(player=scores[seat].player))
+    rule = citation(writer.ruleset, winning.rule) if tie_break and winning else None
+    return ResultText(winner_text(outcome), tie_break, rule, scores)
 
 
 def winner_text(outcome: Outcome) -> str:
@@ -99,24 +97,12 @@ def ending_text(outcome: Outcome) -> str:
     return form.format(round=outcome.state.round)
 
 
-def _describe_score(outcome: Outcome, seat: int) -> ScoreText:
-    writer, score = Writer(outcome.resolved.setting), outcome.scores[seat]
-    if seat in outcome.unscored:
-        player, unknown = (
-            writer.setting.names[seat],
-            _("{player}'s score rests on a value that the log doesn't give."),
-        )
-        return ScoreText(player, None, False, [], unknown.format(player=player))
-    return score_text(writer, seat, score, outcome.finished)
-
-
 def score_text(writer: Writer, seat: int, score: Score | None, is_final: bool = True) -> ScoreText:
     """Puts a player's score into words. With none, they are out."""
     player = writer.setting.names[seat]
     if score is None:
-        return ScoreText(
-            player, None, True, [], _("{player} is out, and has no score.").format(player=player)
-        )
+        text = _("{player} is out, and has no score.")
+        return ScoreText(player, None, True, [], text.format(player=player))
     parts = [(writer.message(part.label), part.points) for part in score.parts]
     form = _("{player} scores {score}") if is_final else _("{player} scores {score} so far")
     text = form.format(player=player, score=score.total)
@@ -138,7 +124,12 @@ def tie_break_text(setting: Setting, result: Result) -> str:
     speaker, (_winners, contests, stays_tied) = Speaker(setting), result
     if not (tied := contests if stays_tied else contests[:-1]):
         return ""
-    levels = join_words([_tied_value(speaker, rank, values) for rank, values in tied])
+    texts = []
+    for rank, values in tied:
+        best = (max if rank.highest else min)(values.values())
+        form = _("{value} points") if rank.label == "score" else _("{value} for the {what}")
+        texts.append(form.format(value=best, what=_rank_name(speaker, rank)))
+    levels = join_words(texts)
     if stays_tied:
         return _("they are tied on {levels}").format(levels=levels)
     rank, values = contests[-1]
@@ -148,12 +139,6 @@ def tie_break_text(setting: Setting, result: Result) -> str:
         form = _("tied on {levels}, so the lower {what} wins ({values})")
     each = _(", ").join(f"{speaker.setting.names[seat]} {value}" for seat, value in values.items())
     return form.format(levels=levels, what=_rank_name(speaker, rank), values=each)
-
-
-def _tied_value(speaker: Speaker, rank: Rank, values: dict[int, int]) -> str:
-    best = (max if rank.highest else min)(values.values())
-    form = _("{value} points") if rank.label == "score" else _("{value} for the {what}")
-    return form.format(value=best, what=_rank_name(speaker, rank))
 
 
 def _rank_name(speaker: Speaker, rank: Rank) -> str:
