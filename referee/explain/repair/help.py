@@ -3,15 +3,14 @@
 It never changes the verdict, and its time is bounded. docs/code/api.md describes the keys.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import takewhile
 
 from referee.engine import hidden
-from referee.errors import RulesetError, with_sheet_cell
+from referee.errors import RulesetError
 from referee.explain.fouls import foul_help
-from referee.explain.repair.edits import Edit, EditKind
-from referee.explain.repair.search import Budget, OutOfTime, Slips, find_slips, try_out
+from referee.explain.repair.trials import Budget, OutOfTime, try_out
 from referee.explain.report import JsonObject, UnknownCase
 from referee.explain.story import StoryBuilder
 from referee.explain.words.gaps import settling_text
@@ -22,7 +21,7 @@ from referee.i18n import _
 from referee.language.model.terms import Weight
 from referee.language.model.types import PLAYER, Type
 from referee.language.model.values import Unknown, Value
-from referee.logs.entries import Entry, Round, WrittenMove
+from referee.logs.entries import Entry
 from referee.logs.notation.write import Writer
 from referee.logs.resolve import ResolvedLog
 from referee.replay.driver import Replay
@@ -53,7 +52,10 @@ def extra_help(outcome: Outcome, suggest: bool = False) -> JsonObject:
     if outcome.verdict in (Verdict.ILLEGAL, Verdict.MISMATCH):
         found["rulings"] = readings_that_make_legal(outcome, Budget(SECONDS))
         if suggest:
-            found.update(slip_help(outcome.resolved, find_slips(outcome)))
+            # Imported late, to keep the search out of the start-up for an ordinary foul.
+            from referee.explain.repair.search import slip_help
+
+            found.update(slip_help(outcome))
     return found
 
 
@@ -71,18 +73,16 @@ def readings_that_make_legal(outcome: Outcome, budget: Budget) -> list[JsonObjec
 
 def gap_help(outcome: Outcome, problem: ValuesMissing) -> JsonObject:
     """The moves that weren't written, the rules that weren't checked, and the line that would settle most."""
-    writer, lines = Writer(outcome.resolved.setting), dict[str, dict[int | None, None]]()
+    writer, lines = Writer(outcome.resolved.setting), dict[str, set[int]]()
     for line, kind, rule in outcome.replay.stepper.unjudged:
-        lines.setdefault(rule or kind.rule or "", {})[line] = None
+        if name := rule or kind.rule:
+            lines.setdefault(name, set()).add(line or 0)
+    names = writer.setting.names
     unwritten = [
-        JsonObject(
-            line=line, round=round_, player=writer.setting.names[seat], move=kind and writer.notation(kind)
-        )
+        JsonObject(line=line, round=round_, player=names[seat], move=kind and writer.notation(kind))
         for line, round_, seat, kind in outcome.replay.stepper.unwritten
     ]
-    not_checked = [
-        JsonObject(rule=rule, lines=sorted(filter(None, numbers))) for rule, numbers in lines.items() if rule
-    ]
+    not_checked = [JsonObject(rule=rule, lines=sorted(numbers - {0})) for rule, numbers in lines.items()]
     return JsonObject(unwritten=unwritten, not_checked=not_checked, settle=settling_text(outcome, problem))
 
 
@@ -99,24 +99,20 @@ def unknown_help(outcome: Outcome, budget: Budget) -> JsonObject:
         JsonObject(name=unknown_name(writer, unknown), line=unknown.origin and unknown.origin.line)
         for unknown in unknowns
     ]
-    found = JsonObject(missing=missing, tried=0, not_tried=None, cases=[])
-    unknown = unknowns[0] if unknowns else Unknown()
-    if len(unknowns) != 1:
-        found["not_tried"] = "several"
+    why_not = "too-many" if len(unknowns) == 1 else "several"
+    found = JsonObject(missing=missing, tried=0, not_tried=why_not, cases=[])
     # An unknown that a rule derived from others has no origin of its own.
-    elif unknown.made_from or not (
-        values := unknown.origin and hidden.possible_values(outcome.state, unknown)
-    ):
-        found["not_tried"] = "too-many"
-    else:
-        try:
-            cases = _cases(outcome, unknown, values, budget)
-            # If none fits, the replay ran into its limit before it could prove the foul.
-            fits = cases and cases[0].verdict in (Verdict.LEGAL, Verdict.UNDETERMINED)
-            found.update({"cases": cases, "tried": len(values)} if fits else {"not_tried": "too-many"})
-        except OutOfTime:
-            # Report no cases: a partial list would suggest that the other values had been ruled out.
-            found["not_tried"] = "time"
+    if len(unknowns) != 1 or not unknowns[0].origin or unknowns[0].made_from:
+        return found
+    try:
+        values = hidden.possible_values(outcome.state, unknowns[0]) or []
+        cases = _cases(outcome, unknowns[0], values, budget) if values else []
+        # If none fits, the replay ran into its limit before it could prove the foul.
+        if cases and cases[0].verdict in (Verdict.LEGAL, Verdict.UNDETERMINED):
+            found.update(tried=len(values), not_tried=None, cases=cases)
+    except OutOfTime:
+        # Report no cases: a partial list would suggest that the other values had been ruled out.
+        found["not_tried"] = "time"
     return found
 
 
@@ -190,86 +186,18 @@ def _runs(values: list[Value]) -> Iterator[list[Value]]:
     """Splits the values into runs in which the same numeric part goes up by one each time."""
     run = values[:1]
     for value in values[1:]:
-        if not _follows(run[-1], value) or (
-            len(run) > 1 and _changed_parts(run[0], run[1]) != _changed_parts(run[-1], value)
-        ):
+        part = _part_raised(run[-1], value)
+        if part is None or (len(run) > 1 and part != _part_raised(run[0], run[1])):
             yield run
             run = []
         run.append(value)
     yield run
 
 
-def _follows(one: Value, other: Value) -> bool:
-    """Whether the two differ only in one number, which goes up by one."""
+def _part_raised(one: Value, other: Value) -> int | None:
+    """If two values differ only in one number, which goes up by one, the index of the part that has it."""
     if type(one) is list and type(other) is list:
-        changed = _changed_parts(one, other)
-        return len(changed) == 1 and _follows(one[changed[0]], other[changed[0]])
-    return type(one) is type(other) is int and other == one + 1
-
-
-def _changed_parts(one: Value, other: Value) -> list[int]:
-    """The parts in which two pieces differ."""
-    return [i for i, (a, b) in enumerate(zip(one, other, strict=True)) if a != b] if type(one) is list else []
-
-
-# ---- Edits, in words
-
-
-def slip_help(resolved: ResolvedLog, slips: Slips) -> JsonObject:
-    suggestions = []
-    for edits, more, holds_to in slips.suggestions:
-        records = [_edit_record(resolved, edit) for edit in edits]
-        suggestions.append(JsonObject(line=records[0].line, edits=records, more=more, holds_to=holds_to))
-    search = JsonObject(tried=slips.tried, out_of_time=slips.out_of_time)
-    return JsonObject(suggestions=suggestions, search=search)
-
-
-def _edit_record(resolved: ResolvedLog, edit: Edit) -> JsonObject:
-    entries, names = resolved.entries, resolved.setting.names
-    old = entries[edit.start : edit.stop]
-    before, after = _text(old, names), _text(edit.entries, names)
-    line = (old or edit.entries)[0].line
-    if edit.kind is EditKind.ADD:
-        message = _describe_addition(resolved, edit, after)
-    elif edit.kind is EditKind.CHANGE:
-        message = _("change '{old}' to '{new}'").format(old=_text(old), new=_text(edit.entries))
-    elif edit.kind is EditKind.PLAYER:
-        was, given = (names[e.seat or 0] for e in (old[0], edit.entries[0]) if isinstance(e, WrittenMove))
-        text = _("give '{move}' to {player}, not to {other}")
-        message = text.format(move=_text(old), player=given, other=was)
-    elif edit.kind is EditKind.SWAP:
-        message = _("swap it with line {line}").format(line=old[-1].line)
-    elif edit.kind is EditKind.REMOVE:
-        message = _("take out '{old}'").format(old=before)
-    elif edit.kind is EditKind.EXPECT:
-        message = _("correct or take out this 'expect', if it was written down wrongly")
-    else:
-        message = _("change 'expect' to 'fix', if the table itself went wrong and played on")
-    if old and isinstance(old[0], WrittenMove):
-        message = with_sheet_cell(message, resolved.log.document.at(line, *old[0].span))
-    return JsonObject(kind=edit.kind.value, line=line, old=before or None, new=after or None, message=message)
-
-
-def _describe_addition(resolved: ResolvedLog, edit: Edit, new: str) -> str:
-    if edit.start == len(resolved.entries):
-        return _("add '{new}' at the end").format(new=new)
-    following = resolved.entries[edit.start]
-    in_mid_line = edit.start and resolved.entries[edit.start - 1].line == following.line
-    if in_mid_line and isinstance(following, WrittenMove):
-        if all(isinstance(entry, WrittenMove) and entry.seat == following.seat for entry in edit.entries):
-            new = _text(edit.entries)
-        return _("add '{new}' before '{move}'").format(new=new, move=following.text)
-    return _("add '{new}' before this line").format(new=new)
-
-
-def _text(entries: Sequence[Entry], names: Sequence[str] = ()) -> str:
-    """The entries as a log would write them. Without `names`, the moves alone."""
-    parts, seat = [], None
-    for entry in entries:
-        if isinstance(entry, Round):
-            parts.append(f"round: {entry.number}")
-        elif isinstance(entry, WrittenMove):
-            named = names and entry.seat is not None and entry.seat != seat
-            parts.append(f"{names[entry.seat or 0]}: {entry.text}" if named else entry.text)
-            seat = entry.seat
-    return "; ".join(parts)
+        changed = [at for at, (a, b) in enumerate(zip(one, other, strict=True)) if a != b]
+        is_raised = len(changed) == 1 and _part_raised(one[changed[0]], other[changed[0]]) is not None
+        return changed[0] if is_raised else None
+    return 0 if type(one) is type(other) is int and other == one + 1 else None
