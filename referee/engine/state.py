@@ -19,6 +19,14 @@ _MADE_UP_NAMES = ("Ann", "Bo", "Cy", "Di", "Ed", "Flo")
 _STEPS_A_WARNING = 1_000
 
 
+class _WatchedRulings(dict[str, str]):
+    looked_up: set[str]
+
+    def __getitem__(self, name: str) -> str:
+        self.looked_up.add(name)
+        return super().__getitem__(name)
+
+
 class Setting:
     """What stays fixed for a game: the ruleset, players, rulings, and `options[name][seat]`."""
 
@@ -44,6 +52,12 @@ class Setting:
     def with_rulings(self, rulings: Mapping[str, str]) -> "Setting":
         """The same setting, with other readings of some rulings."""
         return Setting(self.machine, self.names, self.options_by_seat(), self.rulings | dict(rulings))
+
+    def watch_rulings(self) -> set[str]:
+        """Gives a set, to which each ruling is added from now on when a rule looks it up."""
+        self.rulings = watched = _WatchedRulings(self.rulings)
+        watched.looked_up = set()
+        return watched.looked_up
 
     def options_by_seat(self) -> dict[str, dict[int, Value]]:
         return {name: dict(enumerate(values)) for name, values in self.options.items()}

@@ -117,25 +117,13 @@ def answer_read(machine: Machine, asked: ParsedQuestion, overrides: Overrides, t
         raise (Unreadable if isinstance(error, QuestionRefused) else Undetermined)(message) from None
 
 
-class _WatchedRulings(dict[str, str]):
-    """The readings in force, with a note of each ruling that has been `looked_up`."""
-
-    def __init__(self, rulings: dict[str, str]) -> None:
-        super().__init__(rulings)
-        self.looked_up: set[str] = set()
-
-    def __getitem__(self, name: str) -> str:
-        self.looked_up.add(name)
-        return super().__getitem__(name)
-
-
 def answer_question(setting: Setting, asked: ParsedQuestion) -> Answer:
     """Answers a question, and notes each other reading that would change the answer."""
     watched = setting.with_rulings({})
-    watched.rulings = rulings = _WatchedRulings(setting.rulings)
+    looked_up = watched.watch_rulings()
     found = _answer_once(watched, asked)
     for ruling, reading in other_readings(setting):
-        if ruling not in rulings.looked_up:
+        if ruling not in looked_up:
             continue
         # Another reading may refuse the question, need a value that it omits, or have a bug of its own.
         with suppress(Unreadable, Undetermined):

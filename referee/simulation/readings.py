@@ -10,18 +10,6 @@ from referee.replay.random_game import RandomGame
 from referee.simulation.trials import try_imagined_play
 
 
-class _WatchedRulings(dict[str, str]):
-    """A setting's rulings, which note each one that a rule looks up."""
-
-    def __init__(self, readings: dict[str, str]) -> None:
-        super().__init__(readings)
-        self.consulted: set[str] = set()
-
-    def __getitem__(self, name: str) -> str:
-        self.consulted.add(name)
-        return super().__getitem__(name)
-
-
 class OtherReadings:
     """Makes a game's moves under the other readings as well, to find those that change it.
 
@@ -31,7 +19,7 @@ class OtherReadings:
 
     def __init__(self, setting: Setting) -> None:
         self._setting = setting
-        setting.rulings = self._rulings = _WatchedRulings(setting.rulings)
+        self._looked_up = setting.watch_rulings()
         self.undecided = {
             name: [reading for reading in ruling.readings if reading != setting.rulings.get(name)]
             for name, ruling in setting.ruleset.rulings.items()
@@ -42,12 +30,12 @@ class OtherReadings:
 
     def before_move(self, state: State) -> None:
         """Saves the table to branch from, and forgets rulings looked up only in choosing the move."""
-        self._rulings.consulted.clear()
+        self._looked_up.clear()
         self._before = state.copy()
 
     def after_move(self, state: State, made: list[tuple[int, MoveData]]) -> None:
         """Follows the last move under the other readings. It is called at each decision, and at the end."""
-        if self._rulings.consulted:
+        if self._looked_up:
             self._branch(self._before)
         for key, table in list(self._branches.items()):
             if key[0] in self.undecided and not try_imagined_play(_make_last_move, table, made):
@@ -58,7 +46,7 @@ class OtherReadings:
     def depends_on(self, state: State) -> list[str]:
         """The rulings with a reading under which these same moves aren't legal, or end differently."""
         if self.undecided:
-            self._rulings.consulted.clear()
+            self._looked_up.clear()
             scores = try_imagined_play(_scores, state.copy())
             self._branch(state)
             for (name, _reading), table in self._branches.items():
@@ -69,14 +57,14 @@ class OtherReadings:
 
     def _branch(self, state: State | None) -> None:
         """Branches for each other reading of the rulings looked up: from `state`, or a new table if None."""
-        for name in self._rulings.consulted & self.undecided.keys():
+        for name in self._looked_up & self.undecided.keys():
             for key in ((name, reading) for reading in self.undecided[name]):
                 if key not in self._settings:
                     self._settings[key] = self._setting.with_rulings(dict([key]))
                 if key not in self._branches:
                     self._branches[key] = table = state.copy() if state else State(self._settings[key])
                     table.setting = self._settings[key]
-        self._rulings.consulted.clear()
+        self._looked_up.clear()
 
 
 def treats_seats_alike(game: RandomGame) -> bool:

@@ -51,7 +51,9 @@ def test_the_game_in_hand_goes_on_from_the_half_made_move(release, tmp_path):
 @pytest.mark.parametrize("release", [name for name in sorted(FROZEN) if "backup" in FROZEN[name]])
 def test_a_backup_restores_every_file(release, tmp_path):
     AtController(tmp_path).tap("go backup").upload("backup.json", FROZEN[release]["backup"].encode())
-    stored = {name: text for name, text in stored_files(release).items() if name.endswith((".yaml", ".rules"))}
+    stored = {
+        name: text for name, text in stored_files(release).items() if name.endswith((".yaml", ".rules"))
+    }
     assert len(stored) > 2 and {name: (tmp_path / name).read_text("utf-8") for name in stored} == stored
 
 
