@@ -54,6 +54,10 @@ class _Placed:
         self.line, self.column = other.line, other.column + offset
         return self
 
+    def on_line(self, line: int, column: int = 0) -> Self:
+        self.line, self.column = line, column
+        return self
+
 
 class Text(str, _Placed):
     """A scalar, exactly as typed: `No` and `007` stay text. `plain` is false for one in quotes."""

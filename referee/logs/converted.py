@@ -8,6 +8,11 @@ from referee.yamlfile import Document, Located, Text, YamlList, YamlMap, shift
 class Converted(Document):
     """A sheet or a chat, whose `root` is what the log would be in YAML. `errors` are about its entries."""
 
+    # The message for one that doesn't say what was played.
+    no_game = ""
+    # Whether its players are seated in the order of their first moves.
+    seats_by_moves = False
+
     def __init__(self, lines: list[str], file: str) -> None:
         super().__init__("", file)
         self.lines = lines

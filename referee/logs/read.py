@@ -7,22 +7,18 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
+from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
-
-from jsonschema import Draft202012Validator, ValidationError
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from referee import limits
 from referee.errors import NotALog, Place, Unreadable, suggest
 from referee.files import decode, read_bytes
 from referee.i18n import _
-from referee.logs.chats.formats import is_chat
-from referee.logs.chats.read import Chat
+from referee.logs.converted import Converted
 from referee.logs.setting import game_key_value
-from referee.logs.sheets.cells import Sheet
-from referee.logs.sheets.read import read_sheet
-from referee.logs.sheets.rows import OTHER_SUFFIXES, TEXT_SUFFIXES, WORKBOOK_SUFFIX, Rows, read_rows
+from referee.logs.sheets.rows import OTHER_SUFFIXES, TEXT_SUFFIXES, WORKBOOK_SUFFIX, Rows
 from referee.logs.spelling import (
     ENTRY_KEYS,
     POSITION_KEYS,
@@ -37,6 +33,12 @@ from referee.logs.spelling import (
 from referee.resources import bundled
 from referee.text import fold, shorten, strip_invisible
 from referee.yamlfile import LACKS_DASH, Document, Located, Text, YamlList, YamlMap, dump
+
+# These, and the readers of sheets and chats, are imported late: a valid YAML log needs none of them.
+if TYPE_CHECKING:
+    from jsonschema import ValidationError
+
+    from referee.logs.chats.read import Chat
 
 NOTHING = ("", "null", "~")
 YAML_SUFFIXES = (".yaml", ".yml")
@@ -102,46 +104,76 @@ def _maps(values: Iterable[Any]) -> list[YamlMap]:
     return [value for value in values if type(value) is YamlMap]
 
 
-class RawLog(NamedTuple):
-    """The bytes of a log's file, in YAML or as a sheet or a chat.
-
-    `game` and `players` are used if it names none, and `players` for a chat in any case.
-    """
-
+class _File(NamedTuple):
     data: bytes
     file: str
     folder: Path = Path()
     game: str | None = None
     players: Sequence[str] = ()
 
-    def parse(self, without: Collection[int] = ()) -> Log:
-        """Parses the file, treating the lines whose numbers are in `without` as blank."""
-        top = Text("")
-        top.line = 1
+
+class RawLog(_File):
+    """The bytes of a log's file, in YAML or as a sheet or a chat. It remembers what it has read of them.
+
+    `game` and `players` are used if it names none, and `players` for a chat in any case.
+    """
+
+    def parse(self) -> Log:
+        if isinstance(self._parsed, Unreadable):
+            raise self._parsed
+        return self._parsed
+
+    @cached_property
+    def _parsed(self) -> Log | Unreadable:
+        try:
+            return self.parse_without(())
+        except Unreadable as error:
+            return error
+
+    def parse_without(self, skipped: Collection[int]) -> Log:
+        """Parses the file as if the lines with these numbers were blank."""
+        top = Text("").on_line(1)
         players = YamlList(Text(name).at(top) for name in self.players).at(top) or None
         if chat := self.chat():
+            from referee.logs.chats.read import Chat
+
             return check_log(Chat(chat, self.file, players), self.folder, self.game)
         if (rows := self.rows()) is not None:
-            rows = [[] if number in without else row for number, row in enumerate(rows, 1)]
+            from referee.logs.sheets.read import read_sheet
+
+            rows = [[] if number in skipped else row for number, row in enumerate(rows, 1)]
             return check_log(read_sheet(rows, self.file, players), self.folder, self.game)
         _refuse_pgn(text := self.text(), self.file)
-        if without:
-            text = "\n".join("" if n in without else line for n, line in enumerate(text.split("\n"), 1))
+        if skipped:
+            text = "\n".join("" if n in skipped else line for n, line in enumerate(text.split("\n"), 1))
         return check_log(Document(text, self.file), self.folder, self.game, players)
 
     def text(self) -> str:
         """The file as text, with its punctuation mended."""
+        return self._text
+
+    @cached_property
+    def _text(self) -> str:
         return mend_punctuation(decode(self.data, self.file))
 
     def rows(self) -> Rows | None:
         """The file as rows of cells, or None unless it is a sheet."""
-        is_other = self.file.lower().endswith(YAML_SUFFIXES) or self.chat()
-        return None if is_other else read_rows(self.data, self.file)
+        return None if self.file.lower().endswith(YAML_SUFFIXES) or self.chat() else self._rows
+
+    @cached_property
+    def _rows(self) -> Rows | None:
+        from referee.logs.sheets.formats import read_rows
+
+        return read_rows(self.data, self.file)
 
     def chat(self) -> str | None:
         """The file's text, or None unless it is a chat."""
-        if self.file.lower().endswith((*LOG_SUFFIXES, *OTHER_SUFFIXES, ".pgn")):
-            return None
+        return None if self.file.lower().endswith((*LOG_SUFFIXES, *OTHER_SUFFIXES, ".pgn")) else self._chat
+
+    @cached_property
+    def _chat(self) -> str | None:
+        from referee.logs.chats.formats import is_chat
+
         return text if is_chat(text := strip_invisible(decode(self.data, self.file))) else None
 
     def is_converted(self) -> bool:
@@ -159,11 +191,13 @@ def read_log(path: str | os.PathLike[str], game: str | None = None, players: Seq
     return read_raw(path, game, players).parse()
 
 
-def holds_chat(path: Path, is_wanted: Callable[[Chat], bool] = Chat.is_plausible) -> bool:
-    """Whether a file that nobody has named is a .txt file with a chat in it."""
+def holds_chat(path: Path, is_wanted: Callable[["Chat"], bool] | None = None) -> bool:
+    """Whether a file that nobody has named is a .txt file with a wanted chat, or by default a likely one."""
+    from referee.logs.chats.read import Chat
+
     with suppress(Unreadable):
         if path.suffix.lower() == CHAT_SUFFIX and path.is_file() and (text := read_raw(path).chat()):
-            return is_wanted(Chat(text, str(path)))
+            return (is_wanted or Chat.is_plausible)(Chat(text, str(path)))
     return False
 
 
@@ -199,14 +233,8 @@ def check_log(
             root[Text("game")] = Text(game).at(root, -root.column)
         if players:
             root.setdefault(Text("players"), players)
-        if "game" not in root and isinstance(document, Chat):
-            message = _("this chat names no game that is known; give --game, or add a line like 'game: NAME'")
-            raise NoGame(message, Place(file, 1))
-        if "game" not in root and isinstance(document, Sheet):
-            message = _(
-                "this sheet doesn't name its game; add a row like 'game, NAME' at the top, or give --game"
-            )
-            raise NoGame(message, Place(file, root.line))
+        if "game" not in root and isinstance(document, Converted):
+            raise NoGame(_(document.no_game), Place(file, root.line))
         _split_names(root, "players")
         _normalise_result(root, document)
     validate(root, "log", document)
@@ -249,6 +277,11 @@ def _normalise_result(root: YamlMap, document: Document) -> None:
 
 # ---- The schema
 
+_SIMPLE_KEYWORDS = {
+    *("$schema", "$defs", "title", "description", "examples", "type", "enum", "items", "minItems"),
+    *("properties", "additionalProperties", "required", "minProperties", "maxProperties"),
+}
+
 
 def log_schema() -> dict[str, Any]:
     schema: dict[str, Any] = json.loads((bundled("grammar") / "log.schema.json").read_bytes())
@@ -256,27 +289,51 @@ def log_schema() -> dict[str, Any]:
 
 
 @cache
-def _validator(part: str) -> Draft202012Validator:
-    """The validator for one entry, or for a log without its entries. Their `$ref`s are inlined."""
+def _schema(part: str) -> Any:
+    """The schema for one entry, or for a log without its entries. Their `$ref`s are inlined."""
     schema = log_schema()
     entry, position = schema["$defs"]["entry"], schema["$defs"]["position"]
     for holder in (schema["properties"]["position"], *map(entry["properties"].get, ("expect", "fix"))):
         del holder["$ref"]
         holder.update(position)
     del schema["properties"]["moves"]["items"]
-    return Draft202012Validator(entry if part == "entry" else schema)
+    return entry if part == "entry" else schema
 
 
 def validate(value: Located, part: str, document: Document) -> None:
     """Validates a value against grammar/log.schema.json. `part` is "log" or "entry"."""
-    found = list(_validator(part).iter_errors(value))
+    if _surely_fits(value, _schema(part)):
+        return
+    from jsonschema import Draft202012Validator
+
+    found = list(islice(Draft202012Validator(_schema(part)).iter_errors(value), limits.UNREADABLE_LINES))
     # A misspelt key also causes a missing-key error, so prefer the error about the misspelling.
     causes = [error for error in found if error.validator != "required"] or found
     if errors := [_explain(error, value, part, document) for error in causes]:
         raise min(errors, key=lambda error: error.place.line if error.place else 0)
 
 
-def _explain(error: ValidationError, root: Located, part: str, document: Document) -> Unreadable:
+def _surely_fits(value: Located, schema: Any) -> bool:
+    """Whether a value meets a schema, going by the simplest keywords. If not, jsonschema has to say."""
+    if isinstance(schema, bool) or not schema.keys() <= _SIMPLE_KEYWORDS:
+        return schema is True
+    kind = {YamlMap: "object", YamlList: "array"}.get(type(value), "string")
+    if kind not in schema.get("type", kind) or value not in schema.get("enum", [value]):
+        return False
+    if isinstance(value, YamlMap):
+        known, others = schema.get("properties", {}), schema.get("additionalProperties", True)
+        return (
+            schema.get("minProperties", 0) <= len(value) <= schema.get("maxProperties", len(value))
+            and all(key in value for key in schema.get("required", ()))
+            and all(_surely_fits(item, known.get(key, others)) for key, item in value.items())
+        )
+    if isinstance(value, Text):
+        return True
+    items_fit = "items" not in schema or all(_surely_fits(item, schema["items"]) for item in value)
+    return items_fit and len(value) >= schema.get("minItems", 0)
+
+
+def _explain(error: "ValidationError", root: Located, part: str, document: Document) -> Unreadable:
     """Puts one of jsonschema's errors in words for a player."""
     value: Any = error.instance
     schema: Any = error.schema
@@ -319,7 +376,7 @@ def _translate_key(key: str, part: str) -> str:
 
 def _example(key: str, part: str) -> str:
     """A suffix for an error message, with the schema's example for a key, or else for the whole part."""
-    schema: Any = _validator(part).schema
+    schema = _schema(part)
     holder = schema["properties"].get(key)
     shown = _translate_key(key, part) if holder else key
     example = dump({shown: holder["examples"][0]} if holder else schema["examples"][0], inline=True)[1:-1]
@@ -333,7 +390,7 @@ def find_logs(
     paths: Iterable[str | os.PathLike[str]],
     suffixes: tuple[str, ...] = LOG_SUFFIXES,
     may_be_empty: bool = False,
-    is_wanted: Callable[[Chat], bool] = Chat.is_plausible,
+    is_wanted: Callable[["Chat"], bool] | None = None,
 ) -> list[Path]:
     """The files named, and the logs, sheets and wanted chats anywhere under the folders named, each once."""
     found: dict[str, Path] = {}

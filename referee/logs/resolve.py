@@ -19,8 +19,7 @@ from referee.errors import (
 )
 from referee.language.loader import FileLoader
 from referee.language.model.ruleset import Ruleset
-from referee.logs.chats.entries import ChatEntries
-from referee.logs.chats.read import Chat
+from referee.logs.converted import Converted
 from referee.logs.entries import (
     Entry,
     EntryReader,
@@ -30,15 +29,13 @@ from referee.logs.entries import (
     unreadable_entry,
 )
 from referee.logs.notation.read import get_reader
-from referee.logs.order import likely_order
 from referee.logs.position import Position, possible_keys
 from referee.logs.read import Log, RawLog
 from referee.logs.setting import load_machine, make_setting
 from referee.logs.sheets.cells import Sheet, advise_on_columns
-from referee.logs.sheets.titles import misplaced_settings
 from referee.logs.spelling import fold_keys
 from referee.text import indent_of
-from referee.yamlfile import Located, Text, YamlMap
+from referee.yamlfile import Located, Text, YamlList, YamlMap
 
 if TYPE_CHECKING:
     from referee.language.earlier import Pinning
@@ -138,8 +135,14 @@ def pin_log(log: Log, ruleset: Ruleset | None, loader: FileLoader) -> "Pinning |
 def resolve_log(log: Log, overrides: Overrides = Overrides(), machine: Machine | None = None) -> ResolvedLog:
     """Resolves a log. An error in its header is raised, and one in an entry becomes an `UnreadableEntry`."""
     machine = machine or load_log_rules(log, overrides.rules)
-    if not isinstance(log.document, Chat):
-        return _with_silence(_resolve(log, overrides, machine))
+    if isinstance(log.document, Converted) and not isinstance(log.document, Sheet):
+        return _resolve_chat(log, overrides, machine)
+    return _resolve(log, overrides, machine)
+
+
+def _resolve_chat(log: Log, overrides: Overrides, machine: Machine) -> ResolvedLog:
+    from referee.logs.chats.entries import ChatEntries
+
     chat = ChatEntries(log.document, machine)
     keys = YamlMap(log.keys | {Text("players"): chat.players, Text("moves"): chat.moves}).at(log.keys)
     try:
@@ -149,11 +152,7 @@ def resolve_log(log: Log, overrides: Overrides = Overrides(), machine: Machine |
         error.passed_over = chat.passed_over
         raise
     entries = sorted([*resolved.entries, *map(unreadable_entry, chat.errors)], key=lambda entry: entry.line)
-    return _with_silence(replace(resolved, entries=entries, passed_over=chat.passed_over))
-
-
-def _with_silence(resolved: ResolvedLog) -> ResolvedLog:
-    return replace(resolved, silence=Silence.of(resolved.entries, len(resolved.setting.names)))
+    return replace(resolved, entries=entries, passed_over=chat.passed_over)
 
 
 def _resolve(log: Log, overrides: Overrides, machine: Machine) -> ResolvedLog:
@@ -165,25 +164,31 @@ def _resolve(log: Log, overrides: Overrides, machine: Machine) -> ResolvedLog:
     options = [*fold_keys(log.get("options", YamlMap()), document).items(), *overrides.options]
     rulings = [*fold_keys(log.get("rulings", YamlMap()), document).items(), *overrides.rulings]
     setting = make_setting(machine, log.get("players"), options, rulings, place)
-    entries, moves = EntryReader(setting, document), log.get("moves", ())
-    position = None if log.get("position") is None else entries.positions.read(log.get("position"))
+    reader, moves = EntryReader(setting, document), log.get("moves", ())
+    position = None if log.get("position") is None else reader.positions.read(log.get("position"))
     if log.move_estimate > limits.MOVES:
         raise too_many_moves_error(place(moves))
     for key, text in log.keys.items():
         if key in ("title", "notes", "date"):
-            entries.find_misindented_move(key, text)
-    if not isinstance(document, Sheet):
-        return ResolvedLog(log, setting, position, entries.read_all(moves))
-    advise_on_columns(moves, get_reader(setting))
-    found = likely_order(entries.read_all(moves), setting.ruleset)
-    if errors := [*document.errors, *misplaced_settings(document, setting)]:
+            reader.find_misindented_move(key, text)
+    if isinstance(document, Sheet):
+        entries = _sheet_entries(document, moves, reader, setting)
+    else:
+        entries = reader.read_all(moves)
+    return ResolvedLog(log, setting, position, entries, silence=Silence.of(entries, len(setting.names)))
+
+
+def _sheet_entries(sheet: Sheet, cells: YamlList, reader: EntryReader, setting: Setting) -> list[Entry]:
+    from referee.logs.order import likely_order
+    from referee.logs.sheets.titles import misplaced_settings
+
+    advise_on_columns(cells, get_reader(setting))
+    entries = reader.read_all(cells)
+    if errors := [*sheet.errors, *misplaced_settings(sheet, setting)]:
         # Keep only the errors: with the unreadable cells missing, the other moves might look like fouls.
-        unread = [
-            *map(unreadable_entry, errors),
-            *(entry for entry in found if type(entry) is UnreadableEntry),
-        ]
-        found = [*sorted(unread, key=lambda entry: entry.line)]
-    return ResolvedLog(log, setting, position, found)
+        unread = [*map(unreadable_entry, errors), *(one for one in entries if type(one) is UnreadableEntry)]
+        return [*sorted(unread, key=lambda entry: entry.line)]
+    return likely_order(entries, setting.ruleset)
 
 
 def resolve_file(
@@ -195,12 +200,13 @@ def resolve_file(
     """
     errors, skipped = list[Unreadable](), set[int]()
     # Each attempt reads the whole file, so a large one gets few.
-    for _attempt in range(1 + min(limits.UNREADABLE_LINES, limits.FILE_BYTES // (1 + 4 * len(raw.data)))):
+    retries = min(limits.UNREADABLE_LINES, limits.FILE_BYTES // (1 + 4 * len(raw.data)))
+    for _attempt in range(1 + retries):
         try:
-            log = raw.parse(skipped)
+            log = raw.parse_without(skipped) if skipped else raw.parse()
             resolved = resolve_log(log, overrides, load_log_rules(log, overrides.rules, loader))
         except Unreadable as error:
-            lines = _lines_to_skip(error, raw) - skipped
+            lines = _lines_to_skip(error, raw) - skipped if retries else set()
             # Report an error that can't be skipped only if it is the first, as skipping may have caused it.
             errors += [error] if lines or not errors else []
             if not lines:
@@ -232,13 +238,11 @@ def _lines_to_skip(error: Unreadable, raw: RawLog) -> set[int]:
     place = error.place
     if isinstance(error, RulesetError | NotALog) or not (place and place.source and place.file == raw.file):
         return set()
-    if raw.chat():
-        return set()
-    if raw.rows() is not None:
-        return {place.line}
+    if raw.is_converted():
+        return set() if raw.chat() else {place.line}
     lines = raw.text().split("\n")
     above, line, below = lines[: place.line - 1], lines[place.line - 1], lines[place.line :]
-    if any(text.count("{") + text.count("[") > text.count("}") + text.count("]") for text in above):
+    if any(text.count("{") + text.count("[") > text.count("}") + text.count("]") for text in {*above}):
         return set()
     is_listed = bool(indent_of(line)) or any(map(_has_dash, [*filter(str.strip, above), line][-2:]))
     for count, text in enumerate([*below, "end"]):

@@ -1,6 +1,7 @@
 """The log format as people type it: keys in English or Chinese, and punctuation that YAML doesn't read."""
 
 import re
+from functools import cache
 from unicodedata import normalize
 
 from referee.errors import Unreadable
@@ -113,11 +114,12 @@ def split_names(text: str) -> list[str]:
 DASHES = "-－‐‑‒–—―−﹣•·・‧●"
 # Matches anything that may need mending in an ASCII text, so that most texts can skip the work.
 _SUSPECT = re.compile(r":\S|^ *-[^\s-]|\t", re.M)
-_MARGIN = re.compile(rf"([^\S\t]*)((?:——|[{DASHES}])(?:\s+|(?=[^\W\d])|(?=[\"“'‘])))?")
-_FREE_TEXT = re.compile(rf"(note|{spelling_pattern(TOP_KEYS, 'title', 'notes', 'date')})\s*[:：]\s*", re.I)
+# The others are left uncompiled, so that a text which needs no mending doesn't pay for them.
+_MARGIN = rf"([^\S\t]*)((?:——|[{DASHES}])(?:\s+|(?=[^\W\d])|(?=[\"“'‘])))?"
+_FREE_TEXT = rf"(?i)(note|{spelling_pattern(TOP_KEYS, 'title', 'notes', 'date')})\s*[:：]\s*"
 _CURLY = r"[“”][^“”]*[”“]|‘[^‘]*’(?=\s*(?:[]}:,：，、］｝#]|$))|＂[^＂]*＂"
 # A quote counts only at the start of a value, so the apostrophe in O'Neil doesn't open a string.
-_TOKENS = re.compile(
+_TOKENS = (
     rf"""(?:^|(?<=[\[{{,:，：、［｛]))\s*(?:"(?:[^"\\]|\\.)*"|'[^']*'|{_CURLY})"""
     r"|(?:^|\s)[#＃].*|:(?![\s\\]|$)|[：，、；［］｛｝]|[^\S \t]"
 )
@@ -127,27 +129,29 @@ def mend_punctuation(text: str) -> str:
     """Mends mistyped or pasted dashes, colons, quotes and brackets. Lines keep their numbers."""
     if text.isascii() and not _SUSPECT.search(text):
         return text
-    lines, free_margin = [], None
+    lines, free_margin, mend_line = [], None, cache(_mend_line)
     for line in strip_invisible(text).split("\n"):
-        line = line if line.strip() else ""
-        found = _MARGIN.match(line)
-        assert found
-        indent = " " * (len(found[1]) + found[1].count("\u3000"))
-        content = line[found.end() :]
-        if free_margin is not None and (len(indent) > free_margin or not line.strip()):
-            lines.append(indent + line[found.end(1) :])
-            continue
-        dash = "-" + " " * max(1, len(found[2].lstrip(DASHES))) if found[2] else ""
-        if free := _FREE_TEXT.match(content):
-            free_margin, rest = len(indent + dash), content[free.end() :]
-            # After a dash, Title or Date is a player's name, and only `note` begins free text.
-            if not dash or free[1].lower() in ENTRY_KEYS:
-                rest = _straighten(rest) if re.fullmatch(_CURLY, rest.strip()) else rest
-                lines.append(f"{indent}{dash}{free[1]}: {rest}")
-                continue
-        free_margin = None
-        lines.append(indent + dash + (content if len(content) > 100_000 else _TOKENS.sub(_mend, content)))
+        mended, free_margin = mend_line(line, free_margin)
+        lines.append(mended)
     return "\n".join(lines)
+
+
+def _mend_line(line: str, free_margin: int | None) -> tuple[str, int | None]:
+    """Mends a line, unless it is indented past `free_margin` within a note. Also gives the next margin."""
+    if not line.strip():
+        return "", free_margin
+    found = re.match(_MARGIN, line)
+    assert found
+    indent, content = " " * (len(found[1]) + found[1].count("\u3000")), line[found.end() :]
+    if free_margin is not None and len(indent) > free_margin:
+        return indent + line[found.end(1) :], free_margin
+    dash = "-" + " " * max(1, len(found[2].lstrip(DASHES))) if found[2] else ""
+    # After a dash, Title or Date is a player's name, and only `note` begins free text.
+    if (free := re.match(_FREE_TEXT, content)) and (not dash or free[1].lower() in ENTRY_KEYS):
+        rest = content[free.end() :]
+        rest = _straighten(rest) if re.fullmatch(_CURLY, rest.strip()) else rest
+        return f"{indent}{dash}{free[1]}: {rest}", len(indent + dash)
+    return indent + dash + (content if len(content) > 100_000 else re.sub(_TOKENS, _mend, content)), None
 
 
 def _straighten(quoted: str) -> str:

@@ -113,9 +113,10 @@ def test_a_warm_check_imports_no_heavy_library(write):
         line.rpartition("|")[2].strip()
         for line in subprocess.run(command, capture_output=True, text=True).stderr.splitlines()
     }
-    assert "jsonschema" in imported
+    assert "yaml" in imported
     assert "referee.language.model.lines" not in imported
-    assert not imported & {"lark", "rich", "jinja2", "prompt_toolkit", "polib"}
+    assert not imported & {"lark", "rich", "jinja2", "prompt_toolkit", "polib", "jsonschema"}
+    assert not imported & {f"referee.logs.{name}" for name in ("chats.read", "sheets.read", "notation.lexicon")}
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals and pipes")

@@ -1,9 +1,16 @@
 """Logs as people save and type them give a clean log's result, or a message that names the cause."""
 
+import json
+from random import Random
+
 import pytest
+from jsonschema import Draft202012Validator
 
 from referee.errors import Unreadable
 from referee.files import decode_verbatim
+from referee.logs.read import _schema, _surely_fits, log_schema
+from referee.logs.spelling import ENTRY_KEYS, RESULT_KEYS
+from referee.yamlfile import Document
 
 CLEAN = """game: bad-bones
 players: [Ann, Bo]
@@ -296,3 +303,25 @@ def test_a_file_is_decoded_with_an_encoding_that_gives_its_bytes_back(mark, code
     else:
         with pytest.raises(Unreadable, match="save as UTF-8"):
             decode_verbatim(data, "game.yaml")
+
+
+def test_what_is_accepted_without_jsonschema_is_just_what_it_accepts():
+    random, schema = Random(1), log_schema()
+    keys = [*schema["properties"], *RESULT_KEYS.values(), *ENTRY_KEYS.values(), "other"]
+
+    def value(depth):
+        inner = range(random.randint(0, 2) if depth else 0)
+        listed, keyed = (
+            [value(depth - 1) for _ in inner],
+            {random.choice(keys): value(depth - 1) for _ in inner},
+        )
+        return random.choice(["legal", "x", listed, keyed])
+
+    for _case in range(1_000):
+        log = random.choice([{}, {"game": "x", "players": ["x"]}]) | {random.choice(keys): value(2)}
+        for part, data in (("log", log), ("entry", value(2))):
+            root = Document(json.dumps(data), "game.yaml").root
+            assert _surely_fits(root, _schema(part)) == Draft202012Validator(_schema(part)).is_valid(root), (
+                data
+            )
+    assert not _surely_fits(root, {"pattern": ""})

@@ -18,7 +18,7 @@ from referee.logs.notation.vocabulary import UNKNOWN
 from referee.logs.sheets.cells import Cell
 from referee.logs.spelling import ENTRY_KEYS
 from referee.text import fold, plain, shorten
-from referee.yamlfile import Located, Text, YamlList
+from referee.yamlfile import Document, Located, Text, YamlList
 
 # A round that wasn't read as one may matter as much as a move.
 _LIKE_A_ROUND = re.compile(
@@ -29,7 +29,8 @@ _LIKE_A_ROUND = re.compile(
 class ChatEntries:
     """A chat's `players` and `moves`, the `errors` of moves that are left out, and what is `passed_over`."""
 
-    def __init__(self, chat: Chat, machine: Machine) -> None:
+    def __init__(self, chat: Document, machine: Machine) -> None:
+        assert isinstance(chat, Chat)
         self._chat, self._machine = chat, machine
         self._listed = [str(name) for name in chat.seating or ()]
         senders = dict.fromkeys(one.sender for one in chat.messages if one.sender)

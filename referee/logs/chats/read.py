@@ -6,7 +6,7 @@ from pathlib import Path
 
 from referee import limits
 from referee.errors import Place, Unreadable
-from referee.i18n import _
+from referee.i18n import N_, _
 from referee.language.loader import is_path, locate
 from referee.logs.chats.formats import Message, rest, split_messages
 from referee.logs.converted import Converted
@@ -25,6 +25,8 @@ class Chat(Converted):
     `messages` are those that give none of the log's keys. `seating` is None unless the players are listed.
     """
 
+    no_game = N_("this chat names no game that is known; give --game, or add a line like 'game: NAME'")
+
     def __init__(self, text: str, file: str, players: YamlList | None = None) -> None:
         super().__init__(text.split("\n"), file)
         if len(self.lines) > limits.CHAT_LINES:
@@ -34,6 +36,7 @@ class Chat(Converted):
         self.keys.line = 1
         self.messages = [self._without_key(message, players) for message in split_messages(self.lines)]
         self.seating: YamlList | None = players or self.keys.get(Text("players"))
+        self.seats_by_moves = not self.seating
         # The schema requires players, who may not be known yet.
         self.keys[Text("players")] = self.seating or YamlList([Text("?").at(self.keys)]).at(self.keys)
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from referee.errors import PassedOver
 from referee.i18n import _
-from referee.logs.chats.read import Chat
+from referee.logs.converted import Converted
 from referee.text import shorten
 from referee.yamlfile import Document
 
@@ -27,7 +27,7 @@ def remark_lines(remarks: Sequence[PassedOver], most: int = 5) -> Iterator[str]:
 
 def seating_lines(document: Document, names: Collection[str]) -> Iterator[str]:
     """Gives the seating of a chat that has none of its own, unless two players leave no choice."""
-    if isinstance(document, Chat) and not document.seating and len(names) > 2:
+    if isinstance(document, Converted) and document.seats_by_moves and len(names) > 2:
         text = _("I seated {names} clockwise, by their first moves. If they sat otherwise, give --players.")
         yield text.format(names=_(", ").join(names))
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import accumulate
 
 from referee.errors import Place, Unreadable
-from referee.i18n import _
+from referee.i18n import N_, _
 from referee.logs.converted import Converted
 from referee.logs.notation.read import Reader, split_moves
 from referee.logs.notation.vocabulary import Vocabulary, match_name
@@ -47,6 +47,8 @@ class Sheet(Converted):
 
     `titles` are the rows above the header that have no key. `errors` are about cells below the header.
     """
+
+    no_game = N_("this sheet doesn't name its game; add a row like 'game, NAME' at the top, or give --game")
 
     def __init__(self, rows: Rows, file: str, header: int) -> None:
         super().__init__([_BETWEEN.join(row).rstrip(_BETWEEN) for row in rows] + [""], file)
