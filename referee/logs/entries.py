@@ -11,6 +11,7 @@ from referee.errors import Place, RulesetError, Unreadable, with_advice
 from referee.i18n import _
 from referee.language.model.ruleset import MoveKind
 from referee.language.model.types import NUMBER, PLAYER
+from referee.logs.notation.match import Matcher
 from referee.logs.notation.read import NotAMove, ambiguity_error, get_reader, split_moves, split_name
 from referee.logs.notation.vocabulary import NONE, Parse
 from referee.logs.notation.write import Writer
@@ -102,6 +103,11 @@ def unreadable_entry(error: Unreadable) -> UnreadableEntry:
     return UnreadableEntry(error.place.line, error)
 
 
+def line_weight(text: str) -> int:
+    """How many unreadable lines a text counts as. Finding what is wrong with a long one is slow."""
+    return 1 + len(text) // 200
+
+
 def too_many_moves_error(place: Place | None) -> Unreadable:
     message = _("the log has more than the limit of {limit:,} moves")
     return Unreadable(message.format(limit=limits.MOVES), place)
@@ -136,6 +142,7 @@ class EntryReader:
         self._document = document
         # A fast path: nearly all names are typed exactly, and so need no folding.
         self._seats = {name: seat for seat, name in enumerate(setting.names)}
+        self._most_unread = limits.UNREADABLE_LINES
 
     def read_all(self, values: Iterable[Located]) -> list[Entry]:
         """Reads a list of values. It goes on past those that can't be read, up to a limit."""
@@ -152,7 +159,7 @@ class EntryReader:
                 raise too_many_moves_error(self._document.place(value))
             if found and type(last := found[-1]) is UnreadableEntry:
                 unread += len(found)
-                if unread >= limits.UNREADABLE_LINES or isinstance(last.error, RulesetError):
+                if unread >= self._most_unread or isinstance(last.error, RulesetError):
                     break
         return entries
 
@@ -163,27 +170,23 @@ class EntryReader:
         if isinstance(value, Text):
             return self._text(value) if value else []
         key, body = self._key_and_body(value)
-        if key in ("expect", "fix"):
-            assert isinstance(body, YamlMap)
+        if isinstance(body, YamlMap):
             return [(Expect if key == "expect" else Fix)(key.line, self.positions.read(body, key == "fix"))]
-        assert isinstance(body, Text)
         if key == "round":
             return [Round(key.line, self._round(body))]
         if key == "note":
             return [WrittenNote(key.line, str(body), self.find_misindented_move(key, body))]
         return self._moves(self._seat(key, key), body, body)
 
-    def _key_and_body(self, value: Located) -> tuple[Text, Located]:
+    def _key_and_body(self, value: Located) -> tuple[Text, Text | YamlMap]:
         """Splits an entry into its only key and its value. The key is in English unless it names a player."""
         if isinstance(value, YamlMap) and len(value) == 1:
             ((key, body),) = value.items()
-            is_key = key not in self._seats and fold(key) in ENTRY_KEYS
-            if is_key and plain(key) not in self._reader.words[PLAYER.name].meanings:
-                value = fold_keys(value, self._document, ENTRY_KEYS)
-                (key,) = value
-            # Skip validation, which is slow: the schema accepts every entry of this shape.
-            if isinstance(body, Text) and key not in ("expect", "fix"):
+            # Nearly all entries are of these two kinds, which need no folding and always fit the schema.
+            if (key in self._seats or key == "round") and isinstance(body, Text):
                 return key, body
+            if fold(key) in ENTRY_KEYS and plain(key) not in self._reader.words[PLAYER.name].meanings:
+                value = fold_keys(value, self._document, ENTRY_KEYS)
         validate(value, "entry", self._document)
         assert isinstance(value, YamlMap)
         return next(iter(value.items()))
@@ -244,8 +247,9 @@ class EntryReader:
                 start = error.start if isinstance(error, NotAMove) else 0
                 place = self._document.at(line, column + start, len(part) - start)
                 unread.append(UnreadableEntry(line, Unreadable(error.message, place)))
+                self._most_unread -= line_weight(part) - 1
             column += len(part)
-            if len(unread) == limits.UNREADABLE_LINES or len(moves) > limits.MOVES:
+            if len(unread) >= max(1, self._most_unread) or len(moves) > limits.MOVES:
                 break
         if not (moves or unread):
             raise self._document.error(_("this entry has no move"), where)
@@ -271,12 +275,18 @@ class EntryReader:
         name, text = split_name(self._reader.names, content.lstrip(f"{DASHES}* ").partition(" #")[0])
         # After a dash, even an abbreviated or misspelt move was clearly meant as a move.
         has_dash, parts = not content[:1].isalnum(), split_moves(text)
-        read = self._reader.moves if has_dash else self._reader.move
+
+        def read(part: str) -> bool:
+            if has_dash:
+                return bool(self._reader.moves(part))
+            # Most lines are prose, and matching first spares the wording of an error for each.
+            return bool(Matcher(self._reader, part).moves() and self._reader.move(part))
+
         with suppress(Unreadable):
             if name is None:
                 return bool(text) and all(read(part.strip()) for part in parts if part.strip())
             if ENTRY_KEYS.get(fold(name), "note") != "note":
                 # Chinese prose may well begin a line with one of these keys, so there it needs a dash.
                 return name.isascii() or has_dash
-            return self._reader.seat(name) >= 0 and (has_dash or bool(read(parts[0].strip())))
+            return self._reader.seat(name) >= 0 and (has_dash or read(parts[0].strip()))
         return False

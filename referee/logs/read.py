@@ -172,7 +172,7 @@ class RawLog(_File):
 
     @cached_property
     def _chat(self) -> str | None:
-        from referee.logs.chats.formats import is_chat
+        from referee.logs.chats.read import is_chat
 
         return text if is_chat(text := strip_invisible(decode(self.data, self.file))) else None
 

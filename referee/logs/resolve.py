@@ -180,7 +180,7 @@ def _resolve(log: Log, overrides: Overrides, machine: Machine) -> ResolvedLog:
 
 def _sheet_entries(sheet: Sheet, cells: YamlList, reader: EntryReader, setting: Setting) -> list[Entry]:
     from referee.logs.order import likely_order
-    from referee.logs.sheets.titles import misplaced_settings
+    from referee.logs.sheets.above import misplaced_settings
 
     advise_on_columns(cells, get_reader(setting))
     entries = reader.read_all(cells)

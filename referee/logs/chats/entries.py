@@ -4,15 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
+from operator import itemgetter
 
 from referee import limits
 from referee.engine.machine import Machine
 from referee.errors import PassedOver, Unreadable, closest, suggest, with_advice
 from referee.i18n import _
-from referee.logs.chats.formats import NAMED, ROUND, Message, is_key, rest, round_number, sender_of, trimmed
 from referee.logs.chats.likeness import FILLERS, Classifier, Likeness
-from referee.logs.chats.read import NAME_WORDS, Chat
+from referee.logs.chats.read import NAME_WORDS, NAMED, NUMERALS, ROUND, Chat, Message, is_key, rest, sender_of
 from referee.logs.converted import keyed_entry
+from referee.logs.entries import line_weight
 from referee.logs.notation.read import cached_reader
 from referee.logs.notation.vocabulary import UNKNOWN
 from referee.logs.sheets.cells import Cell
@@ -20,6 +21,11 @@ from referee.logs.spelling import ENTRY_KEYS
 from referee.text import fold, plain, shorten
 from referee.yamlfile import Document, Located, Text, YamlList
 
+# What people put after a move: a full stop, an emoji or a laugh.
+_TRIMMING = re.compile(
+    r"(?i)(?<=[\w?/\\])(?:\s(?:lol|(?:ha){2,9}|xd)\b|哈{2,9}|"
+    r"[\s.!~。！～…\u2600-\u27bf\ufe0f\U0001f000-\U0001faff]){1,20}+$"
+)
 # A round that wasn't read as one may matter as much as a move.
 _LIKE_A_ROUND = re.compile(
     r"(?i)^round (?:\d|\w{1,9}\W*$)|^第.{1,5}回合|(?:\bround \d{1,8}|第.{1,5}回合)\W*$"
@@ -42,14 +48,14 @@ class ChatEntries:
         self.errors: list[Unreadable] = []
         self._round, self._owner = "", ""
         self._messages = [*self._split_names()]
-        found = [entry for message in self._messages for entry in self._entries(message)]
+        found = [*self._read_messages()]
         cells = [entry for entry in found if type(entry) is Cell]
         self.players = chat.seating or self._seat(cells)
-        self._classifier = Classifier(cached_reader(machine, tuple(map(str, self.players[: limits.PLAYERS]))))
+        if (seated := [*map(str, self.players[: limits.PLAYERS])]) != names:
+            self._classifier = Classifier(cached_reader(machine, tuple(seated)))
         self._seated = {plain(name) for name in self.players}
-        self.moves = YamlList(one for one in found if type(one) is not Cell or self._accept(one)).at(
-            chat.keys
-        )
+        accepted = (one for one in found if type(one) is not Cell or self._accept(one))
+        self.moves = YamlList(accepted).at(chat.keys)
 
     def check_count(self) -> None:
         """Refuses a seating that was worked out, and doesn't fit the game."""
@@ -84,12 +90,24 @@ class ChatEntries:
                 message = Message(text[:end].rstrip(":："), rest(text, end), True)
             yield message
 
+    def _read_messages(self) -> Iterator[Located]:
+        """The entries of all messages. Past the limit of moves that no seating can read, it stops."""
+        unread = 0
+        for entry in (entry for message in self._messages for entry in self._entries(message)):
+            if type(entry) is Cell and self._likeness(entry) is Likeness.MEANT:
+                if unread >= limits.UNREADABLE_LINES:
+                    self.errors.append(self._chat.error_at(_not_a_move(entry), entry))
+                    return
+                if self._listed or not self._classifier.names_a_stranger(entry):
+                    unread += line_weight(entry)
+            yield entry
+
     def _is_entry(self, text: Text) -> bool:
         if (named := NAMED.match(text)) and " " not in sender_of(named):
             text = rest(text, named.end())
             if is_key(sender_of(named)):
                 return True
-        return bool(ROUND.match(text)) or self._classifier.is_move(trimmed(text))
+        return bool(ROUND.match(text)) or self._classifier.is_move(_trimmed(text))
 
     def _entries(self, message: Message) -> Iterator[Located]:
         text, is_named = message.text, not message.is_stamped and message.sender is not None
@@ -103,7 +121,7 @@ class ChatEntries:
             self._owner, text, is_named = sender_of(named), rest(text, named.end()), True
         if found := ROUND.match(text):
             # Several players may each say that the round begins.
-            if self._round != (number := str(round_number(found[1]))):
+            if self._round != (number := str(_round_number(found[1]))):
                 yield keyed_entry("round", Text(number).at(text, found.start(1)))
             self._round, text = number, rest(text, found.end())
             if ROUND.match(text):
@@ -113,7 +131,7 @@ class ChatEntries:
         elif (named := NAMED.match(text)) and is_key(key := sender_of(named)):
             yield from self._keyed(ENTRY_KEYS.get(fold(key)), rest(text, named.end()), text)
         elif text:
-            if (short := trimmed(text)) != text and self._likeness(short) is Likeness.MOVE:
+            if (short := _trimmed(text)) != text and self._likeness(short) is Likeness.MOVE:
                 text = short
             # A lone question mark is talk, unless somebody wrote a name before it.
             if (likeness := self._likeness(text)) and is_named and fold(text) in UNKNOWN:
@@ -160,18 +178,20 @@ class ChatEntries:
 
     def _seat(self, cells: list[Cell]) -> YamlList:
         """Those who move, in the order of their first moves."""
-        cells = [cell for cell in cells if cell.player]
-        counts = Counter(plain(cell.player) for cell in cells)
+        moves = [(plain(cell.player), cell) for cell in cells if cell.player]
+        counts = Counter(key for key, _cell in moves)
         # Anybody may say "pass".
-        sure = {plain(cell.player) for cell in cells if self._classifier.is_real_move(cell)}
-        senders = {plain(one.sender) for one in self._messages if one.sender and one.is_stamped}
+        sure = {key for key, cell in moves if self._classifier.is_real_move(cell)}
+        senders = {*map(plain, {one.sender for one in self._messages if one.sender and one.is_stamped})}
         seats: dict[str, Text] = {}
-        for turn, (key, run) in enumerate(groupby(cells, lambda cell: plain(cell.player))):
+        for turn, (key, run) in enumerate(groupby(moves, itemgetter(0))):
+            if len(seats) > limits.PLAYERS + limits.UNREADABLE_LINES:
+                break
             # A name that is written once, after play has gone round, is likelier a slip than a player.
             is_late = turn > len(seats) and counts[key] == 1 and key not in senders
             if is_late and (senders or closest(key, [*seats][: limits.PLAYERS])):
                 continue
-            seats.setdefault(key, next(run).player)
+            seats.setdefault(key, next(run)[1].player)
         # Whoever has no readable move may only have been talking, unless the game needs them.
         if len(movers := [seats[key] for key in seats if key in sure]) < self._machine.ruleset.players[0]:
             movers = [*seats.values()]
@@ -195,14 +215,31 @@ class ChatEntries:
                 suggest(cell.player, self.players[: limits.PLAYERS]) if self._listed else _seating_advice()
             )
         else:
-            message = _("this message from '{name}' looks like a move, and can't be read as one")
-            message = message.format(name=shorten(cell.player))
+            message = _not_a_move(cell)
         self.errors.append(self._chat.error_at(with_advice(message, _talk_advice()), cell))
         return False
 
 
+def _round_number(written: str) -> int:
+    """The number in a match of ROUND."""
+    if written.isdigit():
+        return int(written)
+    tens, ten, units = written.rpartition("十")
+    return 10 * (NUMERALS.find(tens) + 1) * bool(ten) + (NUMERALS.find(units) + 1) * bool(units)
+
+
+def _trimmed(text: Text) -> Text:
+    """A message without what people put around a move: an @ before a name, and a full stop or emoji after."""
+    return Text(_TRIMMING.sub("", re.sub("[@＠]", " ", text[: limits.LINE_LENGTH + 1]))).at(text)
+
+
 def _word_ends(text: str) -> list[int]:
     return [found.end() for found in re.finditer(r"\S+", text[: limits.NAME_LENGTH + 1])][:NAME_WORDS]
+
+
+def _not_a_move(cell: Cell) -> str:
+    message = _("this message from '{name}' looks like a move, and can't be read as one")
+    return message.format(name=shorten(cell.player))
 
 
 def _seating_advice() -> str:

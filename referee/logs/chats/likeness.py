@@ -4,18 +4,19 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from enum import IntEnum
-from functools import lru_cache
+from functools import cache
 
 from referee import limits
 from referee.errors import RulesetError, Unreadable, closest
 from referee.language.model.terms import PASS
 from referee.language.model.types import PLAYER, Type
-from referee.logs.chats.formats import NOTICE
-from referee.logs.notation.match import Matcher
+from referee.logs.notation.match import Failure, Matcher
 from referee.logs.notation.read import Reader, split_moves
 from referee.logs.notation.vocabulary import UNKNOWN, MovePattern, Parse
 from referee.text import FIRST_CHINESE, plain
 
+# Attachments, links and LINE's notice of an unsent message, whose words may look like a move's.
+_NOTICE = re.compile(r"<[^<>]*>|\S+ \(file attached\)|https?://\S+|已?收回訊息|[#＃]\D.*")
 # A letter and a number, as cells and most pieces are written, and talk seldom is.
 _CODE = re.compile(r"(?<![a-z0-9])[a-z]\d\d?(?![a-z0-9])")
 _DIGIT = re.compile(r"\d")
@@ -45,18 +46,19 @@ class Classifier:
         self._verbs = verbs = sorted(set(reader.verbs), key=lambda verb: (-len(verb), verb))
         # People leave the ending off a verb: "take" for "takes".
         self._stems = {verb.removesuffix(end) for verb in verbs for end in ("s", "es", "")} - {""}
-        self._needs_no_verb = len(reader.verbs) < len(reader.move_patterns)
+        self._short_forms = {verb[:end] for verb in verbs for end in range(1, len(verb) + 1)}
         self._any_verb = re.compile("|".join(map(_as_word, [*verbs, *sorted(self._stems)])) or "(?!)")
         self._values_alone = reader.value_patterns(tuple(reader.ruleset.moves))
         # The ruleset's words for the things that moves are about, such as kinds of piece.
         things = _member_words(reader)
         self._any_thing = re.compile("|".join(map(_as_word, sorted(things))) or "(?!)")
-        self._closest = lru_cache(maxsize=None)(lambda word: closest(word, verbs))
-        self.likeness = lru_cache(maxsize=None)(self._likeness)
+        self._closest = cache(lambda word: closest(word, verbs))
+        self.likeness = cache(self._likeness)
+        self.is_real_move = cache(self._is_real_move)
 
     def _likeness(self, text: str) -> Likeness:
         parts = [*filter(None, map(plain, split_moves(text[: limits.LINE_LENGTH])))]
-        if not parts or NOTICE.fullmatch(text):
+        if not parts or _NOTICE.fullmatch(text):
             return Likeness.TALK
         first, *others = map(self._of_part, parts)
         if Likeness.MOVE in (first, *others):
@@ -68,7 +70,7 @@ class Classifier:
         first = plain(split_moves(text)[0])
         return bool(first and self._read(first)) and self.likeness(text) is Likeness.MOVE
 
-    def is_real_move(self, text: str) -> bool:
+    def _is_real_move(self, text: str) -> bool:
         """Whether a text is whole moves, and not just a pass."""
         parses = (self._read(plain(part)) for part in split_moves(text))
         return self.likeness(text) is Likeness.MOVE and any(one and one[0][0].name != PASS for one in parses)
@@ -82,8 +84,8 @@ class Classifier:
         word = _WORD.findall(text[:40])[0]
         found = self._any_verb.match(text)
         verb = found[0] if found and found[0] in self._verbs else ""
-        is_short_form = any(one.startswith(word) for one in self._verbs)
-        if (is_short_form or self._needs_no_verb) and (parses := self._read(text)):
+        is_short_form = word in self._short_forms
+        if (is_short_form or self._reader.needs_no_verb) and (parses := self._read(text)):
             is_whole = found and not any(slot.type.is_list for slot in parses[0][0].slots)
             is_sure = verb or is_whole or _DIGIT.search(text) or (len(word) > 2 and " " in text)
             is_wordless = not is_short_form and text.strip("? ") not in ("", *UNKNOWN)
@@ -95,14 +97,14 @@ class Classifier:
     def _begins_like_a_move(self, text: str, word: str, verb: str, is_short_form: bool) -> bool:
         if verb >= FIRST_CHINESE and len(verb) == 1 and text[1:2] >= FIRST_CHINESE:
             # One character begins many ordinary words, so it needs a value after it.
-            return bool(_CODE.search(text)) or self._failure(text).furthest > 1
-        if verb or (self._needs_no_verb and _CODE.match(text)):
+            return bool(_CODE.search(text)) or self._failure(text).at > 1
+        if verb or (self._reader.needs_no_verb and _CODE.match(text)):
             return True
         if not (is_short_form and _DIGIT.search(text)):
             return False
         after = text[len(word) :].lstrip()
         has_value = _CODE.search(after) if word in self._stems else _CODE.match(after)
-        return bool(has_value) or self._failure(text).furthest > len(word) + 3
+        return bool(has_value) or self._failure(text).at > len(word) + 3
 
     def _has_slip(self, text: str, word: str) -> bool:
         """Whether it is a whole move with values, but for a misspelt or missing verb, or words before it."""
@@ -113,7 +115,11 @@ class Classifier:
             return True
         if (verb := len(word) > 2 and self._closest(word)) and self._read(verb + text[len(word) :]):
             return True
-        if self._needs_no_verb and (filler := FILLERS.match(text)) and self._read(text[filler.end() :]):
+        if (
+            self._reader.needs_no_verb
+            and (filler := FILLERS.match(text))
+            and self._read(text[filler.end() :])
+        ):
             return True
         tails = (text[at:] for at in self._verbs_in(text[:40]) if _LEAD_IN.fullmatch(text[:at]))
         return any(_DIGIT.search(tail) and self._read(tail) for tail in tails)
@@ -144,14 +150,15 @@ class Classifier:
             return []
         return ways[0][0].parses if ways else []
 
-    def _failure(self, text: str) -> Matcher:
-        """The attempt to read a text that got furthest."""
-        matcher = Matcher(self._reader, text[: limits.LINE_LENGTH])
+    def _failure(self, text: str) -> Failure:
+        """The failure of the attempt to read a text that got furthest."""
         with suppress(Unreadable):
-            ways, attempts = matcher.split(self._reader.move_patterns)
+            ways, attempts = Matcher(self._reader, text[: limits.LINE_LENGTH]).split(
+                self._reader.move_patterns
+            )
             if attempts and not ways:
-                return max(attempts.values(), key=lambda one: one.furthest)
-        return Matcher(self._reader, "")
+                return max(attempts.values(), key=lambda failure: failure.at)
+        return Failure(-1, [])
 
 
 def _member_words(reader: Reader) -> set[str]:

@@ -2,10 +2,10 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from copy import copy
-from itertools import accumulate, takewhile
+from dataclasses import dataclass
+from itertools import accumulate, chain, takewhile
 from os.path import commonprefix
 from typing import NamedTuple
 from unicodedata import normalize
@@ -18,22 +18,12 @@ from referee.language.model.ruleset import MoveKind, Phrase, Piece, Slot, Supply
 from referee.language.model.runtime import RuleBug
 from referee.language.model.types import CELL, FLAG, NUMBER, PLAYER, Type
 from referee.language.model.values import Message, Unknown, Unseen, Value, identical, is_known
-from referee.logs.notation.vocabulary import (
-    NONE,
-    UNKNOWN,
-    MovePattern,
-    Parse,
-    Part,
-    Vocabulary,
-    Words,
-    parse_pattern,
-    spellings,
-)
+from referee.logs.notation.vocabulary import NONE, UNKNOWN, MovePattern, Parse, Part, Vocabulary, spellings
 from referee.text import FIRST_CHINESE, plain, shorten
 
 # Possible matches at one offset, each with its end offset: of one value, or of several named values.
-Matches = Iterator[tuple[Value, int]]
-NamedMatches = Iterator[tuple[dict[str, Value], int]]
+Matches = Iterable[tuple[Value, int]]
+NamedMatches = Iterable[tuple[dict[str, Value], int]]
 
 _NUMBER = re.compile(r"-?[0-9]{1,12}")
 
@@ -51,8 +41,21 @@ class Segment(NamedTuple):
     parses: list[Parse]
 
 
+@dataclass(slots=True)
+class Failure:
+    """How far matching got, and why it stopped there."""
+
+    at: int
+    # The words and types that were expected, each with the kind of move that expected it.
+    expected: list[tuple[str | Type | None, MoveKind | None]]
+    # The words that an ambiguous abbreviation could stand for.
+    candidates: Sequence[str] = ()
+    # If the text ends with a piece that the rules don't allow, the reason.
+    piece_error: Message | None = None
+
+
 class Matcher:
-    """Finds every parse of one text, and keeps the failure that got furthest, for the error message.
+    """Finds every parse of one text, and keeps the `failure` that got furthest, for the error message.
 
     With `prefixes`, each word of the text also matches any longer word that starts with it.
     """
@@ -63,13 +66,7 @@ class Matcher:
         self.vocabulary = vocabulary
         self.typed = text.strip()
         self.text = plain(text)
-        self.furthest = -1
-        # The words and types expected at `furthest`, each with the kind of move that expected it.
-        self.expected: list[tuple[str | Type | None, MoveKind | None]] = []
-        # The possible expansions of an ambiguous abbreviation at `furthest`.
-        self.candidates: list[str] = []
-        # If the text ends with a piece that the rules don't allow, the reason.
-        self.piece_error: Message | None = None
+        self.failure = Failure(-1, [])
         self._prefixes = prefixes
         self._splits_digits = self._whole_pieces = False
         self._kind: MoveKind | None = None
@@ -90,29 +87,28 @@ class Matcher:
         """Yields each phrase that matches at `at`, with its values and the offset after it."""
         self._whole_pieces = True
         for phrase in phrases:
-            first, *others = phrase.forms
-            for parts in (*self.vocabulary.patterns(first), *map(parse_pattern, others)):
-                for values, end in self._pattern(phrase.kind, parts, at):
+            for parts in self.vocabulary.phrase_patterns(phrase):
+                for found, end in self._parts(parts, at, {slot.name: slot for slot in phrase.kind.slots}):
                     if end > at and (after := self.skip_space(end)) is not None:
-                        yield phrase, values, after
+                        yield phrase, slot_values(phrase.kind.slots, found), after
 
-    def split(self, first: Sequence[MovePattern]) -> tuple[list[tuple[Segment, ...]], dict[int, "Matcher"]]:
+    def split(self, first: Sequence[MovePattern]) -> tuple[list[tuple[Segment, ...]], dict[int, Failure]]:
         """Finds up to two ways to split the text into moves. The first move must match one of `first`.
 
-        Also returns a copy of the matcher after its attempt at each start offset, for error messages.
+        Also returns the failure of the attempt at each start offset, for error messages.
         """
-        attempts: dict[int, Matcher] = {}
+        attempts: dict[int, Failure] = {}
         # Prefer moves separated by spaces to moves that run together.
         return self._split(first, attempts, False) or self._split(first, attempts, True), attempts
 
     def _split(
-        self, first: Sequence[MovePattern], attempts: dict[int, "Matcher"], unspaced: bool
+        self, first: Sequence[MovePattern], attempts: dict[int, Failure], unspaced: bool
     ) -> list[tuple[Segment, ...]]:
         self._splits_digits, length = unspaced, len(self.text)
         ways: dict[int, list[tuple[Segment, ...]]] = {0: [()]}
         for at in filter(ways.__contains__, range(length)):
             found = self._moves_from(at, self.vocabulary.move_patterns if at else first)
-            attempts.setdefault(at, copy(self))
+            attempts.setdefault(at, self.failure)
             if at == 0 and length in found:
                 return [(Segment(0, length, found[length]),)]
             for end, parses in found.items():
@@ -126,12 +122,13 @@ class Matcher:
         typed_counts, counts = _letter_counts(self.typed), _letter_counts(self.text)
         for start, end in spans:
             first = bisect_right(typed_counts, counts[start]) - 1
-            written = self.typed[first : bisect_left(typed_counts, counts[end])]
-            yield first, written if plain(written) == self.text[start:end] else self.text[start:end]
+            written, text = self.typed[first : bisect_left(typed_counts, counts[end])], self.text[start:end]
+            yield first, written if written == text or plain(written) == text else text
 
     def word(self, at: int) -> str:
         """The word here, which ends at a space, or where Chinese begins or ends."""
-        token = self.text[at:].partition(" ")[0]
+        if (token := self.text[at:].partition(" ")[0]).isascii():
+            return token
         return "".join(takewhile(lambda char: (char >= FIRST_CHINESE) == (token >= FIRST_CHINESE), token))
 
     def skip_space(self, at: int) -> int | None:
@@ -149,28 +146,30 @@ class Matcher:
         """The moves that begin at `at`, keyed by end offset. It retries after expanding each abbreviation."""
         self._expansions = {}
         while True:
-            self.furthest, self.piece_error = -1, None
+            self.failure = Failure(-1, self.failure.expected)
             found = self._moves(patterns, at, whole=False)
             if not self._expand():
                 return found
-            self._count_tries(self.text.count(" ", at, self.furthest))
+            self._count_tries(self.text.count(" ", at, self.failure.at))
 
     def _expand(self) -> bool:
         """Expands the word where matching failed, if just one expected word starts with it. True if so."""
-        at, self.candidates = self.furthest, []
+        at = self.failure.at
         if at < 0 or at in self._expansions or self.skip_space(at) != at:
             return False
-        word, meanings = self.word(at), self._expected_words()
+        if not (meanings := self._expected_words()):
+            return False
+        word = self.word(at)
         if word >= FIRST_CHINESE:
             # The next word may follow with no space.
-            word = max((commonprefix([word, full]) for full in meanings), key=len, default="")
+            word = max((commonprefix([word, full]) for full in meanings), key=len)
         if not word or word[-1].isdigit() or word in self.vocabulary.whole_words:
             return False
         begun = [full for full in meanings if full.startswith(word) and full != word]
         # Synonyms count as one word.
         candidates = list({meanings[full]: full for full in reversed(begun)}.values())[::-1]
         if len(candidates) > 1:
-            self.candidates = candidates
+            self.failure.candidates = candidates
         elif candidates and not any(map(self._is_player_or_cell, begun)):
             self._expansions[at] = dict.fromkeys(begun, at + len(word))
         return at in self._expansions
@@ -178,7 +177,7 @@ class Matcher:
     def _expected_words(self) -> dict[str, object]:
         """Maps each word that was expected where matching failed to its meaning."""
         meanings: dict[str, object] = {}
-        for wanted, kind in self.expected:
+        for wanted, kind in self.failure.expected:
             if isinstance(wanted, str):
                 meanings.setdefault(wanted, kind and kind.notation)
             elif wanted and wanted.name in (*self.vocabulary.ruleset.kinds, PLAYER.name):
@@ -200,24 +199,18 @@ class Matcher:
 
     def _moves(self, patterns: Sequence[MovePattern], at: int, whole: bool) -> dict[int, list[Parse]]:
         moves: dict[int, list[Parse]] = {}
+        letter = self.text[at : at + 1]
         for kind, parts in patterns:
             # Skip these, so that an error never suggests a move that starts with a different letter.
-            if isinstance(parts[0], str) and self.text[at : at + 1] != parts[0][0]:
+            if type(first := parts[0]) is str and first[0] != letter:
                 continue
             self._kind, self._whole_pieces = kind, False
-            for values, end in self._pattern(kind, parts, at):
+            for found, end in self._parts(parts, at, {slot.name: slot for slot in kind.slots}):
                 if self._at_end(end) or (end > at and not whole):
-                    parses = moves.setdefault(end, [])
+                    parses, values = moves.setdefault(end, []), slot_values(kind.slots, found)
                     if not any(one is kind and identical(values, other) for one, other in parses):
                         parses.append((kind, values))
         return moves
-
-    def _pattern(self, kind: MoveKind, parts: list[Part], at: int) -> Iterator[tuple[Values, int]]:
-        for found, end in self._parts(parts, at, {slot.name: slot for slot in kind.slots}):
-            yield (
-                tuple(found[one.name] if one.name in found else omitted_value(one) for one in kind.slots),
-                end,
-            )
 
     def _parts(self, parts: list[Part], at: int, slots: dict[str, Slot]) -> NamedMatches:
         for index, part in enumerate(parts):
@@ -229,12 +222,13 @@ class Matcher:
                 continue
             options: NamedMatches
             if isinstance(part, list):
-                options = iter([*self._parts(part, at, slots), ({}, at)])
+                options = [*self._parts(part, at, slots), ({}, at)]
             else:
                 options = (({part[0]: value}, end) for value, end in self._slot(slots[part[0]], at))
+            later = parts[index + 1 :]
             for found, end in options:
                 self._count_tries(1)
-                for rest, last in self._parts(parts[index + 1 :], end, slots):
+                for rest, last in self._parts(later, end, slots) if later else [({}, end)]:
                     yield found | rest, last
             return
         yield {}, at
@@ -251,10 +245,11 @@ class Matcher:
         return at == len(self.text)
 
     def _fail(self, at: int, wanted: str | Type | None) -> None:
-        if at > self.furthest:
-            self.furthest, self.expected = at, []
-        if at == self.furthest:
-            self.expected.append((wanted, self._kind))
+        failure = self.failure
+        if at > failure.at:
+            failure.at, failure.expected = at, []
+        if at == failure.at:
+            failure.expected.append((wanted, self._kind))
 
     def _count_tries(self, count: int) -> None:
         self._tries += count
@@ -280,48 +275,41 @@ class Matcher:
 
     def _list(self, item: Type, at: int) -> Matches:
         """Matches a list, longest first, so that a failure is reported at the item that caused it."""
-        found: list[tuple[Value, int]] = []
+        items, ends = list[Value](), [at]
         start: int | None = at
         while start is not None and start < len(self.text):
             matches = [match for match in self._value(item, start) if self.skip_space(match[1]) is not None]
-            # An ambiguous abbreviation doesn't count as a match.
-            if not matches or any(
-                end == matches[0][1] and not identical(value, matches[0][0]) for value, end in matches[1:]
-            ):
+            if not matches or (len(matches) > 1 and _is_ambiguous(matches)):
                 self._fail(start, item)
                 break
-            found.append(matches[0])
-            start = self.skip_space(matches[0][1])
-        for count in range(len(found), -1, -1):
-            yield [value for value, _end in found[:count]], found[count - 1][1] if count else at
+            items.append(matches[0][0])
+            ends.append(matches[0][1])
+            start = self.skip_space(ends[-1])
+        for count in range(len(items), -1, -1):
+            yield items[:count], ends[count]
 
     def _value(self, type_: Type, at: int) -> Matches:
+        words = self.vocabulary.words.get(type_.name)
+        matches = words.match(self.text, at) if words else []
+        for _value, end in matches:
+            if self.skip_space(end) is not None:
+                return matches
+        return chain(matches, self._other_values(type_, at))
+
+    def _other_values(self, type_: Type, at: int) -> Matches:
+        """Matches what isn't one whole word of a type: an abbreviation, a piece, a number, `?` or none."""
         if words := self.vocabulary.words.get(type_.name):
-            matches = self._words(words, at)
-            yield from matches
-            if any(self.skip_space(end) is not None for _value, end in matches):
-                return
-            yield from self._abbreviations(words, at)
+            for full in words.meanings if self._prefixes else self._expansions.get(at, ()):
+                if full in words.meanings and (end := self._abbreviation_end(full, at)) is not None:
+                    yield words.meanings[full], end
         elif piece := self.vocabulary.ruleset.pieces.get(type_.name):
             yield from self._piece(piece, at)
         elif type_.name == NUMBER.name:
             yield from self._number(type_, at)
         self._fail(at, type_)
-        yield from ((Unknown(type_.or_none(False)), end) for end in self._ends(UNKNOWN, at))
-        if type_.optional:
-            yield from ((None, end) for end in self._ends(NONE, at))
-
-    def _ends(self, words: Sequence[str], at: int) -> list[int]:
-        return [at + len(word) for word in words if self.text.startswith(word, at)]
-
-    def _words(self, words: Words, at: int) -> list[tuple[Value, int]]:
-        texts = (self.text[at : at + length] for length in words.lengths if at + length <= len(self.text))
-        return [(words.meanings[text], at + len(text)) for text in texts if text in words.meanings]
-
-    def _abbreviations(self, words: Words, at: int) -> Matches:
-        for full in words.meanings if self._prefixes else self._expansions.get(at, ()):
-            if full in words.meanings and (end := self._abbreviation_end(full, at)) is not None:
-                yield words.meanings[full], end
+        for word in (*UNKNOWN, *NONE) if type_.optional else UNKNOWN:
+            if self.text.startswith(word, at):
+                yield Unknown(type_.or_none(False)) if word in UNKNOWN else None, at + len(word)
 
     def _number(self, type_: Type, at: int) -> Matches:
         if digits := _NUMBER.match(self.text, at):
@@ -348,14 +336,12 @@ class Matcher:
                 if error is None:
                     yield value, end
                 elif end == len(self.text):
-                    self.piece_error = error
+                    self.failure.piece_error = error
 
     def _partly_known(self, piece: Piece, written: dict[str, Value]) -> list[Unknown]:
         """The unknown for a piece with a `?` for some of its parts, if any piece fits the others."""
-        parts, unknown = (
-            [(piece.part(name).index, value) for name, value in written.items()],
-            Unknown(Type(piece.name)),
-        )
+        parts = [(piece.part(name).index, value) for name, value in written.items()]
+        unknown = Unknown(Type(piece.name))
         with suppress(RuleBug):
             unknown.among = [
                 one
@@ -376,8 +362,18 @@ class Matcher:
         yield given, at
 
 
-def omitted_value(slot: Slot) -> Value:
-    """The value of a slot that the text leaves out."""
+def _is_ambiguous(matches: list[tuple[Value, int]]) -> bool:
+    """Whether the text of the first match can also be another value, as an abbreviation may."""
+    (first, first_end), *others = matches
+    return any(end == first_end and not identical(value, first) for value, end in others)
+
+
+def slot_values(slots: list[Slot], found: dict[str, Value]) -> Values:
+    """The value of each slot, including those that the text leaves out."""
+    return tuple(found[slot.name] if slot.name in found else _omitted_value(slot) for slot in slots)
+
+
+def _omitted_value(slot: Slot) -> Value:
     if slot.type.is_list:
         return []
     if slot.type == FLAG:

@@ -10,8 +10,8 @@ from referee.language.model.ruleset import MoveKind, Phrase, Piece, Slot
 from referee.language.model.types import FLAG, NUMBER, Type
 from referee.language.model.values import Unseen, Value
 from referee.logs.notation.lexicon import Lexicon, Role, Word
-from referee.logs.notation.match import omitted_value
-from referee.logs.notation.vocabulary import Part, Vocabulary, parse_pattern, spellings
+from referee.logs.notation.match import slot_values
+from referee.logs.notation.vocabulary import Part, Vocabulary, spellings, split_words
 
 
 class Term(NamedTuple):
@@ -49,8 +49,7 @@ class Forms:
         self.flags = {term.term for term in terms if isinstance(term, Term) and term.flag}
 
     def of(self, phrase: Phrase) -> list[Group]:
-        first, *others = phrase.forms
-        patterns = (*self.vocabulary.patterns(first), *map(parse_pattern, others))
+        patterns = self.vocabulary.phrase_patterns(phrase)
         types = {slot.name: slot.type for slot in phrase.kind.slots}
         groups = [self._group(parts, types) for parts in patterns]
         # A form whose only word is filler, like "plays", would make this phrase of any value.
@@ -84,9 +83,8 @@ class Forms:
 
     def _group(self, parts: list[Part], types: dict[str, Type], is_optional: bool = False) -> Group:
         """A pattern as a group. What is written with no space, like `Z{z}`, is a group within it."""
-        words = [list(word) for is_space, word in groupby(parts, lambda part: part == " ") if not is_space]
         found: list[Unit] = []
-        for is_literal, run in groupby(words, lambda word: len(word) == 1 and isinstance(word[0], str)):
+        for is_literal, run in groupby(split_words(parts), lambda word: [*map(type, word)] == [str]):
             # Words that follow each other are looked up together, as a synonym may have several.
             for word in [[" ".join(str(word[0]) for word in run)]] if is_literal else run:
                 units = [unit for part in word for unit in self._units(part, types)]
@@ -146,7 +144,7 @@ class PhraseFinder:
         flags = self._forms.flags if is_move and not any(slot.source for slot in slots) else set()
         for found, end, swaps in self._match(form.units, at, skips, False):
             if end > at and not any(word.term in flags for word in self._words[at:end]):
-                yield tuple(found.get(slot.name, omitted_value(slot)) for slot in slots), end, swaps
+                yield slot_values(slots, found), end, swaps
 
     def _match(self, units: tuple[Unit, ...], at: int, skips: bool, begun: bool) -> Iterator[Found]:
         needed = [not (isinstance(unit, Group) and unit.is_optional) for unit in units]

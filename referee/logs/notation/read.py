@@ -15,7 +15,7 @@ from referee.language.model.ruleset import Piece
 from referee.language.model.terms import PLACEHOLDER
 from referee.language.model.types import CELL, FLAG, NUMBER, PLAYER, TEXT, Type
 from referee.language.model.values import Value
-from referee.logs.notation.match import Matcher, Segment, several_ways_error
+from referee.logs.notation.match import Failure, Matcher, Segment, several_ways_error
 from referee.logs.notation.vocabulary import Parse, Vocabulary
 from referee.logs.notation.write import Writer
 from referee.text import FIRST_CHINESE, plain, shorten
@@ -38,15 +38,16 @@ def split_name(names: Sequence[str], text: str) -> tuple[str | None, str]:
     Names may contain colons, so the longest player's name wins. An unknown name ends at the first colon.
     A list dash before a player's name is dropped.
     """
-    if not (colons := [*re.finditer("[:：]", text)]):
+    if not (first := re.search("[:：]", text)):
         return None, text
     known = {plain(name) for name in names}
-    for colon in reversed(colons):
+    # Spaces and quotes aside, no name is longer than the limit.
+    for colon in reversed([*re.finditer("[:：]", text[: first.end() + 2 * limits.NAME_LENGTH])]):
         typed = text[: colon.start()]
         for name in (typed, strip_quotes(typed), typed.strip().removeprefix("- ")):
             if plain(name) in known:
                 return name, text[colon.end() :]
-    return text[: colons[0].start()], text[colons[0].end() :]
+    return text[: first.start()], text[first.end() :]
 
 
 def split_moves(text: str) -> list[str]:
@@ -92,7 +93,7 @@ class Reader(Vocabulary):
             return text
         for value in (matcher := Matcher(self, text)).values(type_):
             return value
-        raise Unreadable(_describe_failure(matcher, verbs=[]))
+        raise Unreadable(_describe_failure(matcher, matcher.failure, verbs=[]))
 
     def moves_by_prefix(self, text: str) -> list[Parse]:
         """Every move that the text could be, treating each word or name in it as a prefix."""
@@ -101,7 +102,7 @@ class Reader(Vocabulary):
     def _match(self, matcher: Matcher) -> list[Parse]:
         if parses := matcher.moves():
             return parses
-        raise Unreadable(_describe_failure(matcher, self.verbs))
+        raise Unreadable(_describe_failure(matcher, matcher.failure, self.verbs))
 
     def _move(self, text: str) -> list[Parse]:
         """Reads one move written in full. It has a parse for each kind of move with that notation."""
@@ -112,7 +113,7 @@ class Reader(Vocabulary):
 
         If the first move's kind is in `implied`, it may be written as just its values.
         """
-        matcher, attempts = Matcher(self, text), list[tuple[int, Matcher]]()
+        matcher, attempts = Matcher(self, text), list[tuple[int, Failure]]()
         if not implied and (parses := matcher.moves()):
             return [TypedMove(0, len(text), text, self._unambiguous(text, parses))]
         for patterns in filter(None, (self.value_patterns(implied), self.move_patterns)):
@@ -127,7 +128,7 @@ class Reader(Vocabulary):
             if ways:
                 first, *others = self._typed(matcher, ways[0])
                 return [first if patterns is self.move_patterns else self._in_full(first), *others]
-        raise self._not_a_move(attempts or [(0, matcher)])
+        raise self._not_a_move(matcher, attempts or [(0, matcher.failure)])
 
     def _typed(self, matcher: Matcher, segments: Sequence[Segment]) -> list[TypedMove]:
         places = matcher.as_typed([(one.start, one.end) for one in segments])
@@ -153,25 +154,24 @@ class Reader(Vocabulary):
         writer = Writer(Setting(self.machine, self.names), tag)
         return list(dict.fromkeys(writer.move(*parse) for parse in parses))
 
-    def _not_a_move(self, attempts: list[tuple[int, Matcher]]) -> NotAMove:
-        """Builds the error for the attempt that got furthest. Each attempt is (start offset, matcher)."""
+    def _not_a_move(self, matcher: Matcher, attempts: list[tuple[int, Failure]]) -> NotAMove:
+        """Builds the error for the attempt that got furthest. Each attempt has the offset where it began."""
 
-        def progress(attempt: tuple[int, Matcher]) -> tuple[int, bool]:
-            at, matcher = attempt
-            if matcher.furthest > at or at == 0:
-                return max(matcher.furthest, 0), any(wanted for wanted, _kind in matcher.expected)
+        def progress(attempt: tuple[int, Failure]) -> tuple[int, bool]:
+            at, failure = attempt
+            if failure.at > at or at == 0:
+                return max(failure.at, 0), any(wanted for wanted, _kind in failure.expected)
             # Text after a whole move is junk or a bad second move. Prefer the latter if it looks like one.
             rest = matcher.text[at:]
-            is_separate = matcher.skip_space(at) == at or len(rest) > 1
-            needs_no_verb = len(self.verbs) < len(self.move_patterns)
-            return at, is_separate and bool(
-                needs_no_verb or matcher.candidates or closest(rest.partition(" ")[0], self.verbs)
+            is_like_a_move = (
+                self.needs_no_verb or failure.candidates or closest(rest.partition(" ")[0], self.verbs)
             )
+            return at, bool(is_like_a_move) and (matcher.skip_space(at) == at or len(rest) > 1)
 
-        at, matcher = max(attempts, key=progress)
+        at, failure = max(attempts, key=progress)
         ((start, typed),) = matcher.as_typed([(at, len(matcher.text))])
         advice = self._with_a_verb(typed) if self.verbs and at == 0 else ""
-        error = NotAMove(advice or _describe_failure(matcher, self.verbs, typed, at))
+        error = NotAMove(advice or _describe_failure(matcher, failure, self.verbs, typed, at))
         error.start = start
         return error
 
@@ -207,19 +207,21 @@ def ambiguity_error(text: str, choices: Sequence[str]) -> Unreadable:
     return Unreadable(message.format(text=shorten(text), choices=listed))
 
 
-def _describe_failure(matcher: Matcher, verbs: list[str], typed: str = "", at: int = 0) -> str:
+def _describe_failure(
+    matcher: Matcher, failure: Failure, verbs: list[str], typed: str = "", at: int = 0
+) -> str:
     """Says why matching failed: for the whole text, or for the part `typed`, which starts at offset `at`."""
     vocabulary, typed = matcher.vocabulary, typed or matcher.typed
     writer = Writer(Setting(vocabulary.machine, vocabulary.names))
-    if matcher.piece_error:
-        cause = writer.message(matcher.piece_error)
+    if failure.piece_error:
+        cause = writer.message(failure.piece_error)
         return _("'{text}' can't be: {cause}").format(text=shorten(typed), cause=cause)
-    if matcher.candidates and not any(word[-1].isdigit() for word in matcher.candidates):
-        return ambiguity_error(matcher.word(matcher.furthest), matcher.candidates).message
-    expected = matcher.expected if matcher.furthest >= at else []
+    if failure.candidates and not any(word[-1].isdigit() for word in failure.candidates):
+        return ambiguity_error(matcher.word(failure.at), failure.candidates).message
+    expected = failure.expected if failure.at >= at else []
     types = [what for what, _kind in expected if isinstance(what, Type)]
     words = [what for what, _kind in expected if isinstance(what, str)]
-    start, token = _token_at(plain(typed), matcher.furthest - at)
+    start, token = _token_at(plain(typed), failure.at - at)
     word = shorten(next((part for part in typed.split() if plain(part) == token), token))
     is_verb = verbs and token and start == 0 and (closest(token, verbs) or len(words) == len(expected))
     if is_verb and token not in verbs:

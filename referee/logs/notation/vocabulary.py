@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby
 
 from referee.engine.machine import Machine
 from referee.engine.table import Values
 from referee.errors import Place, Unreadable, closest, suggest
 from referee.i18n import language
-from referee.language.model.ruleset import MoveKind, Ruleset
+from referee.language.model.ruleset import MoveKind, Phrase, Ruleset
 from referee.language.model.types import FLAG, PLAYER
 from referee.language.model.values import Value
 from referee.text import fold, plain, shorten
@@ -88,6 +88,11 @@ def parse_pattern(notation: str) -> list[Part]:
     ]
 
 
+def split_words(parts: list[Part]) -> list[list[Part]]:
+    """Splits a pattern at its spaces."""
+    return [list(word) for is_space, word in groupby(parts, lambda part: part == " ") if not is_space]
+
+
 class Words:
     """The spellings of a type's values: as `shown`, and in plain form with their `meanings`."""
 
@@ -95,6 +100,14 @@ class Words:
         self.shown = list(spellings)
         self.meanings = {plain(spelling): value for spelling, value in spellings.items()}
         self.lengths = sorted({len(spelling) for spelling in self.meanings}, reverse=True)
+
+    def match(self, text: str, at: int) -> list[tuple[Value, int]]:
+        """The values that are spelt at an offset, each with its end, the longest first."""
+        return [
+            (self.meanings[word], at + length)
+            for length in self.lengths
+            if (word := text[at : at + length]) in self.meanings and len(word) == length
+        ]
 
 
 class Vocabulary:
@@ -123,28 +136,33 @@ class Vocabulary:
             for name, piece in ruleset.pieces.items()
         }
         self.verbs = [parts[0] for _kind, parts in self.move_patterns if isinstance(parts[0], str)]
+        self.needs_no_verb = len(self.verbs) < len(self.move_patterns)
+        self.value_patterns = cache(self._value_patterns)
 
     def patterns(self, notation: str) -> list[list[Part]]:
         """A notation's pattern in each language."""
         return [parse_pattern(form) for form in spellings(self.ruleset, notation, "move")]
 
+    def phrase_patterns(self, phrase: Phrase) -> list[list[Part]]:
+        """The patterns of all of a phrase's forms. Only the first is translated."""
+        return [*self.patterns(phrase.forms[0]), *map(parse_pattern, phrase.forms[1:])]
+
     @cached_property
     def whole_words(self) -> set[str]:
         """The words that are complete in themselves, and so are never taken for abbreviations."""
         slots = (slot for kind in self.ruleset.moves.values() for slot in kind.slots if slot.type == FLAG)
-        leaves = (part for _kind, parts in self.move_patterns for part in _leaves(parts))
-        literals = (part for part in leaves if isinstance(part, str))
+        literals = (one for _kind, parts in self.move_patterns for one in _leaves(parts) if type(one) is str)
         members = (word for name in self.ruleset.kinds for word in self.words[name].meanings)
         flags = (plain(word) for slot in slots for word in spellings(self.ruleset, slot.name, "word"))
         return {*literals, *members, *flags, *UNKNOWN, *NONE}
 
-    def value_patterns(self, moves: tuple[str, ...]) -> list[MovePattern]:
+    def _value_patterns(self, moves: tuple[str, ...]) -> list[MovePattern]:
         """Shortened patterns for these moves: one without the opening words, and one with only values."""
         found = []
         for kind, parts in self.move_patterns:
             if kind.name not in moves or not kind.slots:
                 continue
-            words = [list(word) for is_gap, word in groupby(parts, lambda part: part == " ") if not is_gap]
+            words = split_words(parts)
             values = [word for word in words if any(isinstance(part, tuple) for part in _leaves(word))]
             for kept in (words[words.index(values[0]) :], values):
                 if (pattern := (kind, [part for word in kept for part in (" ", *word)][1:])) not in found:

@@ -59,10 +59,8 @@ class Sheet(Converted):
 
     def cells(self, index: int) -> list[Text]:
         """The cells of a row, each with its place."""
-        cells = [*map(Text, self.rows[index])]
-        for cell, start in zip(cells, _starts(self.rows[index]), strict=False):
-            cell.line, cell.column = index + 1, start
-        return cells
+        row = self.rows[index]
+        return [Text(cell).on_line(index + 1, start) for cell, start in zip(row, _starts(row), strict=False)]
 
     def at(self, line: int, column: int = 0, width: int = 0) -> Place:
         place = super().at(line, column, width)
@@ -77,7 +75,7 @@ class Sheet(Converted):
 
 
 def _starts(row: list[str]) -> list[int]:
-    return list(accumulate((len(cell) + len(_BETWEEN) for cell in row[:-1]), initial=0))
+    return list(accumulate([len(cell) + len(_BETWEEN) for cell in row[:-1]], initial=0))
 
 
 def _letters(index: int) -> str:

@@ -31,7 +31,7 @@ from referee.text import fold, one_line, strip_invisible
 _LATER_COLUMN = rf"""(?im)([,;\t]) ?"?(?:{spelling_pattern(ENTRY_KEYS, "round")})"? ?(?:\1|$)"""
 _YAML_KEY = rf"""(?im)^[^,;\t\n]*(?:{spelling_pattern(TOP_KEYS, "players")})["']?[ \t]*[:：]\s*[-\[［#]"""
 # The leading apostrophe that stops a spreadsheet from treating a text as a formula.
-_GUARD = re.compile("^'(?=[-=+@－＝＋＠])")
+_GUARDED = tuple(f"'{sign}" for sign in "-=+@－＝＋＠")
 # Excel's way to give the delimiter, on a first line of its own.
 _SEP = re.compile(r'(?i)"?sep=(.)"?[,;\t]*(?=\n)')
 # Number formats that are dates in East Asian Excel (ISO 29500, 18.8.30), which openpyxl doesn't know.
@@ -119,7 +119,11 @@ def _game_tab(data: bytes, file: str) -> Rows:
     if len(best) > 1 and (tabs[best[0]].has_a_game or tabs[best[0]].is_filled_in):
         message = _("this workbook has a game on several tabs ({tabs}); keep one game in each file")
         raise Unreadable(message.format(tabs=_(", ").join(best)), Place(file, 1))
-    return _collect(_tab_rows(values[best[0]], formulas[best[0]], file), file) if best else []
+    if not best:
+        return []
+    xml = _stored_xml(values[best[0]])
+    _check_filled(xml.count(b"</v>") - xml.count(b"<v></v>") + xml.count(b"</is>"), 0, file)
+    return _collect(_tab_rows(values[best[0]], formulas[best[0]], file), file)
 
 
 class _Signs(NamedTuple):
@@ -152,30 +156,44 @@ class _Signs(NamedTuple):
         return cls(True, bool(words) or (names_a_game and has_result), names_a_game, bool(cells), words)
 
 
+def _stored_xml(tab: Any) -> bytes:
+    """A tab's XML. Counting its tags finds one that is past a limit long before openpyxl would."""
+    with tab._get_source() as source:
+        return bytes(source.read())
+
+
 def _stored_rows(tab: Any, file: str) -> Iterator[tuple[int, tuple[Any, ...]]]:
     """The rows that a tab stores, each with its index. openpyxl fills the gaps with blank rows and cells."""
     # The size that a worksheet claims may be wrong.
     tab.reset_dimensions()
     rows, passed = tab.iter_rows(), 0
     for index, row in filter(itemgetter(1), enumerate(islice(rows, limits.SHEET_ROWS))):
-        if (passed := passed + len(row)) > limits.WORKBOOK_SPREAD:
-            break
+        _check_spread(passed := passed + len(row), index, file)
         yield index, row
-    if passed > limits.WORKBOOK_SPREAD or next(rows, None) is not None:
+    if next(rows, None) is not None:
+        _check_spread(passed, limits.SHEET_ROWS + 1, file)
+
+
+def _check_spread(cells: int, rows: int, file: str) -> None:
+    if cells > limits.WORKBOOK_SPREAD or rows > limits.SHEET_ROWS:
         message = _("this tab is spread over more than the limit of {limit:,} cells; save it as CSV")
         raise Unreadable(message.format(limit=limits.WORKBOOK_SPREAD), Place(file, 1))
 
 
 def _top_of(tab: Any, file: str) -> Iterator[list[str]]:
+    xml = _stored_xml(tab)
+    _check_spread(xml.count(b"<c ") + xml.count(b"<c/"), xml.count(b"<row ") + xml.count(b"<row/"), file)
     rows = islice(_stored_rows(tab, file), _ROWS_SAMPLED)
     return ([*map(_as_text, row[: limits.SHEET_COLUMNS])] for _index, row in rows)
 
 
 def _tab_rows(values: Any, formulas: Any, file: str) -> Iterator[tuple[int, list[str]]]:
     """The rows of one tab, from its values and its formulas. A formula with no value is refused."""
-    for (index, row), (_same, typed) in zip(
-        _stored_rows(values, file), _stored_rows(formulas, file), strict=True
-    ):
+    # Only a row with a formula needs its values too, so a tab with none is parsed once.
+    worked_out = _stored_rows(values, file)
+    for index, typed in _stored_rows(formulas, file):
+        has_formula = any(cell.data_type == "f" for cell in typed)
+        row = next(row for at, row in worked_out if at == index) if has_formula else typed
         for cell, source in zip(row, typed, strict=True):
             if source.data_type == "f" and cell.value is None and cell.data_type == "n":
                 message = _(
@@ -188,26 +206,34 @@ def _tab_rows(values: Any, formulas: Any, file: str) -> Iterator[tuple[int, list
 def _as_text(cell: Any) -> str:
     if (value := cell.value) is None:
         return ""
-    from openpyxl.utils import datetime as dates
-    from openpyxl.utils.escape import unescape
-
     if type(value) in (int, float) and cell.style_array.numFmtId in _EAST_ASIAN_DATES:
-        value = dates.from_excel(value, cell.parent.parent.epoch)
+        from openpyxl.utils.datetime import from_excel
+
+        value = from_excel(value, cell.parent.parent.epoch)
     if isinstance(value, datetime) and value.time() == time():
         # A spreadsheet stores a month as its first day.
         is_month = "y" in (shown := cell.number_format.lower()) and "d" not in shown
         return value.strftime("%Y-%m") if is_month else value.date().isoformat()
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return unescape(str(value))
+    if isinstance(value, str) and "_x" in value:
+        from openpyxl.utils.escape import unescape
+
+        return unescape(value)
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def _clean(row: list[str]) -> list[str]:
     """A row's cells, each on one line and without outer spaces. Blank cells at its end are dropped."""
-    cells = [
-        cell and _GUARD.sub("", one_line(strip_invisible(cell).replace("\r", "")).strip()) for cell in row
-    ]
-    return cells[: max((at + 1 for at, cell in enumerate(cells) if cell), default=0)]
+    cells = [cell and _clean_cell(cell) for cell in row]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _clean_cell(cell: str) -> str:
+    if not (cell.isascii() and cell.isprintable()):
+        cell = one_line(strip_invisible(cell).replace("\r", ""))
+    cell = cell.strip()
+    return cell[1:] if cell.startswith(_GUARDED) else cell
 
 
 def _collect(rows: Iterable[tuple[int, list[str]]], file: str) -> Rows:
@@ -218,12 +244,16 @@ def _collect(rows: Iterable[tuple[int, list[str]]], file: str) -> Rows:
             continue
         # Count characters too: a workbook stores a repeated text once, so a small file can expand hugely.
         cells, letters = cells + len(row) - row.count(""), letters + sum(map(len, row))
-        if cells > limits.SHEET_CELLS or letters > limits.FILE_BYTES:
-            message = _("this sheet is past the limit of {cells:,} filled cells or {size:,} characters")
-            raise Unreadable(message.format(cells=limits.SHEET_CELLS, size=limits.FILE_BYTES), Place(file, 1))
+        _check_filled(cells, letters, file)
         if len(row) > limits.SHEET_COLUMNS or index >= limits.SHEET_ROWS:
             message = _("this row is past the limit of {columns} columns or {rows:,} rows")
             message = message.format(columns=limits.SHEET_COLUMNS, rows=limits.SHEET_ROWS)
             raise Unreadable(message, Place(file, index + 1))
         found += [*[[]] * (index - len(found)), row]
     return found
+
+
+def _check_filled(cells: int, letters: int, file: str) -> None:
+    if cells > limits.SHEET_CELLS or letters > limits.FILE_BYTES:
+        message = _("this sheet is past the limit of {cells:,} filled cells or {size:,} characters")
+        raise Unreadable(message.format(cells=limits.SHEET_CELLS, size=limits.FILE_BYTES), Place(file, 1))

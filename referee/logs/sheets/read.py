@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from referee import limits
 from referee.errors import NotALog, Place, Unreadable, closest, suggest
@@ -37,8 +38,8 @@ def read_sheet(rows: Rows, file: str, seating: YamlList | None = None) -> Sheet:
     if seating:
         keys.setdefault(Text("players"), seating)
     body = _Body(sheet, keys)
-    keys[Text("moves")] = moves = YamlList(body.entries())
-    moves.line = header + 1
+    # One entry past the limit is enough for the log to be refused.
+    keys[Text("moves")] = YamlList(islice(body.entries(), limits.MOVES + 1)).on_line(header + 1)
     players = keys.setdefault(Text("players"), body.players)
     if body.order is Order.WITHIN_A_PHASE and isinstance(players, YamlList):
         body.loosen_order([plain(name) for name in players[: limits.PLAYERS] if isinstance(name, Text)])
@@ -74,8 +75,7 @@ class _Body:
         }
         taken = (sheet.rounds_at, self.player_at, *self.key_columns)
         moves = [cell for at, cell in self.headings.items() if at not in taken]
-        self.players = YamlList(moves if self.player_at is None else ())
-        self.players.line = sheet.header + 1
+        self.players = YamlList(moves if self.player_at is None else ()).on_line(sheet.header + 1)
         self._known = {plain(name) for name in self.players}
         order_of_rows = Order.WITHIN_A_PHASE if len(moves) > 1 else Order.WRITTEN
         self.order = Order.OWN if self.player_at is None else order_of_rows
