@@ -556,3 +556,10 @@ def test_record_goes_on_in_a_copy(run, write, tmp_path):
     assert (heroes, sheet.read_text()) == (["a2", "e2"], BY_TURN)
     other = write(LOG)
     assert run("record", sheet, input="Mei: hero a2").exit_code == 2 and other.read_text() == LOG
+
+
+@pytest.mark.parametrize("move", [",", "、"])
+def test_a_move_of_only_commas_is_unreadable(write, check, move):
+    sheet = referee.check(write(f'game,tic-tac-toe\nround,Ann,Bo\n1,"{move}"', "game.csv"))
+    log = check(f"game: tic-tac-toe\nplayers: [Ann, Bo]\nmoves:\n  - Ann: 'a1;{move}'")
+    assert [(one.verdict, one.problem.line) for one in (sheet, log)] == [("unreadable", 3), ("unreadable", 4)]

@@ -115,7 +115,7 @@ class Matcher:
                 if (after := self.skip_space(end)) is not None or unspaced:
                     longer = [(*way, Segment(at, end, parses)) for way in ways[at]]
                     ways[after or end] = [*ways.get(after or end, ()), *longer][:2]
-        return ways.get(length, [])
+        return ways.get(length, []) if length else []
 
     def as_typed(self, spans: Sequence[tuple[int, int]]) -> Iterator[tuple[int, str]]:
         """Maps each span of the plain text to its start offset and its spelling in the text as typed."""
