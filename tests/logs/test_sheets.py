@@ -563,3 +563,9 @@ def test_a_move_of_only_commas_is_unreadable(write, check, move):
     sheet = referee.check(write(f'game,tic-tac-toe\nround,Ann,Bo\n1,"{move}"', "game.csv"))
     log = check(f"game: tic-tac-toe\nplayers: [Ann, Bo]\nmoves:\n  - Ann: 'a1;{move}'")
     assert [(one.verdict, one.problem.line) for one in (sheet, log)] == [("unreadable", 3), ("unreadable", 4)]
+
+
+def test_too_many_names_are_refused_at_the_header(write, monkeypatch):
+    monkeypatch.setattr("referee.limits.LIST_LENGTH", 2)
+    problem = referee.check(write("game,tic-tac-toe\nround,A,B,C", "game.csv")).problem
+    assert (problem.line, "limit of 2 items" in problem.message) == (2, True)

@@ -40,7 +40,7 @@ def read_sheet(rows: Rows, file: str, seating: YamlList | None = None) -> Sheet:
     body = _Body(sheet, keys)
     # One entry past the limit is enough for the log to be refused.
     keys[Text("moves")] = YamlList(islice(body.entries(), limits.MOVES + 1)).on_line(header + 1)
-    players = keys.setdefault(Text("players"), body.players)
+    players = keys.setdefault(Text("players").at(body.players), body.players)
     if body.order is Order.WITHIN_A_PHASE and isinstance(players, YamlList):
         body.loosen_order([plain(name) for name in players[: limits.PLAYERS] if isinstance(name, Text)])
     return sheet
