@@ -46,8 +46,7 @@ def make_table(
     for seat, field, holder in state.fields():
         item = given.get((seat, field.name))
         if item is None or field.type.is_map:
-            function = (not in_setup and field.left_out) or field.initial
-            value = _initial(state, function, seat, field, position)
+            value = _initial(state, (not in_setup and field.left_out) or field.initial, seat, field, position)
             holder[field.index] = _with_origins(value, seat, field, unknown)
         if item is not None:
             _set_field(state, item, unknown)
@@ -94,11 +93,10 @@ def apply_fix(state: State, position: Position, unknown: MakeUnknown) -> list[Fi
     if position.phase not in (None, state.phase_name):
         state.begun, state.to_move, state.unsure, state.owed = False, [], [], []
     _set_round_and_phase(state, position)
-    was_owed = state.owed
     for item in position.values:
         _set_field(state, item._replace(value=_with_notes(state, item)), unknown)
     # The fix may have replaced pieces, so point the owed moves at the equal new ones.
-    state.owed = []
+    was_owed, state.owed = state.owed, []
     for owed in was_owed:
         if owed.seat not in position.owes:
             _owe(state, owed.seat, owed.choices)

@@ -7,7 +7,7 @@ the edited entries.
 import json
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from itertools import accumulate
 from pathlib import Path
@@ -118,10 +118,8 @@ class LogText:
 
     def append(self, new: Sequence[NewEntry]) -> "LogText":
         """Adds entries after the last."""
-        return self._append_to_tail(new) or self._append(new)
-
-    def _append(self, new: Sequence[NewEntry]) -> "LogText":
-        return self._confirm(self._appended(new), [*self.entries, *map(_as_read, new)])
+        entries = [*self.entries, *map(_as_read, new)]
+        return self._append_to_tail(new) or self._confirm(self._appended(new), entries)
 
     def _append_to_tail(self, new: Sequence[NewEntry]) -> "LogText | None":
         """Appends by reparsing only the header and last entry. None unless a block list ends the log."""
@@ -131,7 +129,7 @@ class LogText:
         first, last = spans[0].start, spans[-1].start
         if not (short := self._reads_as(self.text[:first] + self.text[last:], self.entries[-1:])):
             return None
-        tail = short._append(new)
+        tail = short.append(new)
         # The index of the last entry's first line: in the shortened text, and in the full text.
         here, there = self._line_at(first), self._line_at(last)
         whole, added, cut = copy(self), tail.entries[1:], last - first
@@ -148,7 +146,7 @@ class LogText:
     def replace(self, index: int, new: Sequence[NewEntry]) -> "LogText":
         """Replaces an entry, or removes it if `new` is empty. Its comments are kept either way."""
         self._check_spans()
-        texts = self._flow_replaced(index, new) if self._flow else self._block_replaced(index, new)
+        texts = self._flow_replaced(index, new) if self._flow else [self._block_replaced(index, new)]
         return self._confirm(texts, [*self.entries[:index], *map(_as_read, new), *self.entries[index + 1 :]])
 
     def _line_at(self, offset: int) -> int:
@@ -165,7 +163,7 @@ class LogText:
         message = _("I can't write this in {file} so that it reads back the same; use an editor for it")
         return NotSaved(message.format(file=self.log.file))
 
-    def _confirm(self, texts: Iterator[str], entries: list[Any]) -> "LogText":
+    def _confirm(self, texts: Iterable[str], entries: list[Any]) -> "LogText":
         """Returns the first candidate text that parses to the same header and these entries, or raises."""
         for text in texts:
             if log_text := self._reads_as(text, entries):
@@ -187,10 +185,8 @@ class LogText:
         """Yields candidate texts with these entries appended."""
         if self._braced and not self._flow:
             yield from self._added_in_braces(new)
-        elif not self._braced and not self.entries:
-            yield from self._first_entries(new)
-        elif not self._flow:
-            yield self._inserted(self._end_of_list(), self._block(new))
+        elif not self._flow or not (self._braced or self.entries):
+            yield self._block_appended(new)
         if self._flow:
             yield from self._flow_appended(new)
 
@@ -212,10 +208,8 @@ class LogText:
         return range(first, next(ends, len(self._lines))), False
 
     def _block_spans(self) -> list[range]:
-        if not self.entries:
-            return []
         spans: list[range] = []
-        content = [index for index in self._section()[0][1:] if self._is_content(index)]
+        content = [*filter(self._is_content, self._section()[0][1:])] if self.entries else []
         for index in content:
             if self._indent(index) == self._indent(content[0]) and self._mended[index].lstrip()[0] == "-":
                 spans.append(range(self._starts[index], self._starts[index + 1]))
@@ -245,17 +239,17 @@ class LogText:
     def _block(self, new: Sequence[NewEntry], like: int = -1) -> str:
         return "".join(f"{self._dash(like)}{entry}{self._newline}" for entry in new)
 
-    def _inserted(self, at: int, lines: str) -> str:
-        return self._spliced(at, at, lines if self.text[at - 1] in "\r\n" else self._newline + lines)
-
-    def _first_entries(self, new: Sequence[NewEntry]) -> Iterator[str]:
+    def _block_appended(self, new: Sequence[NewEntry]) -> str:
+        """Adds lines to the list. It adds a missing `moves:` too, and takes out a `[]` or `null` after it."""
+        at = self._end_of_list()
+        line_break = "" if self.text[at - 1] in "\r\n" else self._newline
         heading = "" if self._key else f"{' ' * self._root.column}moves:{self._newline}"
-        text = self._inserted(self._end_of_list(), heading + self._block(new))
-        key = self._find_key(text)
-        nothing = _NOTHING.match(text, key.end()) if key else None
-        yield text[: nothing.start()] + text[nothing.end() :] if nothing else text
+        text = self._spliced(at, at, line_break + heading + self._block(new))
+        if (key := self._find_key(text)) and (nothing := _NOTHING.match(text, key.end())):
+            return text[: nothing.start()] + text[nothing.end() :]
+        return text
 
-    def _block_replaced(self, index: int, new: Sequence[NewEntry]) -> Iterator[str]:
+    def _block_replaced(self, index: int, new: Sequence[NewEntry]) -> str:
         lines, dash = self.lines_of(index), self._dash(index)
         end = self.spans[index].stop
         # The last lines of a note in block style may look like comments.
@@ -273,7 +267,7 @@ class LogText:
                 written = written.removesuffix(self._newline) + comment + self._newline
             elif comment:
                 written += dash.partition("-")[0] + comment.lstrip() + self._newline
-        yield self._spliced(self.spans[index].start, end, written)
+        return self._spliced(self.spans[index].start, end, written)
 
     def _comment(self, index: int) -> str | None:
         """A line's comment and leading space, if the log reads the same without them, or else None."""

@@ -1,7 +1,6 @@
 """Reads the FAQ that lies beside a ruleset: questions in players' words, each with a table to play."""
 
 import re
-from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -84,11 +83,13 @@ def parse_faq(data: bytes, file: str) -> Faq:
     document = Document(decode(data, file), file)
     root, faq = _keys(document, document.root or YamlMap(), _FILE_KEYS), Faq()
     for term, others in _keys(document, root.get("synonyms", YamlMap())).items():
-        faq.synonyms[term] = _words(document, others)
-    faq.filler = _words(document, root.get("filler", YamlList()))
+        faq.synonyms[term] = _split(document, others)
+    faq.filler = _split(document, root.get("filler", YamlList()))
     for name, body in _keys(document, root.get("questions", YamlMap())).items():
         keys = _keys(document, body, ("rules", *LANGUAGES, *_LOG_KEYS))
-        wordings = {tag: lines for tag in LANGUAGES if (lines := [*_lines(document, keys.get(tag))])}
+        wordings = {
+            tag: lines for tag in LANGUAGES if (lines := _split(document, keys.get(tag) or YamlList(), "\n"))
+        }
         if not (wordings and keys.get("rules")):
             raise document.error(_("a question needs its 'rules', and a wording in some language"), name)
         given = [*root.items(), *keys.items()]
@@ -115,11 +116,7 @@ def _texts(document: Document, value: Located) -> list[Text]:
     return items
 
 
-def _lines(document: Document, value: Located | None) -> Iterator[str]:
-    for text in _texts(document, value) if value else ():
-        yield from filter(None, map(str.strip, text.splitlines()))
-
-
-def _words(document: Document, value: Located) -> list[str]:
-    words = (word for text in _texts(document, value) for word in re.split("[,，、\n]", text))
-    return [word.strip() for word in words if word.strip()]
+def _split(document: Document, value: Located, at: str = "[,，、\n]") -> list[str]:
+    """The words or lines of a text, or of a list of texts."""
+    parts = (part.strip() for text in _texts(document, value) for part in re.split(at, text))
+    return [part for part in parts if part]

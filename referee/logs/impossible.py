@@ -5,9 +5,8 @@ A check that meets an unknown value finds nothing wrong.
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from enum import Enum, auto
 from itertools import islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from referee.engine import decks, flow, hidden, judge
 from referee.engine.flow import Transition
@@ -17,13 +16,12 @@ from referee.engine.table import OwedMove
 from referee.engine.trace import Trace
 from referee.errors import RulesetError
 from referee.i18n import ENGLISH, N_
-from referee.language.model.ruleset import Deck, EndTest, Moment, Reaction
+from referee.language.model.ruleset import EndTest, Moment, Reaction
 from referee.language.model.types import NUMBER, PLAYER, TEXT, list_of
 from referee.language.model.values import Fact, Message, Unseen, is_forgotten, is_known, unknowns_in
 from referee.logs.notation.write import Writer
 from referee.logs.position import AFTER_A_GAP, AS_IS, Position, format_owed, write_position
 
-T = TypeVar("T")
 _MOST_OUTCOMES = 50
 _NO_CAUSE = N_("{player} owes '{move}', and nothing on this table calls for that")
 
@@ -37,29 +35,12 @@ class Impossibility(NamedTuple):
     reads: Collection[str] = ()
 
 
-def _if_known(check: Callable[..., T], *arguments: Any) -> T | None:
-    """Runs one check, and gives None if it looks at an unknown value."""
-    try:
-        return check(*arguments)
-    except Unseen:
-        return None
-
-
-class _Answer(Enum):
-    YES = auto()
-    NO = auto()
-    UNKNOWN = auto()
-    UNPLAYABLE = auto()
-
-
-def _suppose(question: Callable[..., bool], *arguments: Any) -> _Answer:
-    """Answers a hypothetical question, which runs rules at a moment or on a table that play didn't reach."""
-    try:
-        answer = _if_known(question, *arguments)
-    except RulesetError:
-        # A correct rule may fail on a table that play never reaches, which mustn't change the verdict.
-        return _Answer.UNPLAYABLE
-    return _Answer.UNKNOWN if answer is None else _Answer.YES if answer else _Answer.NO
+def _suppose(question: Callable[..., bool], *arguments: Any) -> bool | None:
+    """Answers a question about a moment or a table that play didn't reach, or gives None if it can't."""
+    # A correct rule may fail on such a table, which mustn't change the verdict.
+    with suppress(RulesetError), suppress(Unseen):
+        return question(*arguments)
+    return None
 
 
 def find_impossibility(state: State, position: Position | None = None) -> Impossibility | None:
@@ -78,7 +59,12 @@ def printed_position(state: State) -> dict[str, Any]:
     optional = [holder[field.index] for _seat, field, holder in state.fields() if field.type.core.optional]
     if any(map(is_forgotten, unknowns_in(optional))):
         return {AFTER_A_GAP: True} | position
-    is_refused = _suppose(lambda: bool(find_impossibility(state.copy()))) in (_Answer.YES, _Answer.UNPLAYABLE)
+    try:
+        is_refused = bool(find_impossibility(state.copy()))
+    except Unseen:
+        is_refused = False
+    except RulesetError:
+        is_refused = True
     return {AS_IS: True} | position if is_refused else position
 
 
@@ -106,26 +92,28 @@ def _first_broken(state: State, rules: list[Reaction]) -> Impossibility | None:
 
 def find_surplus_cards(state: State, unknown_too: bool = True) -> Impossibility | None:
     """Finds a deck with more cards on the table than it contains. `unknown_too` counts unknown cards."""
-    listed = (deck for deck in state.ruleset.decks.values() if deck.listed)
-    return next(filter(None, (_if_known(_surplus, state, deck, unknown_too) for deck in listed)), None)
-
-
-def _surplus(state: State, deck: Deck, unknown_too: bool) -> Impossibility | None:
-    surplus = state.within_budget(decks.surplus, state, deck)
-    if not surplus or not (unknown_too or is_known(surplus)):
-        return None
-    if is_known(surplus):
-        text = N_("it has more than the box does: {cards} too many")
-        fact = Fact("cards", list_of(deck.type), surplus)
-    else:
-        text = N_("with those that it leaves unknown, it has {count} more than the whole box")
-        fact = Fact("count", NUMBER, len(surplus))
-    return Impossibility(deck.rule, Message(text, (fact,)), None, state.ruleset.rules[deck.rule].reads)
+    for deck in state.ruleset.decks.values():
+        with suppress(Unseen):
+            surplus = state.within_budget(decks.surplus, state, deck) if deck.listed else []
+            if not surplus or not (unknown_too or is_known(surplus)):
+                continue
+            if is_known(surplus):
+                text = N_("it has more than the box does: {cards} too many")
+                fact = Fact("cards", list_of(deck.type), surplus)
+            else:
+                text = N_("with those that it leaves unknown, it has {count} more than the whole box")
+                fact = Fact("count", NUMBER, len(surplus))
+            return Impossibility(
+                deck.rule, Message(text, (fact,)), None, state.ruleset.rules[deck.rule].reads
+            )
+    return None
 
 
 def find_wrongly_owed(state: State, position: Position) -> Impossibility | None:
     """Finds a move in `owes` that doesn't come up in this phase, or isn't about what is on the table."""
-    return _if_known(_wrongly_owed, state, position.owes) if position.owes else None
+    with suppress(Unseen):
+        return _wrongly_owed(state, position.owes) if position.owes else None
+    return None
 
 
 def _wrongly_owed(state: State, seats: Collection[int]) -> Impossibility | None:
@@ -147,16 +135,14 @@ def _wrongly_owed(state: State, seats: Collection[int]) -> Impossibility | None:
         if any(offer.kind.name not in state.current_phase.offers for offer in offers):
             return Impossibility(None, Message(N_("{player} can't owe '{move}' in this phase"), facts))
         try:
-            answers = [
-                (one, values) for one in offers for values in judge.legal_values(trial, seat, one, most=1)
-            ]
-            if answers:
-                twins = [one for one in trial.owed[index + 1 :] if _is_twin(one, trial.owed[index])]
-                flow.apply(trial, seat, *answers[0])
-                if any(all(twin is not one for one in trial.owed) for twin in twins):
-                    return Impossibility(None, Message(_NO_CAUSE, facts))
-            else:
+            answers = [(one, form) for one in offers for form in judge.legal_values(trial, seat, one, most=1)]
+            if not answers:
                 index += 1
+                continue
+            twins = [one for one in trial.owed[index + 1 :] if _is_twin(one, trial.owed[index])]
+            flow.apply(trial, seat, *answers[0])
+            if any(all(twin is not one for one in trial.owed) for twin in twins):
+                return Impossibility(None, Message(_NO_CAUSE, facts))
         except TooManyForms:
             break
         except RulesetError:
@@ -183,22 +169,21 @@ def _find_wrongly_to_move(state: State, position: Position) -> Impossibility | N
         text = N_("'to-move' has {player}, who has nothing to do in this phase")
         return Impossibility(rule, Message(text, (Fact("player", PLAYER, idle[0]),)))
     for seat in () if listed else state.seats:
-        if _suppose(_has_yet_to_move, state, seat) is _Answer.YES:
+        if _suppose(_has_yet_to_move, state, seat):
             text = N_("'to-move' lacks {player}, who has yet to move in this phase")
             return Impossibility(rule, Message(text, (Fact("player", PLAYER, seat),)))
-    if phase.in_turn and listed and (order := _if_known(_corrected_order, state, listed)):
-        text = N_("'to-move' lists all who have yet to take their turn in this phase, in order: {players}")
-        return Impossibility(rule, Message(text, (Fact("players", list_of(PLAYER), order),)))
+    if not (phase.in_turn and listed):
+        return None
+    with suppress(Unseen):
+        order = flow.turn_order(state, None if phase.keeps_order else listed[0])
+        order = order[order.index(listed[0]) :]
+        due = [one for one in order if one in listed or (phase.keeps_order and flow.has_a_step(state, one))]
+        if due != listed:
+            text = N_(
+                "'to-move' lists all who have yet to take their turn in this phase, in order: {players}"
+            )
+            return Impossibility(rule, Message(text, (Fact("players", list_of(PLAYER), order),)))
     return None
-
-
-def _corrected_order(state: State, listed: list[int]) -> list[int] | None:
-    """The right turn order, starting at the first listed player, or None if `listed` agrees with it."""
-    keeps_order = state.current_phase.keeps_order
-    order = flow.turn_order(state, None if keeps_order else listed[0])
-    order = order[order.index(listed[0]) :]
-    due = [seat for seat in order if seat in listed or (keeps_order and flow.has_a_step(state, seat))]
-    return None if due == listed else order
 
 
 def _has_yet_to_move(state: State, seat: int) -> bool:
@@ -232,8 +217,7 @@ def find_missed_ending(state: State) -> Impossibility | None:
         if moment in test.settled and state.round >= test.from_round:
             # In round 1 the rule hasn't been tested yet, but play can't have made it true yet either.
             round_, fresh = max(1, state.round - test.settled[moment]), State.new(state.setting)
-            holds = _ends(state, test, round_, test.for_all) is _Answer.YES
-            if holds and _ends(fresh, test, 1) is _Answer.NO:
+            if _ends(state, test, round_, test.for_all) and _ends(fresh, test, 1) is False:
                 text = N_("the game is over, so play can't be going on; to score it, say 'phase: over'")
                 return Impossibility(test.rule, Message(text), None, ruleset.rules[test.rule].reads)
     return None
@@ -244,15 +228,15 @@ def ending_rule(state: State, named: str | None, round_: int | None = None) -> s
     ruleset = state.ruleset
     tests = sorted(ruleset.end_tests, key=lambda test: ruleset.endings.index(test.rule))
     answers = [(test.rule, _ends(state, test, state.round if round_ is None else round_)) for test in tests]
-    sure = [rule for rule, answer in answers if answer is _Answer.YES]
-    possible = [rule for rule, answer in answers if answer is not _Answer.NO]
+    sure = [rule for rule, answer in answers if answer]
+    possible = [rule for rule, answer in answers if answer is not False]
     return named if named and named in possible else next(iter(sure or possible), "")
 
 
-def _ends(state: State, test: EndTest, round_: int, for_all: bool = False) -> _Answer:
-    """Whether a rule would end the game, were it tested on this table in that round."""
+def _ends(state: State, test: EndTest, round_: int, for_all: bool = False) -> bool | None:
+    """Whether a rule would end the game, were it tested on this table in that round. None if unknown."""
     if not test.holds:
-        return _Answer.UNKNOWN
+        return None
     then = state.copy()
     then.round, then.ended, then.phase = round_, None, state.phase if test.phase is None else test.phase
     seats = state.seats if state.ended is None else range(len(state.players))

@@ -150,10 +150,6 @@ class RawLog(_File):
 
     def text(self) -> str:
         """The file as text, with its punctuation mended."""
-        return self._text
-
-    @cached_property
-    def _text(self) -> str:
         return mend_punctuation(decode(self.data, self.file))
 
     def rows(self) -> Rows | None:

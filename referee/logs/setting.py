@@ -15,14 +15,7 @@ from referee.engine.state import Setting
 from referee.errors import NeedsUpgrade, Place, RulesetError, Unreadable
 from referee.i18n import _
 from referee.language.cache import base_game, load_ruleset, read_header
-from referee.language.loader import (
-    FileLoader,
-    bundled_rulesets,
-    display_name,
-    is_bundled,
-    is_path,
-    locate,
-)
+from referee.language.loader import FileLoader, bundled_rulesets, display_name, is_bundled, is_path, locate
 from referee.language.model.ruleset import Option, Ruleset
 from referee.language.model.values import Value, is_known
 from referee.logs.notation.read import Reader, cached_reader

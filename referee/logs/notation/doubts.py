@@ -29,6 +29,10 @@ class Span:
         """Whether one of its own values is a number."""
         return self.copies > 1 or any(slot.type.name == NUMBER.name for slot in self.phrase.kind.slots)
 
+    @property
+    def has_list(self) -> bool:
+        return any(slot.type.is_list for slot in self.phrase.kind.slots)
+
     def repeats(self, other: "Span") -> bool:
         return self.phrase is other.phrase and bool(self.values) and identical(self.values, other.values)
 
@@ -56,18 +60,13 @@ class Doubts:
         return [span for span in self.owners if span.values and span is not self.move]
 
     def any(self) -> bool:
-        checks = (
-            self._guesses_a_count,
-            self._crosses_a_comma,
-            self._guesses_a_role,
-            self._may_be_a_move,
-            self._may_be_a_mention,
-        )
+        of_a_span = (self._guesses_a_count, self._crosses_a_comma, self._guesses_a_role, self._may_be_a_move)
+        of_a_pair = (self._may_share_a_word, self._may_replace, self._may_be_one_list)
         return (
-            any(check(span) for span in self.owners for check in checks)
-            or any(self._may_share_a_word(*pair) or self._may_replace(*pair) for pair in pairwise(self.parts))
+            any(check(span) for span in self.owners for check in of_a_span)
+            or any(check(*pair) for pair in pairwise(self.parts) for check in of_a_pair)
+            or any(map(self._may_be_a_mention, self.parts[-1:]))
             or any(self._is_loose(at) for at, word in enumerate(self.words) if word.role in OWNERS)
-            or any(self._may_be_one_list(*pair) for pair in pairwise(self.parts))
             or self._mixes_owners()
             or bool(self.move and self.parts and self.parts[-1].places > self.move.places)
         )
@@ -94,29 +93,20 @@ class Doubts:
         crosses = any(word.role is Role.BREAK for word in self._between(span.places[0], span.places[-1]))
         if span.is_count and (is_spelt or span.copies > 1) and (numbers[0] != span.places[0] or crosses):
             return True
-        nearby = self.words[numbers[0] : span.places[-1] + 2]
-        names_after = any(
-            self.words[at].values for at in span.places if at > numbers[0] and at not in numbers
-        )
-        if (
-            span.copies == 1
-            and names_after
-            and any(word.role is Role.CARDS for word in nearby)
-            and len(numbers) == 1
-        ):
+        has_cards = any(word.role is Role.CARDS for word in self.words[numbers[0] : span.places[-1] + 2])
+        names_after = any(self.words[at].values for at in span.places if at > numbers[0])
+        if span.copies == 1 and len(numbers) == 1 and names_after and has_cards:
             return True
         if span.copies > 1 and number.text.isdigit() and after[0].role is Role.WORD:
             return True
-        twins = (
-            one for one in self.parts if one.phrase is span.phrase and self.owners[one] == self.owners[span]
-        )
+        twins = [self.owners[one] for one in self.parts if one.phrase is span.phrase].count(self.owners[span])
         is_tally = span.is_count and sum(bool(word.values) for word in used) == 1
-        return (span.copies > 1 and is_apart) or (is_tally and len(list(twins)) > 1)
+        return (span.copies > 1 and is_apart) or (is_tally and twins > 1)
 
     def _crosses_a_comma(self, span: Span) -> bool:
         """Whether a span joins what is a whole phrase by itself to more words past a comma."""
         places = span.places
-        return not any(slot.type.is_list for slot in span.phrase.kind.slots) and any(
+        return not span.has_list and any(
             any(word.role in _PAUSES for word in self._between(places[at - 1], places[at]))
             and {places[:at], places[at:]} & self.whole
             for at in range(1, len(places))
@@ -144,11 +134,7 @@ class Doubts:
     def _may_be_a_mention(self, span: Span) -> bool:
         """Whether the last part may only name an earlier one again, as in "does that K4 do it"."""
         clause = self._clause(range(span.places[-1] + 1, len(self.words)))
-        if (
-            span not in self.parts[-1:]
-            or span.phrase.per_player
-            or all(self.words[at].role in IDLE for at in clause)
-        ):
+        if span.phrase.per_player or all(self.words[at].role in IDLE for at in clause):
             return False
         first = min(self._clause(range(span.places[0], -1, -1)))
         return any(one.places[0] < first and one.repeats(span) for one in self.parts)
@@ -160,16 +146,12 @@ class Doubts:
 
     def _may_be_one_list(self, one: Span, other: Span) -> bool:
         """As in "saved K3, K1 and K2 coins", where a list's word comes last and its start is a guess."""
-        has_list = any(slot.type.is_list for slot in other.phrase.kind.slots)
-        last, first = self._used(one)[-1], self._used(other)[0]
-        return has_list and bool(last.values and first.values)
+        return other.has_list and bool(self._used(one)[-1].values and self._used(other)[0].values)
 
     def _may_share_a_word(self, one: Span, other: Span) -> bool:
         """As in "a wall and a gate are broken", or "broken wall and gate", where it may be said of both."""
         first, second = self._used(one), self._used(other)
-        kinds = [
-            {name for word in words for name in word.values} - {NUMBER.name} for words in (first, second)
-        ]
+        kinds = [{name for word in used for name in word.values} - {NUMBER.name} for used in (first, second)]
         gap = [word.role for word in self._between(one.places[-1], other.places[0]) if word.role not in IDLE]
         if kinds[0] != kinds[1] or not kinds[0] or set(gap) != {Role.BREAK} or one.phrase is other.phrase:
             return False
@@ -206,11 +188,8 @@ class Doubts:
         if turns := [span for span in self.parts if span.phrase.per_player]:
             players = [key for span in turns for key in [self.owners[span]] * span.copies if key is not None]
             is_outsider = bool(self.move and players and self.owners[self.move] not in (None, *players))
-            return (
-                is_outsider
-                or len(players) > len(set(players))
-                or len({bool(span.swaps) for span in turns}) > 1
-            )
+            is_mixed = len({bool(span.swaps) for span in turns}) > 1
+            return is_outsider or is_mixed or len(players) > len(set(players))
         if self.move or question.stop is Stop.SCORE:
             return False
         return len({key or "" for key in owners}) > (max(1, len(question.players)) if question.move else 1)

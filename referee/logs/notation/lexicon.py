@@ -10,7 +10,6 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from referee.i18n import LANGUAGES, N_, _, use_language
-from referee.language.model.ruleset import Phrase, Ruleset
 from referee.language.model.types import CELL, NUMBER
 from referee.language.model.values import Value
 from referee.logs.notation.vocabulary import Vocabulary, spellings
@@ -100,7 +99,7 @@ class Word(NamedTuple):
     text: str
     term: str
     role: Role = Role.WORD
-    values: dict[str, Value] = {}  # noqa: RUF012
+    values: dict[str, Value] = {}
     may_be_idle: bool = False
     may_be_mistaken: bool = False
 
@@ -119,20 +118,17 @@ def _atoms(text: str) -> list[re.Match[str]]:
     return list(_ATOM.finditer(normalize("NFKC", strip_invisible(text)).replace("’", "'")))
 
 
-def _phrases(ruleset: Ruleset) -> Iterator[Phrase]:
-    return (phrase for one in ruleset.questions.values() for phrase in (one.opening, *one.givens))
-
-
 def key_of(text: str) -> Key:
     return tuple(stem(atom[0]) for atom in _atoms(text))
 
 
-def _listed(message: str) -> Iterator[list[str]]:
-    """Yields a list of words in each language."""
+def _listed(message: str) -> list[tuple[int, str]]:
+    """The words of a list in all languages, each with its index in its own language's list."""
+    words: list[tuple[int, str]] = []
     for tag in LANGUAGES:
         with use_language(tag):
-            words = re.split("[,、] *", _(message))
-        yield words
+            words += enumerate(re.split("[,、] *", _(message)))
+    return words
 
 
 class Lexicon:
@@ -148,17 +144,16 @@ class Lexicon:
         ruleset, self._texts = vocabulary.ruleset, list(prose)
         self._texts += [word for term, others in synonyms.items() for word in (term, *others)]
         self._texts += [*_LISTS.values(), _NUMBERS, *vocabulary.whole_words, *ruleset.fields]
-        self._texts += [form for phrase in _phrases(ruleset) for form in phrase.forms]
+        phrases = (phrase for one in ruleset.questions.values() for phrase in (one.opening, *one.givens))
+        self._texts += [form for phrase in phrases for form in phrase.forms]
         self._texts += [kind.notation for kind in ruleset.moves.values()]
         self._terms = {key_of(word): term for term, others in synonyms.items() for word in (*others, term)}
-        self._roles = {
-            key_of(word): role for role, text in _LISTS.items() for words in _listed(text) for word in words
-        }
+        self._roles = {key_of(word): role for role, text in _LISTS.items() for _at, word in _listed(text)}
         self._values: dict[str, dict[str, Value]] = {}
         self._synonyms = synonyms
         self._idle_terms = set(filler)
-        self._labels = {key_of(word) for words in _listed(_LABELS) for word in words}
-        self._prefixes = {stem(word) for words in _listed(_NAME_PREFIXES) for word in words}
+        self._labels = {key_of(word) for _at, word in _listed(_LABELS)}
+        self._prefixes = {stem(word) for _at, word in _listed(_NAME_PREFIXES)}
         for name in ruleset.kinds:
             for spelling, value in vocabulary.words[name].meanings.items():
                 self._add(spelling, value, name, value)
@@ -166,10 +161,9 @@ class Lexicon:
             for spelling in spellings(ruleset, spoken, ""):
                 bare = " ".join(word for word in spelling.split() if key_of(word) not in self._roles)
                 self._add(bare, bare, CELL.name, cell)
-        for words in _listed(_NUMBERS):
-            for number, forms in enumerate(words):
-                for form in forms.split("|"):
-                    self._add(form, str(number), NUMBER.name, number)
+        for number, forms in _listed(_NUMBERS):
+            for form in forms.split("|"):
+                self._add(form, str(number), NUMBER.name, number)
         self._longest = max(map(len, (*self._terms, *self._roles)))
 
     def _add(self, spelling: str, term: str, type_name: str, value: Value) -> None:
@@ -192,18 +186,15 @@ class Lexicon:
 
     def only_asks(self, term: str) -> bool:
         """Whether a term is a question word, which names nothing in the game."""
-        keys = (key_of(word) for words in _listed(_QUESTION_WORDS) for word in words)
+        keys = (key_of(word) for _at, word in _listed(_QUESTION_WORDS))
         return any(self._terms.get(key, " ".join(key)) == term for key in keys)
 
     def _is_name(self, typed: str) -> bool:
         """Whether a word has a capital, and is no word of the game's nor a form of one."""
         word = typed.partition("'")[0]
         is_form = stem(word) != word.lower() and stem(word) in self._known
-        return (
-            word.istitle()
-            and word.isalpha()
-            and not (is_form or {word.lower(), fold(typed).replace("'", "")} & self._spelt)
-        )
+        is_spelt = bool({word.lower(), fold(typed).replace("'", "")} & self._spelt)
+        return word.istitle() and word.isalpha() and not (is_form or is_spelt)
 
     def _mended(self, typed: str, is_first: bool) -> str:
         """A word's stem, or the known one that it is a slip for. A name keeps its capital."""
@@ -225,19 +216,15 @@ class Lexicon:
             glued = (stem(atom[0]),) not in self._terms and re.fullmatch("([A-Za-z]+)([0-9]+)", atom[0])
             texts += glued.groups() if glued else [atom[0]]
             starts += [atom.start(), atom.start() + len(glued[1])] if glued else [atom.start()]
-        stems, found, at = [stem(one) for one in texts], list[Word](), 0
-        if mends:
-            stems = [self._mended(typed, is_first=not at) for at, typed in enumerate(texts)]
+        stems = [self._mended(one, is_first=not at) if mends else stem(one) for at, one in enumerate(texts)]
+        found, at = list[Word](), 0
         while at < len(stems):
             keys = (tuple(stems[at:end]) for end in range(min(len(stems), at + self._longest), at, -1))
             key = next((key for key in keys if key in self._terms or key in self._roles), (stems[at],))
-            is_name = key[0] in self._prefixes and len(key) == 1 and "".join(texts[at + 1 : at + 2]).isalpha()
-            is_counted = (
-                at > 0 and NUMBER.name in found[-1].values and not (found[-2:-1] and found[-2].values)
-            )
-            is_label = (
-                key in self._labels and not is_counted and "".join(texts[at + len(key) :][:1]).isdigit()
-            )
+            following = "".join(texts[at + len(key) :][:1])
+            is_name = key[0] in self._prefixes and len(key) == 1 and following.isalpha()
+            is_counted = at and NUMBER.name in found[-1].values and not (found[-2:-1] and found[-2].values)
+            is_label = key in self._labels and not is_counted and following.isdigit()
             end = at + len(key) + (is_name or is_label)
             typed = atoms[0].string[starts[at] : starts[end - 1] + len(texts[end - 1])]
             after_space = at and starts[at] > starts[at - 1] + len(texts[at - 1])
@@ -268,10 +255,8 @@ class Lexicon:
         if role is Role.PERSON:
             named = [word for word in before if word.role is Role.NAME]
             clause = takewhile(lambda word: word.role is not Role.STOP, reversed(before))
-            is_guess = (
-                len({word.term for word in clause if word.role is Role.NAME} or {w.term for w in named}) > 1
-            )
-            return named[-1]._replace(may_be_mistaken=is_guess) if named else Word(typed, "they", role)
+            names = {word.term for word in clause if word.role is Role.NAME} or {word.term for word in named}
+            return named[-1]._replace(may_be_mistaken=len(names) > 1) if named else Word(typed, "they", role)
         if role is Role.WORD and not values:
             if term in self._idle_terms or typed in "\"'“”「」『』~-–—…":
                 role = Role.FILLER

@@ -1,6 +1,7 @@
 """Finds a question's phrases, and a game's moves, among words that may stand in any order."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from itertools import compress, groupby, pairwise
 from typing import NamedTuple
@@ -49,17 +50,17 @@ class Forms:
         self.flags = {term.term for term in terms if isinstance(term, Term) and term.flag}
 
     def of(self, phrase: Phrase) -> list[Group]:
-        patterns = self.vocabulary.phrase_patterns(phrase)
         types = {slot.name: slot.type for slot in phrase.kind.slots}
-        groups = [self._group(parts, types) for parts in patterns]
-        # A form whose only word is filler, like "plays", would make this phrase of any value.
-        is_bare = [
-            isinstance(p[0], str) and not self._has_term(g) for p, g in zip(patterns, groups, strict=True)
-        ]
-        if is_bare[0]:
-            verbs = self._lexicon.words(str(patterns[0][0]), mends=False)
-            groups[0], is_bare[0] = Group((*(Term(word.term) for word in verbs), *groups[0].units)), False
-        return list(dict.fromkeys(group for group, bare in zip(groups, is_bare, strict=True) if not bare))
+        groups = []
+        for parts in self.vocabulary.phrase_patterns(phrase):
+            group = self._group(parts, types)
+            # A form whose only word is filler, like "plays", would make this phrase of any value.
+            if not isinstance(parts[0], str) or self._has_term(group):
+                groups.append(group)
+            elif not groups:
+                verbs = (Term(word.term) for word in self._lexicon.words(parts[0], mends=False))
+                groups.append(Group((*verbs, *group.units)))
+        return list(dict.fromkeys(groups))
 
     def _has_term(self, unit: Unit) -> bool:
         """Whether a unit can't be matched without some word."""
@@ -77,9 +78,8 @@ class Forms:
         return Group(tuple(Term(word.term, name) for word in self._words(name)), is_optional=True)
 
     def _words(self, text: str) -> list[Word]:
-        return [
-            word for word in self._lexicon.words(text, mends=False) if word.role is Role.WORD or word.values
-        ]
+        words = self._lexicon.words(text, mends=False)
+        return [word for word in words if word.role is Role.WORD or word.values]
 
     def _group(self, parts: list[Part], types: dict[str, Type], is_optional: bool = False) -> Group:
         """A pattern as a group. What is written with no space, like `Z{z}`, is a group within it."""
@@ -188,11 +188,9 @@ class PhraseFinder:
         machine, skips = self._forms.vocabulary.machine, all(p.type.name != NUMBER.name for p in piece.fields)
         for form in self._forms.pieces[piece.name]:
             for given, end, swaps in self._match(form.units, at, skips, False):
-                try:
+                with suppress(Unseen):
                     if not machine.check_piece(piece, value := machine.make_piece(piece, given)):
                         yield value, end, swaps
-                except Unseen:
-                    continue
 
 
 def field_phrases(vocabulary: Vocabulary) -> Iterator[Phrase]:

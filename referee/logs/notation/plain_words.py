@@ -1,6 +1,6 @@
 """Reads a table that is described in plain words, as one of a ruleset's questions or as a move to try."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
@@ -67,12 +67,8 @@ class _Kind:
             if phrase.kind.apply or words not in seen:
                 self.forms += [(phrase, group, forms.wanted([group])) for group in groups]
             seen.add(words)
-        lone = (
-            wanted
-            for phrase, _group, wanted in self.forms
-            if id(phrase) in self.openings and len(wanted) == 1
-        )
-        self.asking_terms = {term for wanted in lone for term in wanted}
+        opening_words = (wanted for phrase, _group, wanted in self.forms if id(phrase) in self.openings)
+        self.asking_terms = {term for wanted in opening_words if len(wanted) == 1 for term in wanted}
         self.wanted = {name for _phrase, _group, wanted in self.forms for name in wanted}
 
 
@@ -115,11 +111,8 @@ class _Parser:
         self.words = [w._replace(may_be_idle=True) if w.term in kind.asking_terms else w for w in self.words]
         self.places = self._usable_places()
         self.usable = [self.words[at] for at in self.places]
-        used = set(self.places)
-        costs = (
-            0 if at in used or word.may_be_idle else _CROSSING.get(word.role, 0)
-            for at, word in enumerate(self.words)
-        )
+        free = {*self.places, *(at for at, word in enumerate(self.words) if word.may_be_idle)}
+        costs = (0 if at in free else _CROSSING.get(word.role, 0) for at, word in enumerate(self.words))
         self._gaps = list(accumulate(costs))
         self.finder = PhraseFinder(forms, self.usable)
         self.spans = [list(self._spans(at)) for at in range(len(self.usable))]
@@ -141,15 +134,10 @@ class _Parser:
         """The indexes of the words that this kind of question can use."""
         places: list[int] = []
         for at, word in enumerate(self.words):
-            is_repeat = bool(places) and self._repeats(places[-1], at)
-            if (
-                (self.kind.wanted & {*word.values} or word.term in self.kind.wanted)
-                and word.text
-                and not is_repeat
-            ):
-                places.append(at)
-            elif is_repeat:
+            if places and self._repeats(places[-1], at):
                 self.words[at] = Word("", "", Role.FILLER)
+            elif word.text and self.kind.wanted & {word.term, *word.values}:
+                places.append(at)
         if len(places) > limits.TABLE_WORDS:
             message = _("a table in plain words has a limit of {limit} pieces, cells and numbers in all")
             raise Unreadable(message.format(limit=limits.TABLE_WORDS))
@@ -212,14 +200,11 @@ class _Parser:
                 unique: dict[str, _Way] = {}
                 for way in found:
                     unique.setdefault(repr([(id(s.phrase), s.values, s.copies) for s in way[1]]), way)
-                kept = list(unique.values())[:_READINGS_KEPT]
-                ways[at, has_moved] = kept
+                ways[at, has_moved] = kept = list(unique.values())[:_READINGS_KEPT]
                 for cost, spans in kept if at < count else ():
                     word = self.usable[at]
-                    skipped = cost + _LEFT_OVER * (
-                        not word.may_be_idle or word.term in self.kind.asking_terms
-                    )
-                    ways.setdefault((at + 1, has_moved), []).append((skipped, spans))
+                    is_needed = not word.may_be_idle or word.term in self.kind.asking_terms
+                    ways.setdefault((at + 1, has_moved), []).append((cost + _LEFT_OVER * is_needed, spans))
                     for span in self.spans[at]:
                         if not ((is_move := id(span.phrase) in moves) and has_moved):
                             way = cost + self._cost(span) + (has_moved and bool(span.values)), (*spans, span)
@@ -230,10 +215,8 @@ class _Parser:
         """The cheapest reading, and any that is as cheap and whose words are no more out of order."""
         ways = self._divisions()
         for cost, spans in ways:
-            best, other = (
-                [s for s in a if s not in b] for a, b in ((ways[0][1], spans), (spans, ways[0][1]))
-            )
-            is_rival = cost == ways[0][0] and (_swaps(best) or not _swaps(other))
+            least, best = ways[0]
+            is_rival = cost == least and (_swaps({*best} - {*spans}) or not _swaps({*spans} - {*best}))
             if is_rival and any(span.values for span in spans):
                 yield from self._reading(cost, spans)
 
@@ -241,24 +224,21 @@ class _Parser:
         kind, question = self.kind, self.kind.question
         spans = [span for at, span in enumerate(found) if not self._is_hearsay(span, found[:at])]
         covered = {at for span in spans for at in span.places}
-        unused = {at for at in self.places if at not in covered and not self.words[at].may_be_idle}
-        odd = (
-            at for at, w in enumerate(self.words) if w.role in (Role.WORD, Role.HEADS) and not w.may_be_idle
-        )
-        left = unused | (set(odd) - covered)
+        needed = {at for at, word in enumerate(self.words) if not word.may_be_idle} - covered
+        unused = needed & {*self.places}
+        left = unused | {at for at in needed if self.words[at].role in (Role.WORD, Role.HEADS)}
         opening = next((span for span in spans if span.phrase is question.opening), None)
         if not opening and question.opening.kind.slots:
             return
         move = next((span for span in spans if id(span.phrase) in kind.moves), None)
         parts = [span for span in spans if span is not move and id(span.phrase) not in kind.openings]
-        owners = [self._owner_of(span, covered) for span in (*parts, *filter(None, [move]))]
+        owned = [*parts, move] if move else parts
+        owners = [self._owner_of(span, covered) for span in owned]
         if move and parts and set(owners[:-1]) == {None} and not any(one.phrase.per_player for one in parts):
             # A table with no name on it is the table of whoever moves.
             owners = owners[-1:] * len(owners) if owners[-1] else owners
         whole = {span.places for spans in self.spans for span in spans}
-        doubts = Doubts(
-            self.words, question, dict(zip([*parts, *filter(None, [move])], owners, strict=True)), move, whole
-        )
+        doubts = Doubts(self.words, question, dict(zip(owned, owners, strict=True)), move, whole)
         is_sure = not left and self._is_complete(parts, owners) and not doubts.any()
         seats, names = self._seats(parts, owners)
         asked = ParsedQuestion(
@@ -275,35 +255,27 @@ class _Parser:
         says = bool(opening or move) and not only_stands
         spare = sum(bool(self.words[at].values) for at in unused)
         is_general = bool(move and not parts and any(word.role is Role.MAY for word in self.words))
-        yield Reading(
-            asked, cost + 3 * only_stands, is_sure, self._runs(left), len(covered), spare, says, is_general
-        )
+        cost += 3 * only_stands
+        yield Reading(asked, cost, is_sure, self._runs(left), len(covered), spare, says, is_general)
 
     def _only_stands(self, move: Span, parts: list[Span]) -> bool:
         """Whether a move's words, like "king b2", more likely say where a piece of the table stands."""
-        found = self.spans[self.places.index(move.places[0])]
-        twins = [
-            one.phrase for one in found if one.places == move.places and id(one.phrase) not in self.kind.moves
-        ]
+        others = (one for one in self._spans_at(move.places[0]) if id(one.phrase) not in self.kind.moves)
+        twins = [one.phrase for one in others if one.places == move.places]
         is_placed = any(part.phrase is twin for part in parts for twin in twins)
         return bool(twins and parts) and not is_placed and not self._is_announced(move)
 
     def _is_hearsay(self, span: Span, earlier: tuple[Span, ...]) -> bool:
         """Whether a span only names again a thing that is on the table, in what somebody says or asks."""
         roles = {word.role for word in self.words[: span.places[0]]}
-        after = next(
-            (at for at in range(span.places[-1] + 1, len(self.words)) if self.words[at].role not in IDLE),
-            None,
-        )
+        later = [at for at in range(span.places[-1] + 1, len(self.words)) if self.words[at].role not in IDLE]
         # A word that the question has no use for follows it, as in "does K4 win".
-        is_subject = (
-            after is not None and self.words[after].role is Role.WORD and not self._begins_a_span(after)
-        )
+        is_subject = any(self.words[at].role is Role.WORD and not self._spans_at(at) for at in later[:1])
         is_aside = bool({Role.HEARSAY, Role.MAY} & roles) or (is_subject and Role.COMMA in roles)
         return is_aside and any(one.repeats(span) for one in earlier)
 
-    def _begins_a_span(self, at: int) -> bool:
-        return at in self.places and bool(self.spans[self.places.index(at)])
+    def _spans_at(self, place: int) -> list[Span]:
+        return self.spans[self.places.index(place)] if place in self.places else []
 
     def _owner_of(self, span: Span, covered: set[int]) -> str | None:
         """The key of the player who was last named before a span. A move's own must be in its clause."""
@@ -320,13 +292,13 @@ class _Parser:
         """Whether each player has a part, where the question needs that, and each table an owner."""
         if count := sum(span.copies for span in parts if span.phrase.per_player):
             return all(heads == count for heads in self.heads) and count >= self.ruleset.players[0]
-        if self.kind.question.stop is Stop.SCORE and (tables := self._tables(parts, owners))[-1:] > [0]:
+        if tables := self._tables(parts, owners):
             is_versus = all(owner.startswith(" ") for owner in owners if owner is not None)
             return len(set(tables)) == len(set(owners)) and (is_versus or None not in owners)
         return not self.heads
 
     def _tables(self, parts: list[Span], owners: list[str | None]) -> list[int]:
-        """For each part of a score, the number of its table. One begins with a new owner, or a repeat."""
+        """Each part's table, if a score has several. One begins with a new owner, or a repeated count."""
         tables, seen = list[int](), list[Phrase]()
         for at, span in enumerate(parts):
             is_count = [slot.type.name for slot in span.phrase.kind.slots] == [NUMBER.name]
@@ -334,14 +306,14 @@ class _Parser:
             is_new = at > 0 and (is_repeat or owners[at] != owners[at - 1])
             seen = [span.phrase] if is_new else [*seen, span.phrase]
             tables.append(tables[-1] + is_new if tables else 0)
-        return tables
+        return tables if self.kind.question.stop is Stop.SCORE and any(tables) else []
 
     def _seats(self, parts: list[Span], owners: list[str | None]) -> tuple[list[int | None], tuple[str, ...]]:
         """The seat of each part and of any move, where the words give it; and the names that they give."""
         if self.kind.moves:
             keys = list(self.people)
             return [keys.index(one) if one in keys else None for one in owners], tuple(self.people.values())
-        if self.kind.question.stop is Stop.SCORE and (tables := self._tables(parts, owners))[-1:] > [0]:
+        if tables := self._tables(parts, owners):
             people: dict[str | None, str] = dict([*self.people.items(), ("", _("your table"))])
             names = [people.get(owners[tables.index(table)], "") for table in range(tables[-1] + 1)]
             return [*tables], tuple("" if names.count(one) > 1 else one for one in names)
@@ -354,5 +326,5 @@ class _Parser:
         return [("" if max(words) >= FIRST_CHINESE else " ").join(words) for words in texts]
 
 
-def _swaps(spans: tuple[Span, ...] | list[Span]) -> int:
+def _swaps(spans: Iterable[Span]) -> int:
     return sum(span.swaps for span in spans)

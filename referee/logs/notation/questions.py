@@ -91,16 +91,14 @@ def _parses(
         parts, ends = waiting.pop()
         if len(parts) > limits.QUESTION_PARTS:
             raise Unreadable(_("a question has a limit of {limit} parts").format(limit=limits.QUESTION_PARTS))
-        found = list(
-            Matcher(reader, text).phrases(question.givens if parts else [question.opening], ends[-1])
-        )
+        phrases = question.givens if parts else [question.opening]
+        found = list(Matcher(reader, text).phrases(phrases, ends[-1]))
         for phrase, values, end in {repr((id(one[0]), one[1:])): one for one in found}.values():
             crossed = {comma for comma in commas if ends[-1] < comma < end}
             # Only the opening, and a list whose items have commas between them, go on past a comma.
             is_list = any(slot.type.is_list for slot in phrase.kind.slots)
-            if not parts or crossed <= {
-                stop for other, _values, stop in found if is_list and other is phrase
-            }:
+            item_ends = {stop for other, _values, stop in found if is_list and other is phrase}
+            if not parts or crossed <= item_ends:
                 waiting.append(([*parts, (phrase, values)], [*ends, end]))
                 yield waiting[-1]
 
