@@ -132,7 +132,7 @@ class PhraseFinder:
 
     def __init__(self, forms: Forms, words: list[Word]) -> None:
         self._forms, self._words = forms, words
-        self._values = cache(self._find_values)
+        self._values, self._match_later = cache(self._find_values), cache(self._distinct_matches)
 
     def find(
         self, slots: list[Slot], form: Group, at: int, is_move: bool = False, is_counted: bool = False
@@ -159,7 +159,11 @@ class PhraseFinder:
                     yield found | more, last, swaps + later + any(needed[:index])
         has_group = any(isinstance(unit, Group) for unit in compress(units, needed))
         if begun and (has_group or (skips and any(needed))) and self._words[at].may_be_idle:
-            yield from self._match(units, at + 1, skips, True)
+            yield from self._match_later(units, at + 1, skips)
+
+    def _distinct_matches(self, units: tuple[Unit, ...], at: int, skips: bool) -> list[Found]:
+        """The matches after an idle word. A run of those would give the same ones in very many ways."""
+        return [*{repr(found): found for found in self._match(units, at, skips, True)}.values()]
 
     def _unit(self, unit: Unit, at: int, skips: bool) -> Iterator[Found]:
         if isinstance(unit, Group):
