@@ -279,3 +279,10 @@ def test_the_standings_mark_a_chat_with_a_message_that_may_be_a_move(run, write,
     moves = zip(["Mei", "Ming"] * 3, ["a1", "b1", "a2", "b2", "a3", "nice c3"], strict=True)
     write("game: tic-tac-toe\n" + chat(moves), "chat.txt")
     assert "may be a move" in " ".join(run("standings", tmp_path).output.split())
+
+
+def test_reading_stops_at_the_limit_of_moves_that_cannot_be_read(write):
+    top = "game: tic-tac-toe\nAnn: a1\nBo: b2\n"
+    report = referee.check(write(top + "Ann: a9\n" * 300 + "Bo: good game\n", "chat.txt"))
+    assert (report.problem.line, len(report.unreadable)) == (4, limits.UNREADABLE_LINES)
+    assert not report.passed_over

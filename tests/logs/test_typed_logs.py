@@ -325,3 +325,8 @@ def test_what_is_accepted_without_jsonschema_is_just_what_it_accepts():
                 data
             )
     assert not _surely_fits(root, {"pattern": ""})
+
+
+def test_a_long_unreadable_line_counts_as_several(check):
+    report = check(CLEAN + f"  - Ann: {'hero b2 ' * 100}oops\n" * 100)
+    assert (report.problem.line, len(report.unreadable)) == (11, 40)
