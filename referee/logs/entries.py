@@ -122,9 +122,8 @@ def bare_cell_error(setting: Setting, move: WrittenMove, place: Place) -> Unread
 
     def types(kind: MoveKind) -> set[str]:
         found = {slot.type.core.name for slot in kind.slots}
-        return found | {
-            part.type.name for name in found & {*ruleset.pieces} for part in ruleset.pieces[name].fields
-        }
+        pieces = (piece for name, piece in ruleset.pieces.items() if name in found)
+        return found | {part.type.name for piece in pieces for part in piece.fields}
 
     writer, (kind, values) = Writer(setting), move.parses[0]
     column = (ruleset.moves[name] for name in moves_by_heading(reader, move.heading))

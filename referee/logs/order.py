@@ -47,8 +47,7 @@ def _column(move: WrittenMove) -> str:
 
 def _phases(move: WrittenMove, ruleset: Ruleset) -> tuple[int, int]:
     """The first and the last phase in which a move can come up. An any-time move sorts last."""
-    played = (
-        range(ruleset.first_phase) if move.round == 0 else range(ruleset.first_phase, len(ruleset.phases))
-    )
+    phases = range(len(ruleset.phases))
+    played = phases[: ruleset.first_phase] if move.round == 0 else phases[ruleset.first_phase :]
     found = [at for at in played for kind, _values in move.parses if kind.name in ruleset.phases[at].offers]
     return (found[0], found[-1]) if found and not move.any_time else (maxsize, maxsize)

@@ -183,9 +183,8 @@ class PositionReader:
             known = [(name, "name") for name in (*others, *fields)]
             raise self.document.error(message + suggest_name(self.ruleset, key, known), key)
         found, place = fields[name], self.document.place(key)
-        parts = (
-            self._keys(value, LIST_CHANGE_KEYS) if found.type.is_list and isinstance(value, YamlMap) else {}
-        )
+        may_be_a_change = found.type.is_list and isinstance(value, YamlMap)
+        parts = self._keys(value, LIST_CHANGE_KEYS) if may_be_a_change else YamlMap()
         if parts and parts.keys() <= {"remove", "add"}:
             given = {str(part): self._known(found.type, items) for part, items in parts.items()}
             change = ListChange(seat, found, given.get("remove", []), given.get("add", []), place)

@@ -394,9 +394,7 @@ def find_logs(
         files = [path]
         if path.is_dir():
             under = _files_under(path, (*suffixes, CHAT_SUFFIX))
-            files = [
-                one for one in under if one.name.lower().endswith(suffixes) or holds_chat(one, is_wanted)
-            ]
+            files = [one for one in under if one.suffix.lower() != CHAT_SUFFIX or holds_chat(one, is_wanted)]
         if not (files or may_be_empty):
             raise Unreadable(_("the folder {folder} has no log or sheet in it").format(folder=path))
         for file in files:

@@ -218,7 +218,7 @@ def resolve_file(
             errors += resolved.entry_errors
             break
     first, *others = errors
-    others = [error for error in others if not _value_was_skipped(error, skipped)]
+    others = [error for error in others if not _lost_its_value(error.place, skipped)]
     raise UnreadableLines(first, sort_errors([first, *others])) if others else first
 
 
@@ -228,8 +228,7 @@ def sort_errors(errors: Iterable[Unreadable]) -> list[Unreadable]:
     return sorted(found, key=lambda one: one.place[1:3] if one.place else (0, 0))[: limits.UNREADABLE_LINES]
 
 
-def _value_was_skipped(error: Unreadable, skipped: set[int]) -> bool:
-    place = error.place
+def _lost_its_value(place: Place | None, skipped: set[int]) -> bool:
     return bool(place and place.source.rstrip().endswith(":") and place.line + 1 in skipped)
 
 

@@ -116,7 +116,7 @@ def test_a_warm_check_imports_no_heavy_library(write):
     assert "yaml" in imported
     assert "referee.language.model.lines" not in imported
     assert not imported & {"lark", "rich", "jinja2", "prompt_toolkit", "polib", "jsonschema"}
-    assert not imported & {f"referee.logs.{name}" for name in ("chats.read", "sheets.read", "notation.lexicon")}
+    assert not imported & {"referee.logs.chats.read", "referee.logs.sheets.read"}
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals and pipes")

@@ -82,10 +82,8 @@ class ChatEntries:
             if message.unsplit and not text.partition(" ")[0].endswith((":", "：")):
                 names = {plain(text[:end].rstrip(":：")): end for end in _word_ends(text)}
                 # The longest listed name, or else the shortest found: "Ann ok" isn't a second Ann.
-                likely = [
-                    *(name for name in reversed(names) if name in listed),
-                    *filter(found.__contains__, names),
-                ]
+                likely = [name for name in reversed(names) if name in listed]
+                likely += [name for name in names if name in found]
                 end = names[likely[0]] if likely else min(names.values(), default=len(text))
                 message = Message(text[:end].rstrip(":："), rest(text, end), True)
             yield message
@@ -112,9 +110,8 @@ class ChatEntries:
     def _entries(self, message: Message) -> Iterator[Located]:
         text, is_named = message.text, not message.is_stamped and message.sender is not None
         self._owner = self._owner if message.sender is None else message.sender
-        if text[:1] + text[-1:] in ("''", "‘’", "「」") and self._is_entry(
-            inner := Text(text[1:-1]).at(text, 1)
-        ):
+        is_quoted = text[:1] + text[-1:] in ("''", "‘’", "「」")
+        if is_quoted and self._is_entry(inner := Text(text[1:-1]).at(text, 1)):
             # It was copied from the referee's advice, with its quotes.
             text = inner
         if (named := NAMED.match(text)) and self._is_for_another(sender_of(named), rest(text, named.end())):
@@ -136,9 +133,8 @@ class ChatEntries:
             # A lone question mark is talk, unless somebody wrote a name before it.
             if (likeness := self._likeness(text)) and is_named and fold(text) in UNKNOWN:
                 likeness = Likeness.MOVE
-            if likeness is Likeness.MOVE or (
-                likeness is Likeness.MEANT and (self._owner or not message.is_stamped)
-            ):
+            is_notice = message.is_stamped and not self._owner
+            if likeness is Likeness.MOVE or (likeness is Likeness.MEANT and not is_notice):
                 cell = Cell(text).at(text)
                 cell.player = Text(self._owner).at(text)
                 yield cell
@@ -210,10 +206,8 @@ class ChatEntries:
             message = _("this line doesn't say whose move it is; begin it with the player's name and a colon")
         elif is_read or self._listed:
             message = _("'{name}' has a move here, and isn't one of the players")
-            message = message.format(name=shorten(cell.player))
-            message += (
-                suggest(cell.player, self.players[: limits.PLAYERS]) if self._listed else _seating_advice()
-            )
+            hint = suggest(cell.player, self.players[: limits.PLAYERS]) if self._listed else _seating_advice()
+            message = message.format(name=shorten(cell.player)) + hint
         else:
             message = _not_a_move(cell)
         self.errors.append(self._chat.error_at(with_advice(message, _talk_advice()), cell))

@@ -19,6 +19,7 @@ from referee.text import FIRST_CHINESE, plain
 _NOTICE = re.compile(r"<[^<>]*>|\S+ \(file attached\)|https?://\S+|已?收回訊息|[#＃]\D.*")
 # A letter and a number, as cells and most pieces are written, and talk seldom is.
 _CODE = re.compile(r"(?<![a-z0-9])[a-z]\d\d?(?![a-z0-9])")
+_MISTYPED_CODE = re.compile(r"[a-z]{1,2}[ -]?\d|\d[ -]?[a-z]")
 _DIGIT = re.compile(r"\d")
 _WORD = re.compile(r"[a-z]+|.")
 # What may stand before a move that was surely meant: two short words, or a few Chinese characters.
@@ -68,7 +69,8 @@ class Classifier:
     def is_move(self, text: str) -> bool:
         """Whether a text is whole moves. For talk, this is quicker than its likeness."""
         first = plain(split_moves(text)[0])
-        return bool(first and self._read(first)) and self.likeness(text) is Likeness.MOVE
+        may_be = first[:1] in self._short_forms or self._reader.needs_no_verb
+        return bool(may_be and self._read(first)) and self.likeness(text) is Likeness.MOVE
 
     def _is_real_move(self, text: str) -> bool:
         """Whether a text is whole moves, and not just a pass."""
@@ -125,11 +127,7 @@ class Classifier:
         return any(_DIGIT.search(tail) and self._read(tail) for tail in tails)
 
     def _is_doubtful(self, text: str, word: str) -> bool:
-        if (
-            self._any_thing.search(text)
-            or _CODE.search(text)
-            or re.fullmatch(r"[a-z]{1,2}[ -]?\d|\d[ -]?[a-z]", text)
-        ):
+        if self._any_thing.search(text) or _CODE.search(text) or _MISTYPED_CODE.fullmatch(text):
             return True
         if _DIGIT.search(text) and self._read(text, self._values_alone):
             return True
@@ -153,9 +151,8 @@ class Classifier:
     def _failure(self, text: str) -> Failure:
         """The failure of the attempt to read a text that got furthest."""
         with suppress(Unreadable):
-            ways, attempts = Matcher(self._reader, text[: limits.LINE_LENGTH]).split(
-                self._reader.move_patterns
-            )
+            matcher = Matcher(self._reader, text[: limits.LINE_LENGTH])
+            ways, attempts = matcher.split(self._reader.move_patterns)
             if attempts and not ways:
                 return max(attempts.values(), key=lambda failure: failure.at)
         return Failure(-1, [])
@@ -166,9 +163,8 @@ def _member_words(reader: Reader) -> set[str]:
     ruleset = reader.ruleset
     types = {slot.type.core.name for kind in ruleset.moves.values() for slot in kind.slots}
     kinds = {ruleset.pieces[name].fields[0].type.name for name in types & {*ruleset.pieces}}
-    return {
-        word for name in kinds & {*ruleset.kinds} for word in reader.words[name].meanings if len(word) > 1
-    }
+    words = (word for name in kinds & {*ruleset.kinds} for word in reader.words[name].meanings)
+    return {word for word in words if len(word) > 1}
 
 
 def _as_word(verb: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -42,6 +43,8 @@ _PATTERNS = {
     "plain": rf"(?![#＃])(?:[{DASHES}*]\s?|\d{{1,4}}[.)]\s)?{_SENDER}",
 }
 _IPHONE, _ANDROID, _TABBED, _SPACED, NAMED = (re.compile(rf"\s*+{one}", re.I) for one in _PATTERNS.values())
+# Every stamp has this, which is much quicker to look for.
+_HAS_TIME = re.compile(r"\d[:：.]\d\d").search
 _EXPORTS = (_IPHONE, _ANDROID, _TABBED)
 # LINE's title, its date of saving, and the date above each day's messages.
 _HEADING = re.compile(
@@ -79,7 +82,7 @@ def is_chat(text: str) -> bool:
     # A chat with more lines is refused in any case, so these are enough to tell by.
     lines = [*islice(filter(str.strip, text.split("\n")), limits.CHAT_LINES)]
     # A message may quote a log or a sheet, and a log's notes, which are indented, may quote a chat.
-    stamped = (line for line in lines if line[0] != " " and _match((*_EXPORTS, _SPACED), line))
+    stamped = (one for one in filter(_HAS_TIME, lines) if one[0] != " " and _match((*_EXPORTS, _SPACED), one))
     if next(stamped, None) and next(stamped, None):
         return True
     if re.search(HEADER, text) or re.search(_MOVE_LIST, text) or text.lstrip().startswith("{"):
@@ -93,7 +96,7 @@ def is_chat(text: str) -> bool:
 
 def _split_messages(lines: list[str]) -> Iterator[Message]:
     """The lines of all messages, without their dates, times and quotes."""
-    is_export = any(_match(_EXPORTS, line) for line in lines)
+    is_export = any(_match(_EXPORTS, line) for line in filter(_HAS_TIME, lines))
     patterns: tuple[re.Pattern[str], ...] = _EXPORTS if is_export else (_SPACED, NAMED)
     is_quoted = False
     for number, line in enumerate(lines, 1):
@@ -216,12 +219,7 @@ class Chat(Converted):
         if text.startswith(("[", "［")):
             return self.value(text, text)
         if key == "game":
-            return text if _is_ruleset(text) else None
+            with suppress(Unreadable):
+                return text if is_path(text) or locate(text, Path()) else None
+            return None
         return YamlList(Text(name).at(text, max(0, text.find(name))) for name in split_names(text)).at(text)
-
-
-def _is_ruleset(name: str) -> bool:
-    try:
-        return is_path(name) or bool(locate(name, Path()))
-    except Unreadable:
-        return False

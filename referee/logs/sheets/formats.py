@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator
 from datetime import datetime, time
+from functools import partial
 from io import BytesIO, StringIO
 from itertools import islice
 from operator import itemgetter
@@ -67,9 +68,8 @@ def _text_rows(text: str, file: str) -> Rows:
         )
         raise Unreadable(message.format(limit=csv.field_size_limit()), Place(file, reader.line_num)) from None
     if last != ["."]:
-        raise Unreadable(
-            _("a quote opens in this row and never closes; close it"), Place(file, len(rows) + 1)
-        )
+        message = _("a quote opens in this row and never closes; close it")
+        raise Unreadable(message, Place(file, len(rows) + 1))
     return rows
 
 
@@ -105,15 +105,10 @@ def _game_tab(data: bytes, file: str) -> Rows:
     """The rows of the tab that looks most like a game. Of the others, only the top is read."""
     from openpyxl import load_workbook
 
-    values, formulas = (
-        load_workbook(BytesIO(data), read_only=True, data_only=worked_out, keep_links=False)
-        for worked_out in (True, False)
-    )
-    tabs = {
-        tab.title: _Signs.of(map(_clean, _top_of(tab, file)))
-        for tab in values.worksheets
-        if tab.sheet_state == "visible"
-    }
+    load = partial(load_workbook, read_only=True, keep_links=False)
+    values, formulas = load(BytesIO(data), data_only=True), load(BytesIO(data))
+    visible = (tab for tab in values.worksheets if tab.sheet_state == "visible")
+    tabs = {tab.title: _Signs.of(_top_of(tab, file)) for tab in visible}
     first = max(tabs.values(), key=lambda signs: signs[:-1], default=_Signs())
     best = [title for title, signs in tabs.items() if signs[:-1] == first[:-1] or signs.rivals(first)]
     if len(best) > 1 and (tabs[best[0]].has_a_game or tabs[best[0]].is_filled_in):
@@ -141,8 +136,7 @@ class _Signs(NamedTuple):
         return self.has_a_game and (self.names_a_game or 2 * len(self.words & best.words) > len(self.words))
 
     @classmethod
-    def of(cls, top: Iterable[list[str]]) -> "_Signs":
-        rows = list(top)
+    def of(cls, rows: Rows) -> "_Signs":
         if (header := find_header(rows)) is None:
             return cls()
         headings, body = rows[header], rows[header + 1 :]
@@ -180,11 +174,11 @@ def _check_spread(cells: int, rows: int, file: str) -> None:
         raise Unreadable(message.format(limit=limits.WORKBOOK_SPREAD), Place(file, 1))
 
 
-def _top_of(tab: Any, file: str) -> Iterator[list[str]]:
+def _top_of(tab: Any, file: str) -> Rows:
     xml = _stored_xml(tab)
     _check_spread(xml.count(b"<c ") + xml.count(b"<c/"), xml.count(b"<row ") + xml.count(b"<row/"), file)
     rows = islice(_stored_rows(tab, file), _ROWS_SAMPLED)
-    return ([*map(_as_text, row[: limits.SHEET_COLUMNS])] for _index, row in rows)
+    return [_clean([*map(_as_text, row[: limits.SHEET_COLUMNS])]) for _index, row in rows]
 
 
 def _tab_rows(values: Any, formulas: Any, file: str) -> Iterator[tuple[int, list[str]]]:
