@@ -219,6 +219,10 @@ def _words(text: str) -> str:
 
 
 def _mentions(text: str, names: Iterable[str]) -> bool:
+    return any(map(_words(text).__contains__, _as_sought(tuple(names))))
+
+
+@lru_cache(maxsize=64)
+def _as_sought(names: tuple[str, ...]) -> list[str]:
     # Chinese has no spaces between its words.
-    words = _words(text)
-    return any((_words(name) if name.isascii() else fold(name)) in words for name in names)
+    return [_words(name) if name.isascii() else fold(name) for name in names]

@@ -39,11 +39,26 @@ def read_sheet(rows: Rows, file: str, seating: YamlList | None = None) -> Sheet:
         keys.setdefault(Text("players"), seating)
     body = _Body(sheet, keys)
     # One entry past the limit is enough for the log to be refused.
-    keys[Text("moves")] = YamlList(islice(body.entries(), limits.MOVES + 1)).on_line(header + 1)
+    keys[Text("moves")] = moves = YamlList(islice(body.entries(), limits.MOVES + 1)).on_line(header + 1)
+    if len(moves) <= limits.MOVES:
+        _parse_positions(sheet, [entry for entry in moves if isinstance(entry, YamlMap)])
     players = keys.setdefault(Text("players").at(body.players), body.players)
     if body.order is Order.WITHIN_A_PHASE and isinstance(players, YamlList):
         body.loosen_order([plain(name) for name in players[: limits.PLAYERS] if isinstance(name, Text)])
     return sheet
+
+
+def _parse_positions(sheet: Sheet, entries: list[YamlMap]) -> None:
+    """Replaces the cell of each `expect` and `fix` with its keys, or with none if it has an error."""
+    for entry in entries:
+        ((key, cell),) = entry.items()
+        if key in ("expect", "fix"):
+            entry[key] = YamlMap().at(cell)
+            try:
+                if len(sheet.errors) < limits.UNREADABLE_LINES:
+                    entry[key] = sheet.value(cell if cell[0] in "{｛" else f"{{{cell}}}", cell)
+            except Unreadable as error:
+                sheet.errors.append(error)
 
 
 def _goes_round(names: list[str], seats: list[str]) -> bool:
@@ -147,7 +162,7 @@ class _Body:
             self._add_player(player)
         for at, cell in cells.items():
             if key := self.key_columns.get(at):
-                yield from self._key_entry(key, cell)
+                yield keyed_entry(key, cell)
             elif at < min(self.headings):
                 # Some programs number the rows that they save.
                 if not cell.isdigit():
@@ -163,10 +178,3 @@ class _Body:
             else:
                 self._report(_("this row doesn't say whose move this is; write the player's name"), cell)
                 return
-
-    def _key_entry(self, key: str, cell: Text) -> Iterator[Located]:
-        try:
-            braced = cell if cell[0] in "{｛" else f"{{{cell}}}"
-            yield keyed_entry(key, cell if key in ("note", "round") else self.sheet.value(braced, cell))
-        except Unreadable as error:
-            self.sheet.errors.append(error)
