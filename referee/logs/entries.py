@@ -12,7 +12,14 @@ from referee.i18n import _
 from referee.language.model.ruleset import MoveKind
 from referee.language.model.types import NUMBER, PLAYER
 from referee.logs.notation.match import Matcher
-from referee.logs.notation.read import NotAMove, ambiguity_error, get_reader, split_moves, split_name
+from referee.logs.notation.read import (
+    NotAMove,
+    ambiguity_error,
+    get_reader,
+    line_weight,
+    split_moves,
+    split_name,
+)
 from referee.logs.notation.vocabulary import NONE, Parse
 from referee.logs.notation.write import Writer
 from referee.logs.position import Position, PositionReader
@@ -101,11 +108,6 @@ Entry = WrittenMove | Round | Expect | Fix | WrittenNote | UnreadableEntry
 def unreadable_entry(error: Unreadable) -> UnreadableEntry:
     assert error.place
     return UnreadableEntry(error.place.line, error)
-
-
-def line_weight(text: str) -> int:
-    """How many unreadable lines a text counts as. Finding what is wrong with a long one is slow."""
-    return 1 + len(text) // 200
 
 
 def too_many_moves_error(place: Place | None) -> Unreadable:

@@ -13,8 +13,7 @@ from referee.i18n import _
 from referee.logs.chats.likeness import FILLERS, Classifier, Likeness
 from referee.logs.chats.read import NAME_WORDS, NAMED, NUMERALS, ROUND, Chat, Message, is_key, rest, sender_of
 from referee.logs.converted import keyed_entry
-from referee.logs.entries import line_weight
-from referee.logs.notation.read import cached_reader
+from referee.logs.notation.read import cached_reader, line_weight
 from referee.logs.notation.vocabulary import UNKNOWN
 from referee.logs.sheets.cells import Cell
 from referee.logs.spelling import ENTRY_KEYS

@@ -55,6 +55,11 @@ def split_moves(text: str) -> list[str]:
     return text.replace("；", ";").replace("。", ";").split(";")
 
 
+def line_weight(text: str) -> int:
+    """How many unreadable lines a text counts as. Finding what is wrong with a long one is slow."""
+    return 1 + len(text) // 200
+
+
 class TypedMove(NamedTuple):
     """A move found in a text, spanning `width` characters from `start`."""
 
