@@ -99,7 +99,11 @@ class Matcher:
         """
         attempts: dict[int, Failure] = {}
         # Prefer moves separated by spaces to moves that run together.
-        return self._split(first, attempts, False) or self._split(first, attempts, True), attempts
+        ways = self._split(first, attempts, unspaced=False)
+        is_begun = _NUMBER.match(self.text) or any(failure.at > 0 for failure in attempts.values())
+        if is_begun and not ways:
+            ways = self._split(first, attempts, unspaced=True)
+        return ways, attempts
 
     def _split(
         self, first: Sequence[MovePattern], attempts: dict[int, Failure], unspaced: bool
