@@ -113,9 +113,10 @@ def test_a_warm_check_imports_no_heavy_library(write):
         line.rpartition("|")[2].strip()
         for line in subprocess.run(command, capture_output=True, text=True).stderr.splitlines()
     }
-    assert "jsonschema" in imported
+    assert "yaml" in imported
     assert "referee.language.model.lines" not in imported
-    assert not imported & {"lark", "rich", "jinja2", "prompt_toolkit", "polib"}
+    assert not imported & {"lark", "rich", "jinja2", "prompt_toolkit", "polib", "jsonschema"}
+    assert not imported & {"referee.logs.chats.read", "referee.logs.sheets.read"}
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals and pipes")

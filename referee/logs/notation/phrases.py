@@ -1,6 +1,7 @@
 """Finds a question's phrases, and a game's moves, among words that may stand in any order."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from itertools import compress, groupby, pairwise
 from typing import NamedTuple
@@ -10,8 +11,8 @@ from referee.language.model.ruleset import MoveKind, Phrase, Piece, Slot
 from referee.language.model.types import FLAG, NUMBER, Type
 from referee.language.model.values import Unseen, Value
 from referee.logs.notation.lexicon import Lexicon, Role, Word
-from referee.logs.notation.match import omitted_value
-from referee.logs.notation.vocabulary import Part, Vocabulary, parse_pattern, spellings
+from referee.logs.notation.match import slot_values
+from referee.logs.notation.vocabulary import Part, Vocabulary, spellings, split_words
 
 
 class Term(NamedTuple):
@@ -49,18 +50,17 @@ class Forms:
         self.flags = {term.term for term in terms if isinstance(term, Term) and term.flag}
 
     def of(self, phrase: Phrase) -> list[Group]:
-        first, *others = phrase.forms
-        patterns = (*self.vocabulary.patterns(first), *map(parse_pattern, others))
         types = {slot.name: slot.type for slot in phrase.kind.slots}
-        groups = [self._group(parts, types) for parts in patterns]
-        # A form whose only word is filler, like "plays", would make this phrase of any value.
-        is_bare = [
-            isinstance(p[0], str) and not self._has_term(g) for p, g in zip(patterns, groups, strict=True)
-        ]
-        if is_bare[0]:
-            verbs = self._lexicon.words(str(patterns[0][0]), mends=False)
-            groups[0], is_bare[0] = Group((*(Term(word.term) for word in verbs), *groups[0].units)), False
-        return list(dict.fromkeys(group for group, bare in zip(groups, is_bare, strict=True) if not bare))
+        groups = []
+        for parts in self.vocabulary.phrase_patterns(phrase):
+            group = self._group(parts, types)
+            # A form whose only word is filler, like "plays", would make this phrase of any value.
+            if not isinstance(parts[0], str) or self._has_term(group):
+                groups.append(group)
+            elif not groups:
+                verbs = (Term(word.term) for word in self._lexicon.words(parts[0], mends=False))
+                groups.append(Group((*verbs, *group.units)))
+        return list(dict.fromkeys(groups))
 
     def _has_term(self, unit: Unit) -> bool:
         """Whether a unit can't be matched without some word."""
@@ -78,15 +78,13 @@ class Forms:
         return Group(tuple(Term(word.term, name) for word in self._words(name)), is_optional=True)
 
     def _words(self, text: str) -> list[Word]:
-        return [
-            word for word in self._lexicon.words(text, mends=False) if word.role is Role.WORD or word.values
-        ]
+        words = self._lexicon.words(text, mends=False)
+        return [word for word in words if word.role is Role.WORD or word.values]
 
     def _group(self, parts: list[Part], types: dict[str, Type], is_optional: bool = False) -> Group:
         """A pattern as a group. What is written with no space, like `Z{z}`, is a group within it."""
-        words = [list(word) for is_space, word in groupby(parts, lambda part: part == " ") if not is_space]
         found: list[Unit] = []
-        for is_literal, run in groupby(words, lambda word: len(word) == 1 and isinstance(word[0], str)):
+        for is_literal, run in groupby(split_words(parts), lambda word: [*map(type, word)] == [str]):
             # Words that follow each other are looked up together, as a synonym may have several.
             for word in [[" ".join(str(word[0]) for word in run)]] if is_literal else run:
                 units = [unit for part in word for unit in self._units(part, types)]
@@ -134,7 +132,7 @@ class PhraseFinder:
 
     def __init__(self, forms: Forms, words: list[Word]) -> None:
         self._forms, self._words = forms, words
-        self._values = cache(self._find_values)
+        self._values, self._match_later = cache(self._find_values), cache(self._distinct_matches)
 
     def find(
         self, slots: list[Slot], form: Group, at: int, is_move: bool = False, is_counted: bool = False
@@ -146,7 +144,7 @@ class PhraseFinder:
         flags = self._forms.flags if is_move and not any(slot.source for slot in slots) else set()
         for found, end, swaps in self._match(form.units, at, skips, False):
             if end > at and not any(word.term in flags for word in self._words[at:end]):
-                yield tuple(found.get(slot.name, omitted_value(slot)) for slot in slots), end, swaps
+                yield slot_values(slots, found), end, swaps
 
     def _match(self, units: tuple[Unit, ...], at: int, skips: bool, begun: bool) -> Iterator[Found]:
         needed = [not (isinstance(unit, Group) and unit.is_optional) for unit in units]
@@ -161,7 +159,11 @@ class PhraseFinder:
                     yield found | more, last, swaps + later + any(needed[:index])
         has_group = any(isinstance(unit, Group) for unit in compress(units, needed))
         if begun and (has_group or (skips and any(needed))) and self._words[at].may_be_idle:
-            yield from self._match(units, at + 1, skips, True)
+            yield from self._match_later(units, at + 1, skips)
+
+    def _distinct_matches(self, units: tuple[Unit, ...], at: int, skips: bool) -> list[Found]:
+        """The matches after an idle word. A run of those would give the same ones in very many ways."""
+        return [*{repr(found): found for found in self._match(units, at, skips, True)}.values()]
 
     def _unit(self, unit: Unit, at: int, skips: bool) -> Iterator[Found]:
         if isinstance(unit, Group):
@@ -190,11 +192,9 @@ class PhraseFinder:
         machine, skips = self._forms.vocabulary.machine, all(p.type.name != NUMBER.name for p in piece.fields)
         for form in self._forms.pieces[piece.name]:
             for given, end, swaps in self._match(form.units, at, skips, False):
-                try:
+                with suppress(Unseen):
                     if not machine.check_piece(piece, value := machine.make_piece(piece, given)):
                         yield value, end, swaps
-                except Unseen:
-                    continue
 
 
 def field_phrases(vocabulary: Vocabulary) -> Iterator[Phrase]:

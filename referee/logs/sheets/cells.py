@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import accumulate
 
 from referee.errors import Place, Unreadable
-from referee.i18n import _
+from referee.i18n import N_, _
 from referee.logs.converted import Converted
 from referee.logs.notation.read import Reader, split_moves
 from referee.logs.notation.vocabulary import Vocabulary, match_name
@@ -48,6 +48,8 @@ class Sheet(Converted):
     `titles` are the rows above the header that have no key. `errors` are about cells below the header.
     """
 
+    no_game = N_("this sheet doesn't name its game; add a row like 'game, NAME' at the top, or give --game")
+
     def __init__(self, rows: Rows, file: str, header: int) -> None:
         super().__init__([_BETWEEN.join(row).rstrip(_BETWEEN) for row in rows] + [""], file)
         self.rows, self.header = rows, header
@@ -57,10 +59,8 @@ class Sheet(Converted):
 
     def cells(self, index: int) -> list[Text]:
         """The cells of a row, each with its place."""
-        cells = [*map(Text, self.rows[index])]
-        for cell, start in zip(cells, _starts(self.rows[index]), strict=False):
-            cell.line, cell.column = index + 1, start
-        return cells
+        row = self.rows[index]
+        return [Text(cell).on_line(index + 1, start) for cell, start in zip(row, _starts(row), strict=False)]
 
     def at(self, line: int, column: int = 0, width: int = 0) -> Place:
         place = super().at(line, column, width)
@@ -75,7 +75,7 @@ class Sheet(Converted):
 
 
 def _starts(row: list[str]) -> list[int]:
-    return list(accumulate((len(cell) + len(_BETWEEN) for cell in row[:-1]), initial=0))
+    return list(accumulate([len(cell) + len(_BETWEEN) for cell in row[:-1]], initial=0))
 
 
 def _letters(index: int) -> str:
