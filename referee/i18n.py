@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, lru_cache
 from gettext import GNUTranslations
 from io import BytesIO
 from pathlib import Path
@@ -37,7 +37,7 @@ def find_language(name: str) -> str | None:
 
 def language_of(text: str) -> str | None:
     """The language of a text, if its script shows that."""
-    return LANGUAGES[-1] if not text.isascii() and re.search(_HAN, text) else None
+    return LANGUAGES[-1] if any(map(_is_han, text)) else None
 
 
 @contextmanager
@@ -91,11 +91,9 @@ def _catalogue(tag: str) -> GNUTranslations:
 
 # ---- Spacing in Chinese
 
-_HAN = "[\u3400-\u9fff]"
-_PUNCTUATION = "[\u3001-\u303f\uff01-\uff5e]"
-# Patterns for two adjacent characters. They are left uncompiled, so that English runs don't pay for them.
-_NEVER_SPACED = f"{_HAN}{{2}}|.{_PUNCTUATION}|{_PUNCTUATION}."
-_ALWAYS_SPACED = f"{_HAN}[A-Za-z0-9]|[A-Za-z0-9]{_HAN}"
+
+def _is_han(letter: str) -> bool:
+    return "\u3400" <= letter <= "\u9fff"
 
 
 def _template(text: str, tag: str) -> str:
@@ -129,5 +127,10 @@ def _join_chinese(parts: list[str]) -> str:
     return f"{text} " if has_space else text
 
 
+@lru_cache(maxsize=4096)
 def _needs_space(pair: str, has_space: bool) -> bool:
-    return bool(re.match(_ALWAYS_SPACED, pair) or (has_space and not re.match(_NEVER_SPACED, pair)))
+    """Whether two adjacent characters get a space. A regular expression for this is slow to compile."""
+    if any(map(_is_han, pair)) and any(one.isascii() and one.isalnum() for one in pair):
+        return True
+    has_stop = any("\u3001" <= one <= "\u303f" or "\uff01" <= one <= "\uff5e" for one in pair)
+    return has_space and not (len(pair) == 2 and (has_stop or all(map(_is_han, pair))))

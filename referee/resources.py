@@ -1,11 +1,15 @@
 """The referee's own files: those that come with it, and its cache in the user's home."""
 
 import hashlib
+import pickle
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 import platformdirs
 
+T = TypeVar("T")
 _PACKAGE = Path(__file__).parent
 _DIGEST_SIZE = hashlib.sha256().digest_size
 
@@ -32,6 +36,15 @@ def write_cache(key: str, version: bytes, payload: bytes) -> None:
         if path := cache_path(key):
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             path.write_bytes(_digest(version, payload) + payload)
+
+
+def cached(key: str, version: bytes, build: Callable[[], T]) -> T:
+    """What `build` gives, which is pickled in the cache for as long as the version is the same."""
+    stored = read_cache(key, version)
+    found: T = build() if stored is None else pickle.loads(stored)
+    if stored is None:
+        write_cache(key, version, pickle.dumps(found))
+    return found
 
 
 def _digest(version: bytes, payload: bytes) -> bytes:

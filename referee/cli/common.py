@@ -2,10 +2,11 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial, wraps
 from glob import escape, glob
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 from click.shell_completion import CompletionItem
@@ -13,7 +14,7 @@ from click.shell_completion import CompletionItem
 from referee import limits
 from referee.cli.language import language_option
 from referee.files import read_stream, standard_input
-from referee.i18n import _
+from referee.i18n import _, language, use_language
 from referee.language.loader import bundled_rulesets, is_path
 from referee.logs.chats.remarks import doubt_lines
 from referee.logs.read import RawLog, read_raw
@@ -21,12 +22,15 @@ from referee.logs.resolve import Overrides, ResolvedLog, resolve_file
 from referee.logs.spelling import split_names
 from referee.text import one_line, printable
 
+T = TypeVar("T")
 Command = Callable[..., Any]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 number_option = partial(click.option, metavar="N")
 # The most worker processes that Python allows in a pool on Windows.
 _MOST_JOBS = 61
+# A worker process is handed this many files at once, and is started only if there are twice as many for it.
+_BATCH = 10
 path_or_dash = click.Path(allow_dash=True, readable=False)
 output_option = partial(click.option, "-o", "--output", type=path_or_dash)
 # The command gets the file as `table`, which is `-` for standard output.
@@ -46,6 +50,25 @@ jobs_option = number_option(
     type=click.IntRange(1, _MOST_JOBS),
     help="Processes to work in: one for each core.",
 )
+
+
+@contextmanager
+def each_file(work: Callable[[str], T], files: Sequence[str], jobs: int) -> Iterator[Iterator[T]]:
+    """Does some work on each file, in several processes if there are many, and gives the results in order."""
+    jobs = min(jobs, len(files) // (2 * _BATCH))
+    # Only this process can read its standard input and pipes.
+    if jobs > 1 and "-" not in files and all(map(os.path.isfile, files)):
+        from referee.cli.workers import worker_pool
+
+        with worker_pool(jobs) as pool:
+            yield pool.map(partial(_in_language, language(), work), files, chunksize=_BATCH)
+    else:
+        yield map(work, files)
+
+
+def _in_language(tag: str, work: Callable[[str], T], file: str) -> T:
+    with use_language(tag):
+        return work(file)
 
 
 def complete_ruleset(_ctx: click.Context, _parameter: click.Parameter, typed: str) -> list[CompletionItem]:

@@ -1,8 +1,18 @@
 from functools import partial
+from pathlib import Path
 
 import click
 
-from referee.cli.common import csv_option, game_options, json_option, say, say_json, warn
+from referee.cli.common import (
+    csv_option,
+    each_file,
+    game_options,
+    jobs_option,
+    json_option,
+    say,
+    say_json,
+    warn,
+)
 from referee.cli.language import language_option
 from referee.i18n import _
 from referee.logs.read import LOG_SUFFIXES, find_logs, read_raw
@@ -10,7 +20,7 @@ from referee.logs.sheets.rows import OTHER_SUFFIXES
 from referee.render.document import format_text
 from referee.render.spreadsheet import write_csv
 from referee.standings import report as view
-from referee.standings.results import read_game_result
+from referee.standings.results import GameResult, read_game_result
 from referee.standings.tally import read_dates, tally
 
 
@@ -19,6 +29,7 @@ from referee.standings.tally import read_dates, tally
 @click.option("--from", "first", metavar="DATE", help="Only games of this day, month or year, and later.")
 @click.option("--to", "last", metavar="DATE", help="Only games of this day, month or year, and earlier.")
 @csv_option(metavar="[FILE]", help="Write each player's totals to a new CSV file, or print them.")
+@jobs_option
 @json_option
 @game_options
 @language_option
@@ -27,6 +38,7 @@ def command(
     first: str | None,
     last: str | None,
     table: str | None,
+    jobs: int,
     as_json: bool,
     game: str | None,
     players: list[str],
@@ -45,9 +57,8 @@ def command(
         raise click.UsageError(_("--json and --csv can't both be printed; give --csv a file"))
     # Include spreadsheets in unsupported formats, so that they are listed and not silently ignored.
     dates, files = read_dates(first, last), find_logs(paths, (*LOG_SUFFIXES, *OTHER_SUFFIXES))
-    standings = tally(
-        (read_game_result(str(path), partial(read_raw, path, game, players)) for path in files), dates
-    )
+    with each_file(partial(_result, game, players), [*map(str, files)], jobs) as results:
+        standings = tally(results, dates)
     if table is not None:
         write_csv(table, view.standings_rows(standings))
     if as_json:
@@ -56,3 +67,7 @@ def command(
         say(format_text(view.standings_blocks(standings)))
     elif remarks := format_text(view.remark_blocks(standings)):
         warn(remarks.splitlines())
+
+
+def _result(game: str | None, players: list[str], file: str) -> GameResult:
+    return read_game_result(file, partial(read_raw, Path(file), game, players))

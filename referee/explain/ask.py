@@ -29,6 +29,7 @@ from referee.explain.words.speaker import Speaker, join_sentences, with_detail
 from referee.i18n import _
 from referee.language.model.ruleset import Stop
 from referee.language.model.terms import Weight
+from referee.language.model.types import NUMBER
 from referee.language.model.values import Unseen
 from referee.logs import apply_position
 from referee.logs.notation.questions import ParsedQuestion, read_question, with_example
@@ -184,6 +185,9 @@ def _score_answer(stepper: Stepper, asked: ParsedQuestion) -> Answer:
         return found
     stepper.take_remarks()
     found.rules, found.notes = list(dict.fromkeys(rules)), list(assumptions(stepper))
+    # A table of only numbers may have left things out, so say what the ruleset makes of that.
+    if all(slot.type.name == NUMBER.name for phrase, _values in asked.parts for slot in phrase.kind.slots):
+        found.notes += map(speaker.text, asked.question.notes)
     if setting.ruleset.teams and not asked.names:
         text = _("This is one player's share. Ask for each of the others in the team, and add them up.")
         found.notes.append(text)

@@ -99,12 +99,9 @@ def answer_entry(entry: FaqEntry, setting: Setting, overrides: Overrides) -> Mat
 
 def _option_sentences(setting: Setting, rule: str) -> Iterator[str]:
     """The values of the options that a rule names, which its sentence can't give."""
-    # Imported late, as the ruleset's tree is slow to import.
-    from referee.language.model.expressions import OptionValue
-
     ruleset, speaker = setting.ruleset, Speaker(setting)
     message = _("With these rules and {count} players, the {option} is {value}.")
-    for name in dict.fromkeys(str(one.name) for one in ruleset.tree.find(rule, OptionValue)):
+    for name in ruleset.rules[rule].options:
         value = speaker.value(ruleset.options[name].type, setting.options[name][0])
         yield message.format(count=len(setting.names), option=speaker.name_as_words(name), value=value)
 

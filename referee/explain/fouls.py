@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, takewhile
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from referee.engine import judge
 from referee.engine.table import MoveData
@@ -21,8 +21,8 @@ from referee.explain.words.rules import cite
 from referee.explain.words.speaker import Speaker, join_words, with_detail
 from referee.i18n import _
 from referee.language.model.ruleset import Supply
-from referee.language.model.terms import Role, Weight
-from referee.language.model.types import CELL, Type
+from referee.language.model.terms import Role, Uses, Weight
+from referee.language.model.types import CELL, PLAYER, Type
 from referee.language.model.values import Fact, Value, identical, is_known
 from referee.logs.entries import Fix, WrittenMove
 from referee.logs.notation.write import Writer
@@ -30,9 +30,6 @@ from referee.replay.events import Event, Fixed, Fouled, Moved, RoundBegun, Start
 from referee.replay.outcome import Outcome
 from referee.replay.problems import OutOfPlace, Problem, Verdict
 from referee.text import shorten
-
-if TYPE_CHECKING:
-    from referee.explain.words.conditions import Requirement
 
 # Tracing is slow, so a very long log is traced only for this many entries before its foul.
 _ENTRIES_TRACED = 600
@@ -173,11 +170,14 @@ class _CauseFinder:
             found = self._fields_history(firing) if self.ruleset.rules[firing.rule].reads else []
         return found or list(self._lists_seen(firing))
 
-    def _requirement(self, firing: Firing) -> "Requirement":
-        # The ruleset's tree is slow to import and load, so each caller asks for this as its last step.
-        from referee.explain.words.conditions import Requirement
+    def _requirement(self, firing: Firing) -> Uses:
+        """What a firing's failed requirement uses, with its `let`s. If none failed, all that the rule saw."""
+        if found := self.ruleset.rules[firing.rule].requirements.get(firing.requirement or -1):
+            return found
+        # Imported late, as the ruleset's tree is slow to import.
+        from referee.explain.words.conditions import uses_seen
 
-        return Requirement(self.ruleset.tree, firing)
+        return uses_seen(self.ruleset.tree, firing)
 
     def _noted_part(self, firing: Firing) -> list[Reason]:
         """The move in this round that set a `noted` part that the rule saw. Other bookkeeping is ignored."""
@@ -210,10 +210,14 @@ class _CauseFinder:
     def _fields_history(self, firing: Firing) -> list[Reason]:
         """What moved the move's values between the lists the rule reads, else what last set its fields."""
         requirement, found, transfers = self._requirement(firing), [], []
+        about = [fact for fact in firing.about if fact.node in requirement.values]
+        # In `target.hand`, the owner is a player whom the move names.
+        players = (fact for fact in firing.about if fact.type.name == PLAYER.name and type(fact.value) is int)
+        owner = next((fact.value for fact in players if fact.node in requirement.owners), firing.seat)
         for name in sorted(self.ruleset.rules[firing.rule].reads & requirement.reached):
-            seat = None if name in self.ruleset.game_fields else requirement.owner
+            seat = None if name in self.ruleset.game_fields else owner
             shared = name not in requirement.names and (seat is None or name in requirement.of_all_players)
-            if transfer := self._last_transfer(requirement.about, name, seat, shared):
+            if transfer := self._last_transfer(about, name, seat, shared):
                 transfers.append(transfer)
             elif name in requirement.names:
                 found += self._field_history(seat, name, firing)

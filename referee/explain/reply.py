@@ -14,6 +14,7 @@ from referee.explain.question_table import stand_in_names
 from referee.explain.words.speaker import capitalise, join_sentences, join_words, with_stop
 from referee.i18n import _
 from referee.language.loader import FileLoader
+from referee.language.model.types import CELL
 from referee.logs.faq import FaqEntry, load_faq
 from referee.logs.notation.questions import NotNotation
 from referee.logs.notation.vocabulary import translate
@@ -41,6 +42,7 @@ class Reply:
     topics: list[FaqEntry | str] = field(default_factory=list)
     problem: str = ""
     strength: float = 0
+    names_cells: bool = False
 
     @cached_property
     def matches(self) -> list[Match]:
@@ -53,6 +55,8 @@ class Reply:
     @property
     def heading(self) -> str:
         """Says that the first match is only near, or that there is none."""
+        if not self.matches and self.names_cells:
+            return _("I couldn't read this table. Name each piece with its cell, and leave out other words.")
         if not self.matches:
             message = _("The rules that I have for {game} don't cover this.")
             return message.format(game=game_title(self.setting.ruleset))
@@ -106,7 +110,9 @@ def _reply_to_words(setting: Setting, typed: str, overrides: Overrides, loader: 
         return Reply(setting, overrides, table.answer, strength=inf)
     topics, strength = index.search(typed)
     strength += _TABLE_STRENGTH * bool(table.answer)
-    return Reply(setting, overrides, None, table.answer, [*table.left_over], topics, table.problem, strength)
+    reply = Reply(setting, overrides, None, table.answer, [*table.left_over], topics, table.problem, strength)
+    reply.names_cells = any(CELL.name in word.values for word in index.lexicon.words(typed))
+    return reply
 
 
 def nearest(topics: list[FaqEntry | str], setting: Setting, overrides: Overrides) -> Iterator[Match]:

@@ -122,16 +122,11 @@ def _answer_data(found: Answer) -> dict[str, Any]:
 
 def examples_data(ruleset: Ruleset) -> list[dict[str, Any]]:
     """A ruleset's questions with their examples and notes, as JSON."""
-    # Imported late, as the ruleset's tree is slow to import.
-    from referee.language.model.lines import QuestionLine
-    from referee.language.model.tree import notes
-
-    lines = {str(line.name): line for line in ruleset.tree.declarations(QuestionLine)}
     return [
         {
             "name": name,
             "examples": [translate(ruleset, example) for example in question.examples],
-            "notes": [translate(ruleset, note.text) for note in notes(lines[name])],
+            "notes": [translate(ruleset, note) for note in question.notes],
         }
         for name, question in ruleset.questions.items()
     ]

@@ -1,6 +1,5 @@
 """Finds the FAQ questions and the rules that are nearest to what a player typed."""
 
-import pickle
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
@@ -18,7 +17,7 @@ from referee.logs.notation.lexicon import Lexicon, stem
 from referee.logs.notation.plain_words import PlainReader
 from referee.logs.notation.read import cached_reader
 from referee.logs.notation.vocabulary import spellings
-from referee.resources import read_cache, write_cache
+from referee.resources import cached
 from referee.text import fold
 
 # BM25's two constants: how soon repeats of a word stop counting, and how much a long text is held back.
@@ -82,12 +81,7 @@ class Index:
         self.lexicon = self._cached("lexicon", build)
 
     def _cached(self, what: str, build: Callable[[], T]) -> T:
-        key = repr([what, __file__, self._vocabulary.ruleset.files])
-        stored = read_cache(key, self._version)
-        found: T = build() if stored is None else pickle.loads(stored)
-        if stored is None:
-            write_cache(key, self._version, pickle.dumps(found))
-        return found
+        return cached(repr([what, __file__, self._vocabulary.ruleset.files]), self._version, build)
 
     @cached_property
     def reader(self) -> PlainReader:

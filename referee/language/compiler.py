@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from referee.errors import RulesetError, Unreadable, mistakes_in
-from referee.language.checker.analysis import analyse
+from referee.language.checker.analysis import analyse, note_uses
 from referee.language.checker.check import check
 from referee.language.checker.declare import check_notes
 from referee.language.codegen.emit import emit
@@ -37,6 +37,7 @@ def compile_ruleset(paths: Sequence[Path], loader: FileLoader) -> tuple[Ruleset,
     if merged.mistakes or not tree:
         raise RulesetError(merged.mistakes)
     ruleset.fast, ruleset.traced = (make_program(ruleset, tree, traced) for traced in (False, True))
+    note_uses(tree, ruleset)
     ruleset.packed_tree = pickle.dumps(tree)
     return ruleset, merged.inputs
 

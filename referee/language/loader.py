@@ -13,7 +13,7 @@ from referee import limits
 from referee.errors import Place, Unreadable, suggest
 from referee.files import decode, read_bytes, read_stream
 from referee.i18n import ALIASES, ENGLISH, LANGUAGES, _, language
-from referee.resources import bundled
+from referee.resources import bundled, cached
 from referee.text import fold, shorten
 
 SUFFIX = ".rules"
@@ -214,4 +214,9 @@ def bundled_names() -> dict[str, Path]:
 
 
 def _titles(file: Path) -> list[str]:
-    return [one.text for one in parse_catalogue(file.read_bytes(), str(file)) if one.context == "title"]
+    data = file.read_bytes()
+    return cached(
+        f"titles {file}",
+        data,
+        lambda: [one.text for one in parse_catalogue(data, str(file)) if one.context == "title"],
+    )

@@ -64,6 +64,8 @@ def _rule_blocks(book: Rulebook, rule: Rule) -> Iterator[Block]:
 
 
 def _logic_blocks(book: Rulebook, rule: Rule) -> Iterator[Block]:
+    if book.text(rule.name, "rule") != rule.name:
+        yield Paragraph(_("In a rules file, this rule is called {name}.").format(name=rule.name))
     yield _source_heading(book.describe_home(rule.home), rule.place)
     for part in book.tree.rules[rule.name]:
         if isinstance(part, ln.ContinuedLine):

@@ -43,7 +43,7 @@ def test_help_is_in_chinese_and_fits_the_screen(run, command):
         ("chek", "沒有 'chek' 這個指令"),
         ("check", "缺少引數 '紀錄"),
         ("report a", "缺少選項"),
-        ("check a --sugest", "你是指 '--suggest'"),
+        ("check a --plyers", "你是指 '--players'"),
         ("check a --json=1", "後面不能接值"),
         ("check a --rules", "後面要接 1 個值"),
         ("check a --option b", "請寫成「名稱=值」"),

@@ -391,3 +391,23 @@ def test_the_cached_index_follows_the_faq(run, tmp_path):
         rules.with_suffix(FAQ_SUFFIX).write_text(f"questions:\n  odd: {{rules: {rule}, en: '{wording}'}}\n")
         index_of.cache_clear()
         assert f"The nearest question: {wording}" in run("ask", str(rules), wording).output
+
+
+def test_two_people_who_both_play_a_card_are_not_a_card_of_two(run):
+    assert "沒有人獲勝" in run("ask", "屍數列車", "兩個人都出人類8，另一個出殭屍2，誰贏").stdout
+
+
+def test_a_table_that_cant_be_read_isnt_said_to_be_outside_the_rules(run):
+    assert run("ask", "bad-bones", "zorp d1 frob d2").stdout.startswith("I couldn't read this table.")
+
+
+@pytest.mark.parametrize(("traps", "is_said"), [("", True), (", a wall", False)])
+def test_a_score_with_no_trap_says_that_none_was_counted(run, traps, is_said):
+    said = run(
+        "ask", "bad-bones", f"I have 2 floors and 3 houses{traps}, Tom has 3 floors and 1 house. who won?"
+    )
+    assert ("A trap that isn't named is lost." in said.stdout) == is_said
+
+
+def test_the_logic_of_a_rule_in_chinese_comes_with_the_name_that_a_variant_needs(run):
+    assert "名稱是 hero-step" in run("rules", "骷髏來襲", "英雄移動", "--source").stdout

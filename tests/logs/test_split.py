@@ -48,3 +48,10 @@ def test_a_log_a_try_python_and_a_live_game_agree(text, verdict, check, write, r
     assert json.loads(run("explain", write(HEAD), "--json", "--try", text).output)["verdict"] == verdict
     assert through_python(text) == verdict
     assert through_a_session(text) == verdict
+
+
+@pytest.mark.parametrize(("typed", "verdict"), [("翻開人類7", "legal"), ("攤開人類7", "unreadable")])
+def test_a_word_is_not_cut_into_a_move_of_nothing_and_another(check, typed, verdict):
+    position = "{phase: showdown, players: {Ann: {table: [H7]}, Bo: {table: [H3]}}}"
+    log = f"game: survival-begins\nplayers: [Ann, Bo, Cy]\nposition: {position}\nmoves: [Ann: {typed}]\n"
+    assert check(log).verdict == verdict

@@ -21,9 +21,7 @@ from referee.explain.question_table import QuestionRefused, question_setting, re
 from referee.explain.steps import values_of
 from referee.explain.words.speaker import Speaker, capitalise
 from referee.i18n import ENGLISH, _, language
-from referee.language.model.lines import QuestionLine
 from referee.language.model.ruleset import Phrase, Piece, Question, Ruling, Stop
-from referee.language.model.tree import notes
 from referee.language.model.types import CELL, FLAG
 from referee.language.model.values import Unseen, Value, unmatched
 from referee.logs.notation.questions import ParsedQuestion, read_question
@@ -210,8 +208,7 @@ class AskScreen(DisputeScreen[AskState]):
         """The ruleset's notes on how to fill in the question."""
         if self.state.text and not self.prompt:
             return []
-        lines, name = self.machine.ruleset.tree.declarations(QuestionLine), self.asked.question.name
-        return [self.speaker.text(note.text) for line in lines if line.name == name for note in notes(line)]
+        return [*map(self.speaker.text, self.asked.question.notes)]
 
     @property
     def link(self) -> str:

@@ -63,8 +63,13 @@ def readings_that_make_legal(outcome: Outcome, budget: Budget) -> list[JsonObjec
     """The readings under which the whole log is legal, of those that there is time to try."""
     resolved, found = outcome.resolved.strict(), []
     line = (outcome.problem and outcome.problem.line) or 0
+    readings = list(other_readings(resolved.setting))
     with suppress(OutOfTime):
-        for ruling, reading in other_readings(resolved.setting):
+        # A ruling that no rule looks up can't matter.
+        looked_up = (watched := resolved.with_rulings({})).setting.watch_rulings()
+        if readings and not try_out(watched, resolved.entries, budget).problem:
+            looked_up = set(resolved.setting.rulings)
+        for ruling, reading in (one for one in readings if one[0] in looked_up):
             other = try_out(resolved.with_rulings({ruling: reading}), resolved.entries, budget)
             if not other.problem and all(entry.line != line for entry in other.replay.unchecked):
                 found.append(JsonObject(ruling=ruling, reading=reading))

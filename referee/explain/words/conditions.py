@@ -9,8 +9,8 @@ from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model.nodes import Meaning
 from referee.language.model.ruleset import Phase, Ruleset
-from referee.language.model.terms import Role
-from referee.language.model.tree import Formula, Tree, declarations_in, references
+from referee.language.model.terms import Role, Uses
+from referee.language.model.tree import Formula, Tree, declarations_in
 from referee.language.model.types import NONE, NUMBER, PLAYER, RANKINGS
 from referee.language.model.values import Fact, Unknown, Value, identical
 from referee.logs.notation.write import Writer
@@ -399,43 +399,6 @@ def outranked_rules(ruleset: Ruleset, firing: Firing) -> list[str]:
     return names
 
 
-# ---- For finding a foul's cause
-
-
-class Requirement:
-    """What a firing's failed requirement uses, with its `let`s. If none failed, all that the rule saw."""
-
-    def __init__(self, tree: Tree, firing: Firing) -> None:
-        line = None if firing.requirement is None else tree.nodes[firing.requirement]
-        if isinstance(line, ln.RequireLine):
-            nodes = [line.condition]
-            for let in reversed(tree.find(firing.rule, ln.LetLine)):
-                nodes += [let.value] if let.id in declarations_in(nodes) else []
-        else:
-            nodes = [node for fact in firing.saw if (node := _expression_of(tree, fact))]
-        used = references(nodes)
-        self.names = {one.name for one in used}
-        # A define that other rules change is left out: it is explained together with those rules.
-        self.defines = {one.name for one in used if one.binding.meaning is Meaning.DEFINE}
-        self.defines -= {name for name, define in tree.defines.items() if define.changed_by}
-        # The move's values that it reads. Where those that it only counts came from is irrelevant.
-        counted = [one.arguments[0] for one in used if isinstance(one, ex.Call) and one.name == "count"]
-        mattered = {one.binding.node for one in used if one not in counted}
-        self.about = [fact for fact in firing.about if fact.node in mattered]
-        # Whose state it reads. In `target.hand`, that is a player whom the move names.
-        owners = {owner.binding.node for owner, _part in _dotted_names(used)}
-        players = (fact for fact in firing.about if fact.type.name == PLAYER.name and type(fact.value) is int)
-        self.owner: int | None = next((fact.value for fact in players if fact.node in owners), firing.seat)
-        # The names that it reaches through defines too, and those of them that it reads as `players.name`.
-        unread = dict(tree.defines)
-        for one in used:
-            if one.binding.meaning is Meaning.DEFINE and (define := unread.pop(one.name, None)):
-                used += references([define, *define.under(ln.LetLine)])
-        self.reached = {one.name for one in used}
-        self.of_all_players = {part for holder, part in _dotted_names(used) if holder.name == "players"}
-
-
-def _dotted_names(used: list[ex.Reference]) -> list[tuple[ex.Name, str]]:
-    """A (name, part) pair for each `name.part` among the references."""
-    dots = (one for one in used if isinstance(one, ex.Dot))
-    return [(dot.owner, dot.name) for dot in dots if isinstance(dot.owner, ex.Name)]
+def uses_seen(tree: Tree, firing: Firing) -> Uses:
+    """What all the values that a rule saw use."""
+    return tree.uses(node for fact in firing.saw if (node := _expression_of(tree, fact)))

@@ -15,7 +15,14 @@ from referee.language.model import lines as ln
 from referee.language.model.nodes import Meaning, Node
 from referee.language.model.ruleset import EndTest, Moment, Ruleset
 from referee.language.model.terms import Role, Standing, Topic
-from referee.language.model.tree import Clause, Procedure, Tree, routine_name, with_amending_rules
+from referee.language.model.tree import (
+    Clause,
+    Procedure,
+    Tree,
+    declarations_in,
+    routine_name,
+    with_amending_rules,
+)
 from referee.language.model.types import RANKINGS
 from referee.language.syntax.house_rules import contains
 from referee.language.syntax.sources import Source
@@ -45,6 +52,18 @@ def analyse(checker: RuleChecker, merged: MergedRuleset) -> None:
     set_charges(tree, ruleset)
     ruleset.stored_warnings = find_unused(checker.declared)
     ruleset.stored_pitfalls = list(find_pitfalls(checker, merged.emptied))
+
+
+def note_uses(tree: Tree, ruleset: Ruleset) -> None:
+    """Notes in each rule what a verdict or an answer needs of its logic, as the tree is slow to load."""
+    for name, rule in ruleset.rules.items():
+        rule.options = tuple(dict.fromkeys(str(one.name) for one in tree.find(name, ex.OptionValue)))
+        lets = tree.find(name, ln.LetLine)
+        for line in tree.find(name, ln.RequireLine):
+            nodes = [line.condition]
+            for let in reversed(lets):
+                nodes += [let.value] if let.id in declarations_in(nodes) else []
+            rule.requirements[line.id] = tree.uses(nodes)
 
 
 def _move_lines(tree: Tree, names: frozenset[str]) -> list[ln.Line]:

@@ -165,6 +165,7 @@ def _check_question(sayings: SayingChecker, node: ln.QuestionLine) -> Question:
     setting = [line for line in node.body if not isinstance(line, _PARTS)]
     opening, names = _check_phrase(sayings, node, setting)
     question = Question(str(node.name), opening, checker.ruleset.first_phase)
+    question.notes = [str(note.sentence) for note in node.under(ln.NoteLine)]
     for line in (line for line in node.body if isinstance(line, _PARTS)):
         check_line(line, _PARTS, "")
         match line:

@@ -11,7 +11,7 @@ from referee.errors import Mistake, Place, suggest
 from referee.i18n import _
 from referee.language.model.blame import OwnLines
 from referee.language.model.grid import Grid
-from referee.language.model.terms import Function, Home, Icon, Lifetime, Note, Standing
+from referee.language.model.terms import Function, Home, Icon, Lifetime, Note, Standing, Uses
 from referee.language.model.types import PLAYER, Type
 from referee.language.model.values import Value
 
@@ -28,9 +28,9 @@ class Supply(Enum):
     GIVEN = auto()
 
 
-@dataclass
+@dataclass(repr=False)
 class Rule:
-    """A named rule. `reads` names the state that it looks at. Its logic is in the ruleset's tree.
+    """A named rule. It `reads` some state, and names some `options`. Its logic is in the ruleset's tree.
 
     `speaks` is true if its own sayings cover all its effects. `changed_by` names the exceptions to it,
     and the rules that adjust a value which it uses. `emptied` is true if it has no logic, but replaced a
@@ -44,6 +44,9 @@ class Rule:
     home: Home
     notes: list[Note] = field(default_factory=list)
     reads: frozenset[str] = frozenset()
+    options: tuple[str, ...] = ()
+    # What each of its `require` lines uses, by the line's id. A foul is then explained without the tree.
+    requirements: dict[int, Uses] = field(default_factory=dict)
     can_break: bool = False
     has_when: bool = False
     speaks: bool = False
@@ -54,7 +57,7 @@ class Rule:
     emptied: bool = False
 
 
-@dataclass
+@dataclass(repr=False)
 class Kind:
     """An enumeration declared by `kind`. `values[column][member]` holds its table."""
 
@@ -78,7 +81,7 @@ class LookupTable(NamedTuple):
     rows: dict[Value, Value]
 
 
-@dataclass
+@dataclass(repr=False)
 class Field:
     """A field of a piece, a player or the game. `noted` marks bookkeeping, and says how long it is kept.
 
@@ -106,7 +109,7 @@ class Pile(NamedTuple):
     among: Function
 
 
-@dataclass
+@dataclass(repr=False)
 class Deck:
     """A deck: the cards of the `box` not `in_play` or discarded. It is enforced only if `listed`.
 
@@ -126,7 +129,7 @@ class Deck:
     taken: Field | None = None
 
 
-@dataclass
+@dataclass(repr=False)
 class Piece:
     """A type of piece.
 
@@ -166,7 +169,7 @@ class Ruling(NamedTuple):
     place: Place
 
 
-@dataclass
+@dataclass(repr=False)
 class Slot:
     """A {gap} in a move's notation. Its value must come from its `source`, unless that is only `guessed`.
 
@@ -189,7 +192,7 @@ class Slot:
     needs: tuple[int, ...] = ()
 
 
-@dataclass
+@dataclass(repr=False)
 class MoveKind:
     """A kind of move. `check` gives the first rule that a move breaks, and `apply` carries a move out.
 
@@ -259,7 +262,7 @@ class Reaction(NamedTuple):
     per_player: bool
 
 
-@dataclass
+@dataclass(repr=False)
 class Phase:
     """A part of a round. `offers` is every move that can come up in it, asked for or not.
 
@@ -349,7 +352,7 @@ class Stop(StrEnum):
     SCORE = "score"
 
 
-@dataclass
+@dataclass(repr=False)
 class Question:
     """A question for `ask`. Play starts in the phase `start`, with the first player's `move` if any.
 
@@ -361,6 +364,7 @@ class Question:
     start: int
     givens: list[Phrase] = field(default_factory=list)
     examples: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     players: list[str] = field(default_factory=list)
     move: str | None = None
     values: list[Function] = field(default_factory=list)
@@ -422,7 +426,7 @@ class RulesetWarning(NamedTuple):
         return Mistake(text, self.place)
 
 
-@dataclass
+@dataclass(repr=False)
 class Ruleset:
     """A compiled game with its variants. It is cached, so it holds no text in the reader's language."""
 

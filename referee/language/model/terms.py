@@ -142,3 +142,18 @@ DRAW_TYPES = {
     "of": NUMBER,
     "follows": TEXT,
 }
+
+
+class Uses(NamedTuple):
+    """What some expressions use. A declaration that has no unique name is given by its node's id."""
+
+    names: set[str]
+    # The defines among the names, but for those that other rules change.
+    defines: set[str]
+    # The declarations whose values matter, and aren't only counted.
+    values: set[int | None]
+    # The declarations whose parts are read, such as `target` in `target.hand`.
+    owners: set[int | None]
+    # The names that are reached through defines too, and those of them that are read as `players.name`.
+    reached: set[str]
+    of_all_players: set[str]

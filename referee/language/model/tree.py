@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from referee.language.model import lines as ln
-from referee.language.model.expressions import Expression, Reference, Shape
+from referee.language.model.expressions import Call, Dot, Expression, Name, Reference, Shape
 from referee.language.model.lines import Line
-from referee.language.model.nodes import N, Node
-from referee.language.model.terms import Function, Home, Note, Role, Standing
+from referee.language.model.nodes import Meaning, N, Node
+from referee.language.model.terms import Function, Home, Note, Role, Standing, Uses
 from referee.language.model.types import Type
 
 
@@ -142,6 +142,20 @@ class Tree:
         """The nodes of one form, anywhere in a rule."""
         return [node for top in self.logic(rule) for line in top.lines() for node in line.find(form)]
 
+    def uses(self, nodes: Iterable[Node]) -> Uses:
+        used = references(nodes)
+        names, owners = {str(one.name) for one in used}, {one.binding.node for one, _part in _dotted(used)}
+        defines = {str(one.name) for one in used if one.binding.meaning is Meaning.DEFINE}
+        defines -= {name for name, define in self.defines.items() if define.changed_by}
+        counted = [one.arguments[0] for one in used if isinstance(one, Call) and one.name == "count"]
+        values = {one.binding.node for one in used if one not in counted}
+        unread = dict(self.defines)
+        for one in used:
+            if one.binding.meaning is Meaning.DEFINE and (define := unread.pop(one.name, None)):
+                used += references([define, *define.under(ln.LetLine)])
+        of_all_players = {str(part) for holder, part in _dotted(used) if holder.name == "players"}
+        return Uses(names, defines, values, owners, {str(one.name) for one in used}, of_all_players)
+
     @cached_property
     def above(self) -> dict[Line, Line]:
         """Maps each indented line to its parent, and each unindented rule to the line that it changes."""
@@ -165,6 +179,11 @@ def routine_name(node: int | None) -> Function:
 
 def references(nodes: Iterable[Node]) -> list[Reference]:
     return [reference for node in nodes for reference in node.find(Reference)]
+
+
+def _dotted(used: list[Reference]) -> list[tuple[Name, str]]:
+    """A (name, part) pair for each `name.part` among the references."""
+    return [(one.owner, one.name) for one in used if isinstance(one, Dot) and isinstance(one.owner, Name)]
 
 
 def declarations_in(nodes: Iterable[Node]) -> set[int | None]:

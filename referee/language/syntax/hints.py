@@ -212,6 +212,8 @@ def _explain_line(text: str, first: str, word: str) -> str | None:
     if first in ("before", "after") and second in ("set", "add", "take", "do", "ask"):
         message = _("under 'tell', the line to stand beside goes in quotes, like: {example}")
         return message.format(example=f'{first} "{text.removeprefix(first).strip()}"')
+    if (first, second) == ("add", "rule"):
+        return _("to add a rule, write 'after rule NAME' with a rule of the game, and indent yours under it")
     if (first, second) == ("drop", "out"):
         return _("'drop out' takes nothing after it: it is about the player whose rule this is")
     if block := _ADD_TO_BLOCK.match(text):

@@ -52,8 +52,8 @@ _LISTS = {
         "about, actually, add this up, add up, after, already, also, am, anywhere, are, as, at, be, been, "
         "bro, by, came up, can't agree, come, did, do, does, end, end up, face, final, finally, finish, "
         "for, from, game over, get, go, goes, going, got, had, has, has only, have, have only, heading, "
-        "hey, how, how many, how much, if, im, in, is, it, ive, just, left, like, lmao, lol, make, mine up,"
-        " move, now, of, ok, on, only has, only have, play, please, pls, put down, really, round, s, "
+        "hey, how, how many, how much, if, im, in, is, it, ive, just, lean, left, like, lmao, lol, make, "
+        "mine up, move, now, of, ok, on, only has, only have, play, please, pls, put down, really, round, s, "
         "should, show, sit, slant, so, stand, still, that, them, there, theres, these, they, this, to the, "
         "too, turn, up on, us, walk, was, we, were, what, whats, when, which, will, would"
     ),

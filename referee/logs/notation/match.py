@@ -116,6 +116,9 @@ class Matcher:
             if at == 0 and length in found:
                 return [(Segment(0, length, found[length]),)]
             for end, parses in found.items():
+                # A verb that runs on into another, with an empty list, is half of a word that isn't known.
+                if self.text[end : end + 1].strip() and any([] in values for _kind, values in parses):
+                    continue
                 if (after := self.skip_space(end)) is not None or unspaced:
                     longer = [(*way, Segment(at, end, parses)) for way in ways[at]]
                     ways[after or end] = [*ways.get(after or end, ()), *longer][:2]

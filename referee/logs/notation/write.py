@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import permutations
 
 from referee import limits
+from referee.engine.machine import Machine
 from referee.engine.state import Setting
 from referee.engine.table import Values
 from referee.errors import Unreadable
@@ -26,6 +27,12 @@ _OPTIONAL = re.compile(r"\[([^][]*)\]")
 def game_title(ruleset: Ruleset) -> str:
     """The game's title in the current language."""
     return " + ".join(translate(ruleset, part, "title") for part in ruleset.title.split(" + "))
+
+
+@lru_cache(maxsize=32)
+def _shared_texts(_machine: Machine, *_tag_and_names: str) -> dict[str, str]:
+    """One cache for all writers of a game, since its logs end with much the same pieces."""
+    return {}
 
 
 class Writer:
@@ -112,8 +119,15 @@ class Writer:
             word = self.text(value, "word")
             return word if word != value and not kind.written.get(value) else kind.written.get(value, word)
         if piece := self.ruleset.pieces.get(type_.name):
-            return self._piece(piece, value, notes)
+            written, key = self._written_pieces, repr((piece.name, value, notes))
+            if key not in written or not is_known(value):
+                written[key] = self._piece(piece, value, notes)
+            return written[key]
         return self.text(value) if type_.name == TEXT.name else str(value)
+
+    @cached_property
+    def _written_pieces(self) -> dict[str, str]:
+        return _shared_texts(self.setting.machine, self.tag, *self.setting.names)
 
     def _own_text(self, text: str) -> str:
         """Translates one of the referee's own messages, unless this writer's language is English."""
