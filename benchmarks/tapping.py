@@ -45,16 +45,18 @@ _TAP = """(turn) => new Promise((resolve) => {
   }).observe(app, { attributeFilter: ["aria-busy"] });
   choices[turn % choices.length].dispatchEvent(new MouseEvent("click", { bubbles: true }));
 })"""
-# The same for one button, after typing any words. A screen that goes on working is waited for.
-_PRESS = """([selector, index, words]) => new Promise((resolve) => {
+# The same for the button that has a label, after typing any words. `whole` waits for later work too.
+_PRESS = """([selector, label, words, whole]) => new Promise((resolve, reject) => {
   const app = document.getElementById("app"), start = performance.now();
+  const button = [...app.querySelectorAll(selector)].find((one) => one.textContent.includes(label));
   new MutationObserver((_changes, observer) => {
-    if (app.ariaBusy === "true" || app.querySelector("[data-then]:not(.home)")) return;
+    if (app.ariaBusy === "true" || (whole && app.querySelector("[data-then]"))) return;
     observer.disconnect();
     requestAnimationFrame(() => setTimeout(() => resolve((performance.now() - start) / 1000)));
-  }).observe(app, { attributeFilter: ["aria-busy"] });
+  }).observe(app, { attributes: true, childList: true, subtree: true });
   if (words) app.querySelector("[name=words]").value = words;
-  [...app.querySelectorAll(selector)].at(index).dispatchEvent(new MouseEvent("click", { bubbles: true }));
+  button.dispatchEvent(new MouseEvent("click", { bubbles: true }));
+  setTimeout(() => reject(new Error(`${selector} got no answer`)), 200_000);
 })"""
 # Notes when the screen last changed, by a clock that all the pages share.
 _WHEN_SHOWN = """() => new MutationObserver(() => {
@@ -147,12 +149,12 @@ class _App(NamedTuple):
         return page
 
 
-def _press(page: Any, tap: str, index: int = 0, words: str = "") -> float:
+def _press(page: Any, tap: str, label: str = "", words: str = "", whole: bool = False) -> float:
     """Taps a button whose tap begins so, and gives the seconds until its answer is shown."""
-    page.wait_for_selector(_READY, timeout=60_000)
+    page.wait_for_selector(f"{_READY}:not(:has([data-then]))", timeout=100_000)
     # Two taps in quick succession would count as one.
     time.sleep(0.35)
-    return float(page.evaluate(_PRESS, [f'[data-tap^="{tap}"]', index, words]))
+    return float(page.evaluate(_PRESS, [f'[data-tap^="{tap}"]', label, words, whole]))
 
 
 def _taps(app: _App, logs: Sequence[str], round_: int) -> Iterator[Row]:
@@ -177,13 +179,13 @@ def _slowed_taps(app: _App, log: str, round_: int) -> Row:
 
 
 def _old_moves(app: _App, logs: Sequence[str]) -> Iterator[Row]:
-    """Takes out a move of the first round, so that the whole log is judged again, and puts it back."""
+    """Takes out the first entry, a note, so that all the rest is judged again, and puts it back."""
     sizes = []
     for log in logs:
-        page = app.opened(log)
+        page = app.opened(log.replace("moves:\n", "moves:\n  - note: Timed\n"))
         listing = _press(page, "go moves")
         sizes.append(
-            (listing, max(_press(page, "go change", 8), _press(page, "remove"), _press(page, "undo")))
+            (listing, max(_press(page, "go change", "Timed"), _press(page, "remove"), _press(page, "undo")))
         )
         page.context.close()
     listings, changes = zip(*sizes, strict=True)
@@ -204,7 +206,7 @@ def _season(app: _App, bench: Bench) -> Iterator[Row]:
         page.wait_for_selector(f"{_READY} .home", timeout=300_000)
         times = [time.perf_counter() - start]
         for _view in range(2):
-            times += [_press(page, "go standings"), _press(page, "go home")]
+            times += [_press(page, "go standings", whole=True), _press(page, "go home")]
         sizes.append(times)
     memory = app.memory()
     page.context.close()
