@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections import Counter
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -98,15 +98,16 @@ class Contents:
         settings, fixes = (setting.options, setting.rulings), sum(type(one) is Fix for one in entries)
         return cls(start, when(str(resolved.log.get("date", ""))), written, implied, settings, fixes)
 
+    @cached_property
+    def _required(self) -> frozenset[tuple[_Move, int]]:
+        return frozenset(one for one in (self.written + self.implied).items() if not one[0].is_optional)
+
     def has_the_moves_of(self, other: "Contents") -> bool:
         """Whether both have the same players and moves. One may lack those that can be left out."""
+        if self._required != other._required or self.start != other.start:
+            return False
         mine, theirs = self.written + self.implied, other.written + other.implied
-        more, fewer = mine - theirs, theirs - mine
-        return (
-            self.start == other.start
-            and not (more and fewer)
-            and all(one.is_optional for one in more + fewer)
-        )
+        return mine <= theirs or theirs <= mine
 
     def holds(self, other: "Contents") -> bool:
         """Whether this log has the date, the settings and all the moves that are written in the other."""
