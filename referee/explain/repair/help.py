@@ -42,7 +42,7 @@ def extra_help(outcome: Outcome, suggest: bool = False) -> JsonObject:
     if not outcome.begun:
         return found
     if outcome.verdict == Verdict.UNDETERMINED:
-        found["unknown"] = unknown_help(outcome, Budget(SECONDS / 2))
+        found["unknown"] = unknown_help(outcome, Budget(SECONDS))
         if isinstance(outcome.problem, ValuesMissing) and outcome.problem.findings:
             found["gaps"] = gap_help(outcome, outcome.problem)
     if outcome.verdict == Verdict.ILLEGAL:
