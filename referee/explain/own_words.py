@@ -7,7 +7,9 @@ from typing import NamedTuple
 from referee.engine.machine import Machine
 from referee.errors import RulesetError, Undetermined, Unreadable
 from referee.explain.ask import Answer, answer_read, own_lines
+from referee.i18n import _
 from referee.logs.notation.plain_words import Reading
+from referee.logs.notation.vocabulary import translate
 from referee.logs.resolve import Overrides
 
 # The fewest words of a table that are worth showing when others were left over.
@@ -21,6 +23,8 @@ class TableAnswer(NamedTuple):
     is_exact: bool = False
     left_over: Sequence[str] = ()
     problem: str = ""
+    # Why no guess is made at a table that was nearly read.
+    unclear: str = ""
 
 
 def answer_table(machine: Machine, readings: list[Reading], overrides: Overrides, typed: str) -> TableAnswer:
@@ -31,6 +35,8 @@ def answer_table(machine: Machine, readings: list[Reading], overrides: Overrides
         rivals = sorted(group, key=lambda one: not one.is_sure)
         is_sure = cost == readings[0].cost and rivals[0].is_sure
         tried = [one for one in rivals if is_sure or _is_worth_showing(one, machine.ruleset.players[0])]
+        if tried and all(one.misleads for one in tried):
+            return TableAnswer(unclear=_unclear(machine, tried[0]))
         answers, error = _try_each(machine, tried, overrides, typed)
         if answers:
             return _first_answer(answers, is_sure)
@@ -44,6 +50,12 @@ def answer_table(machine: Machine, readings: list[Reading], overrides: Overrides
                 raise error
             return TableAnswer(problem=error.message)
     return TableAnswer()
+
+
+def _unclear(machine: Machine, reading: Reading) -> str:
+    examples = (translate(machine.ruleset, one) for one in reading.asked.question.examples)
+    message = _("I can't tell what each player has, so I give no verdict. Write it like: {example}")
+    return message.format(example=_("; ").join(examples))
 
 
 def _try_each(

@@ -42,7 +42,8 @@ class Reply:
     topics: list[FaqEntry | str] = field(default_factory=list)
     problem: str = ""
     strength: float = 0
-    names_cells: bool = False
+    # Why words that describe a table have no answer, where nothing else is near them.
+    unclear: str = ""
 
     @cached_property
     def matches(self) -> list[Match]:
@@ -55,9 +56,9 @@ class Reply:
     @property
     def heading(self) -> str:
         """Says that the first match is only near, or that there is none."""
-        if not self.matches and self.names_cells:
-            return _("I couldn't read this table. Name each piece with its cell, and leave out other words.")
         if not self.matches:
+            if self.unclear:
+                return with_stop(self.unclear)
             message = _("The rules that I have for {game} don't cover this.")
             return message.format(game=game_title(self.setting.ruleset))
         guessed, near = _("If you mean this table: {question}"), _("The nearest question: {question}")
@@ -108,10 +109,15 @@ def _reply_to_words(setting: Setting, typed: str, overrides: Overrides, loader: 
     table = answer_table(setting.machine, index.reader.read(typed), overrides, typed)
     if table.is_exact:
         return Reply(setting, overrides, table.answer, strength=inf)
+    if table.unclear:
+        return Reply(setting, overrides, strength=_TABLE_STRENGTH, unclear=table.unclear)
     topics, strength = index.search(typed)
     strength += _TABLE_STRENGTH * bool(table.answer)
     reply = Reply(setting, overrides, None, table.answer, [*table.left_over], topics, table.problem, strength)
-    reply.names_cells = any(CELL.name in word.values for word in index.lexicon.words(typed))
+    if any(CELL.name in word.values for word in index.lexicon.words(typed)):
+        reply.unclear = _(
+            "I couldn't read this table. Name each piece with its cell, and leave out other words."
+        )
     return reply
 
 

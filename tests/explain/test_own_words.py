@@ -411,3 +411,21 @@ def test_a_score_with_no_trap_says_that_none_was_counted(run, traps, is_said):
 
 def test_the_logic_of_a_rule_in_chinese_comes_with_the_name_that_a_variant_needs(run):
     assert "名稱是 hero-step" in run("rules", "骷髏來襲", "英雄移動", "--source").stdout
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "志明出人7跟人7，春嬌出人2，大雄出屍3，誰贏",
+        "志明出人9，春嬌出屍4，大雄出人2，但志明的牌被減掉了，誰贏",
+        "Ann played H7 and H7, Bo played H2, Cy Z3, who wins",
+    ],
+)
+def test_no_winner_is_guessed_where_a_players_cards_are_in_doubt(run, words):
+    said = run("ask", TRAIN, words, "--lang", "en").stdout
+    assert "I can't tell what each player has" in said and "If you mean this table" not in said
+
+
+def test_two_who_both_play_a_card_have_one_each(run):
+    words = "Mia and Tom both played a human 6 and I played a zombie 2, who wins"
+    assert "Nobody wins" in run("ask", TRAIN, words).stdout

@@ -55,3 +55,8 @@ def test_a_word_is_not_cut_into_a_move_of_nothing_and_another(check, typed, verd
     position = "{phase: showdown, players: {Ann: {table: [H7]}, Bo: {table: [H3]}}}"
     log = f"game: survival-begins\nplayers: [Ann, Bo, Cy]\nposition: {position}\nmoves: [Ann: {typed}]\n"
     assert check(log).verdict == verdict
+
+
+def test_a_trap_may_be_placed_at_a_cell_in_chinese(check):
+    log = "game: bad-bones\nplayers: [Ann, Bo]\nposition: {phase: trap}\nmoves: [Ann: 放城牆在e4 右下斜]\n"
+    assert check(log).position["players"]["Ann"]["traps"] == ["wall e4 falling"]

@@ -74,7 +74,10 @@ _LISTS = {
     Role.CARDS: N_("cards, tiles"),
     Role.HEADS: N_("of us, people each, people play, player"),
 }
-_NUMBERS = N_("zero, one, two|both, three, four, five, six, seven, eight, nine, ten, eleven, twelve")
+_NUMBERS = N_(
+    "zero, one, two|both|both played a|both put down a|both had a, "
+    "three, four, five, six, seven, eight, nine, ten, eleven, twelve"
+)
 _QUESTION_WORDS = N_("where, who, whose, why")
 # With a number after it, each of these is a label, and no count.
 _LABELS = N_("player, round, turn")

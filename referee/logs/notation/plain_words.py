@@ -52,6 +52,8 @@ class Reading(NamedTuple):
     says_what_it_asks: bool
     # True if it asks "may I" of a move, and gives no table.
     is_general: bool
+    # True if it has missed what one player's part is, so that its answer would be about another table.
+    misleads: bool
 
 
 class _Kind:
@@ -256,7 +258,25 @@ class _Parser:
         spare = sum(bool(self.words[at].values) for at in unused)
         is_general = bool(move and not parts and any(word.role is Role.MAY for word in self.words))
         cost += 3 * only_stands
-        yield Reading(asked, cost, is_sure, self._runs(left), len(covered), spare, says, is_general)
+        misleads = not is_sure and self._misleads(
+            [one for one in parts if one.phrase.per_player], unused, left
+        )
+        yield Reading(asked, cost, is_sure, self._runs(left), len(covered), spare, says, is_general, misleads)
+
+    def _misleads(self, turns: list[Span], unused: set[int], left: set[int]) -> bool:
+        """Whether a word about the players' parts has no place, or a clause gives one player two of them."""
+        openings = (terms for phrase, _group, terms in self.kind.forms if id(phrase) in self.kind.openings)
+        telling = self.kind.wanted.difference(*openings)
+        if turns and any(self.words[at].term in telling and not self.words[at].values for at in unused):
+            return True
+        clauses = list(accumulate(word.role in (Role.COMMA, Role.STOP) for word in self.words))
+        groups = [[*group] for _clause, group in groupby(turns, lambda one: clauses[one.places[0]])]
+        names = left | {at for at, word in enumerate(self.words) if word.role in (Role.NAME, Role.ME)}
+        for first, *others in groups if len(groups) >= self.ruleset.players[0] else ():
+            own = [at for at in names if clauses[at] == clauses[first.places[0]]]
+            if others and own and max(own) < first.places[0]:
+                return True
+        return False
 
     def _only_stands(self, move: Span, parts: list[Span]) -> bool:
         """Whether a move's words, like "king b2", more likely say where a piece of the table stands."""
