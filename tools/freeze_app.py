@@ -56,13 +56,18 @@ def links(player: InChromium) -> Iterator[dict[str, Any]]:
     yield row()
     player.pick("part1", "right", "a2").pick("part3", "wall/rising", "b2")
     yield row("bad-bones", "march skeleton a2 right, wall b2 rising")
-    player.tap("clear").page.click("summary")
+    player.tap("clear").page.click("#variants summary")
     player.tap("variant tar-pit").pick("part1", "down", "b1").pick("part3", "tar/None", "b2")
     yield row("tar-pit", "march skeleton b1 down, tar b2")
     player.tap("leave", "game survival-begins", "ask showdown").pick(
         "part0", "zombie/3", "human/4", "human/6"
     )
     yield row("survival-begins", "who wins Z3 H4 H6")
+    player.tap("leave", "game bad-bones", "ask march").pick("part1", "down", "b1").pick(
+        "part3", "dragon/None", "b2"
+    )
+    player.tap(player.find("act ")[0])
+    yield row()
     player.tap("leave", "go home")
 
 
@@ -73,7 +78,9 @@ def keep_games(player: InChromium, scratch: Path) -> None:
         player.tap(next(tap for tap in player.find("pick ") if tap.endswith(f":{cell}")))
     (rules := scratch / "tall.rules").write_text(OWN_RULES, encoding="utf-8")
     player.tap("go home", "go rules").page.set_input_files("[type=file]", rules)
-    player.wait().tap("go home").open(BONES.replace("bad-bones", "tall.rules"))
+    player.wait().tap("go rules", "go home").open(BONES.replace("bad-bones", "tall.rules"))
+    # The log names its rules without their digest, so the app may ask which are meant.
+    player.tap(*player.find("rules ")[:1])
     player.tap("pick pass", "pick pass").pick("draw", "T1")
 
 
@@ -82,7 +89,7 @@ def backup(storage: dict[str, Any], folder: Path) -> str:
     folder.mkdir()
     for name, file in storage["databases"][0]["stores"]["files"]:
         (folder / name).write_bytes(file["data"]["utf8"].encode())
-    return AtController(folder).tap("go backup", "save").download.decode()
+    return AtController(folder).tap("go backup").send(tap="save").download.decode()
 
 
 @click.command(help=__doc__)
