@@ -86,6 +86,8 @@ def test_no_translation_is_left_over(name):
         *ruleset.kinds,
     }
     used = set(ruleset.texts) | {("name", word) for word in names}
+    # A piece's form with no word in it needs no translation, but is read in any that it has.
+    used |= {("move", form) for piece in ruleset.pieces.values() for form in piece.forms}
     assert [key for key in keys if key not in used] == []
 
 

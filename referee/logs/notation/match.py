@@ -117,7 +117,8 @@ class Matcher:
                 return [(Segment(0, length, found[length]),)]
             for end, parses in found.items():
                 # A verb that runs on into another, with an empty list, is half of a word that isn't known.
-                if self.text[end : end + 1].strip() and any([] in values for _kind, values in parses):
+                is_empty = any(type(one) is list and not one for _kind, values in parses for one in values)
+                if is_empty and end < length and " " not in self.text[end - 1 : end + 1]:
                     continue
                 if (after := self.skip_space(end)) is not None or unspaced:
                     longer = [(*way, Segment(at, end, parses)) for way in ways[at]]
