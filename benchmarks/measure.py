@@ -51,8 +51,12 @@ class Bench(NamedTuple):
 
 def scaled_row(work: str, times: Sequence[float], memory: float | None, most: float | None = None) -> Row:
     """A row for a small and a large input. `most` is the target for the small one, in seconds."""
-    figure = ", ".join(map(duration, times)) + (f"; {memory / 1e6:,.0f} MB" if memory else "")
+    figure = ", ".join(map(duration, times)) + (f"; {_megabytes(memory)}" if memory else "")
     return Row(work, figure, duration(most), times[0] <= most) if most else Row(work, figure)
+
+
+def _megabytes(size: float) -> str:
+    return f"{size / 1e6:,.0f} MB" if size >= 1e6 else "under 1 MB"
 
 
 def duration(taken: float) -> str:
